@@ -1,0 +1,42 @@
+/* Child processes that cannot outlive mlgodb.
+ *
+ * Each child gets a process group of its own, led by a guardian that ends the group when its pipe
+ * from mlgodb closes. That covers `kill -9` of mlgodb, and a compiler's own children. */
+#ifndef MLGODB_BASE_CHILD_H
+#define MLGODB_BASE_CHILD_H
+
+#include <sys/types.h>
+
+#include "mlgodb/base/loop.h"
+#include "mlgodb/base/strings.h"
+
+/* Hands mlgodb's descriptor `from` to the child as `to`. */
+struct redirection {
+    int from;
+    int to;
+};
+
+struct child_options {
+    const struct strings *command;
+    const char *folder;                /* NULL for the current one */
+    const struct strings *environment; /* NAME=VALUE sets and NAME unsets; may be NULL */
+    /* Standard descriptors that these leave out are /dev/null. */
+    const struct redirection *redirections;
+    size_t redirection_count;
+};
+
+struct child {
+    pid_t pid; /* 0 once it has been waited for */
+    pid_t group;
+    int exit_descriptor; /* readable once the child has ended */
+    int guardian_pipe;
+};
+
+bool child_start(struct child *child, const struct child_options *options, struct error *error);
+/* Waits for the child and returns a shell's status: its own, or 128 plus the signal. */
+int child_wait(struct child *child, bool *signalled);
+/* Ends what is left of the group. With `gently`, a running child first gets SIGTERM and up to a
+ * second to remove its temporary files. Harmless on a zeroed or released child. */
+void child_release(struct child *child, bool gently);
+
+#endif

@@ -1,0 +1,35 @@
+/* Text for people: safe to send to a terminal, and readable. */
+#ifndef MLGODB_BASE_TEXT_H
+#define MLGODB_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "mlgodb/base/buffer.h"
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+
+/* Reads one UTF-8 character. Returns its length, or 0 if the bytes are not valid UTF-8. */
+size_t text_decode(const char *bytes, size_t size, uint32_t *character);
+/* Appends `text` with control codes and invalid UTF-8 written as \xNN. */
+void text_append_safe(struct buffer *out, const char *text);
+/* The same for several lines: newlines and tabs are kept. */
+void text_append_safe_lines(struct buffer *out, const char *bytes, size_t size);
+/* Appends the last `count` lines, made safe. */
+void text_append_last_lines(struct buffer *out, const char *bytes, size_t size, size_t count);
+
+/* Appends a number as 41,230. */
+void text_append_grouped(struct buffer *out, int64_t number);
+/* Both accept only a whole string that is a number. Integers are decimal. */
+bool text_parse_integer(const char *text, int64_t *number);
+bool text_parse_real(const char *text, double *number);
+
+/* The C++ or Rust name of a symbol, or a copy of the symbol. The caller frees it. */
+NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);
+/* The edit distance, for suggesting the nearest valid name. */
+size_t text_distance(const char *left, const char *right);
+
+#endif

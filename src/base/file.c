@@ -1,0 +1,223 @@
+#include "mlgodb/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CHUNK = 65536
+};
+
+static bool read_limited(int descriptor, const char *path, size_t limit, struct buffer *out,
+                         struct error *error)
+{
+    struct stat status;
+    bool fits = fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
+                (size_t)status.st_size <= limit;
+    for (size_t total = 0; fits;) {
+        ssize_t got = read(descriptor, buffer_reserve(out, CHUNK), CHUNK);
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(error, "cannot read %s", path);
+        if (got > 0) {
+            buffer_commit(out, (size_t)got);
+            total += (size_t)got;
+            fits = total <= limit;
+        }
+    }
+    return FAIL(error, "%s is larger than the limit of %zu bytes", path, limit);
+}
+
+bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL_ERRNO(error, "cannot open %s", path);
+    bool read = read_limited(descriptor, path, limit, out, error);
+    close(descriptor);
+    return read;
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        ssize_t written = write(descriptor, (const char *)bytes + at, size - at);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            at += (size_t)written;
+    }
+    return true;
+}
+
+static bool write_file(const char *path, int flags, mode_t mode, const void *bytes, size_t size)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
+    if (descriptor < 0)
+        return false;
+    bool written = file_write_all(descriptor, bytes, size);
+    return close(descriptor) == 0 && written;
+}
+
+static bool replace(const char *path, mode_t mode, const void *bytes, size_t size,
+                    struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_file(path, 0, 0, bytes, size) || FAIL_ERRNO(error, "cannot write %s", path);
+    char *partial = string_format("%s.%ld.partial", path, (long)getpid());
+    unlink(partial);
+    bool done = write_file(partial, O_CREAT | O_EXCL, mode, bytes, size) && !rename(partial, path);
+    if (!done) {
+        error_set_errno(error, "cannot write %s", path);
+        unlink(partial);
+    }
+    free(partial);
+    return done;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    return replace(path, 0666, bytes, size, error);
+}
+
+bool file_copy(const char *from, const char *to, struct error *error)
+{
+    struct stat status;
+    if (stat(from, &status) != 0)
+        return FAIL_ERRNO(error, "cannot open %s", from);
+    struct buffer content = {0};
+    bool copied = file_read(from, SIZE_MAX, &content, error) &&
+                  replace(to, status.st_mode & 0777, content.data, content.length, error);
+    buffer_release(&content);
+    return copied;
+}
+
+void file_close(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, unsigned mode, struct error *error)
+{
+    char *partial = string_format("%s/", path);
+    bool made = true;
+    for (char *slash = strchr(partial + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!folder_exists(partial) && mkdir(partial, mode) != 0) {
+            error_set_errno(error, "cannot make the folder %s", partial);
+            made = folder_exists(partial);
+        }
+        *slash = '/';
+    }
+    free(partial);
+    return made;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
+{
+    (void)status;
+    (void)kind;
+    (void)where;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *folder_for_user(const char *variable, const char *fallback, struct error *error)
+{
+    const char *base = getenv(variable);
+    const char *home = getenv("HOME");
+    char *folder = NULL;
+    if (base && *base == '/')
+        folder = path_join(base, "mlgodb");
+    else if (home && *home)
+        folder = string_format("%s/%s/mlgodb", home, fallback);
+    else
+        error_set(error, "neither %s nor HOME is set", variable);
+    if (folder && !folder_make(folder, 0700, error)) {
+        free(folder);
+        return NULL;
+    }
+    return folder;
+}
+
+char *path_join(const char *folder, const char *name)
+{
+    if (!folder || !*folder || *name == '/')
+        return string_format("%s", name);
+    return string_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+char *path_absolute(const char *path)
+{
+    char *folder = getcwd(NULL, 0);
+    if (folder && strcmp(path, ".") == 0)
+        return folder;
+    char *absolute = path_join(folder, path);
+    free(folder);
+    return absolute;
+}
+
+char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return string_copy_part(".", 1);
+    return string_copy_part(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static char *program_at(const char *folder, const char *relative)
+{
+    char *path = path_join(folder, relative);
+    if (access(path, X_OK) == 0 && !folder_exists(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+char *path_find_program(const char *name, const char *folder)
+{
+    if (strchr(name, '/'))
+        return program_at(folder, name);
+    const char *search = getenv("PATH");
+    for (const char *at = search ? search : "/usr/bin:/bin";; at++) {
+        int length = (int)strcspn(at, ":");
+        char *relative = string_format("%.*s/%s", length ? length : 1, length ? at : ".", name);
+        char *path = program_at(folder, relative);
+        free(relative);
+        at += length;
+        if (path || !*at)
+            return path;
+    }
+}
