@@ -1,0 +1,75 @@
+/* What differs between LLVM's advisors: one table of operations each.
+ *
+ * Throughout, `features` is a whole observation and `advice` is the advice tensor's raw bytes. A
+ * function that produces advice replaces the content of its buffer. */
+#ifndef MLGODB_ADVISOR_ADVISOR_H
+#define MLGODB_ADVISOR_ADVISOR_H
+
+#include "mlgodb/base/strings.h"
+#include "mlgodb/wire/header.h"
+
+enum advisor_kind {
+    ADVISOR_INLINE,
+    ADVISOR_EVICT,
+    ADVISOR_PRIORITY,
+    ADVISOR_UNKNOWN,
+    ADVISOR_KINDS,
+};
+
+/* A set of advisors is a mask of these bits. */
+#define ADVISOR_BIT(kind) (1U << (kind))
+
+/* A header, with what its advisor makes of it. It is shared by counting references. */
+struct schema {
+    struct header header;
+    const struct advisor *advisor;
+    /* The features to show: the header's, less a known advisor's decision at the end of a log's. */
+    size_t feature_count;
+    /* The header's advice, or a log's last feature; NULL if a log has no features. */
+    const struct tensor_spec *advice;
+    /* These are NULL where the header lacks them. */
+    const struct tensor_spec *default_feature; /* inlining_default */
+    const struct tensor_spec *block_count;     /* callee_basic_block_count */
+    const struct tensor_spec *mask;
+    unsigned references;
+};
+
+struct advisor {
+    enum advisor_kind kind;
+    const char *name;
+    const char *enable_flag;  /* a whole LLVM option; NULL for the unknown advisor */
+    const char *channel_flag; /* the option's name, which takes "=BASE" */
+    bool default_is_stand_in; /* LLVM does not send its own choice, so the default is mlgodb's */
+
+    /* False where there is no default. */
+    bool (*default_advice)(const struct schema *schema, const void *features,
+                           struct buffer *advice);
+    /* Refuses illegal advice, with the reason. */
+    bool (*check)(const struct schema *schema, const void *features, const void *advice,
+                  struct error *error);
+    /* Brings a policy's advice into range where that is meaningful; says whether it had to. */
+    bool (*saturate)(const struct schema *schema, void *advice);
+    /* Reads what a person typed, such as "yes" or "12". The caller still has to check it. */
+    bool (*parse)(const struct schema *schema, const char *text, struct buffer *advice,
+                  struct error *error);
+    /* A few characters for a table: "yes", "12", "none". `parse` reads them back. */
+    void (*label)(const struct schema *schema, const void *advice, struct buffer *out);
+    /* The advice worth trying here, end to end in `advices`; returns how many. For the inliner
+     * and eviction it is all legal advice, in ascending order. */
+    size_t (*alternatives)(const struct schema *schema, const void *features,
+                           struct buffer *advices);
+};
+
+const struct advisor *advisor_get(enum advisor_kind kind);
+/* NULL for a name that no advisor has. */
+const struct advisor *advisor_find(const char *name);
+/* Between "inline,evict" and a mask. */
+bool advisor_parse_list(const char *list, unsigned *advisors, struct error *error);
+void advisor_format_list(unsigned advisors, struct buffer *out);
+
+/* Parses a header line and recognises its advisor. The caller holds the one reference. */
+struct schema *schema_new(const char *line, size_t length, struct error *error);
+struct schema *schema_hold(const struct schema *schema);
+void schema_drop(struct schema *schema);
+
+#endif

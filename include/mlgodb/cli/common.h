@@ -1,0 +1,36 @@
+/* The options that several subcommands share, and what is made from them. */
+#ifndef MLGODB_CLI_COMMON_H
+#define MLGODB_CLI_COMMON_H
+
+#include "mlgodb/cli/subcommand.h"
+#include "mlgodb/policy/policy.h"
+
+extern const struct option_spec option_advisor, option_policy, option_trace, option_no_trace,
+    option_force, option_channel, option_score, option_timeout, option_launcher, option_size_cap,
+    option_max_decisions, option_sites, option_no_checkpoints, option_json, option_jobs,
+    option_vocab, option_where, option_output;
+
+/* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
+struct timeline *cli_open(const char *path, struct error *error);
+/* From --policy, --sites and --timeout, for those advisors. */
+struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
+                              unsigned advisors, struct error *error);
+/* From the command, --advisor, --launcher, --channel, --score, --policy and --size-cap. Without
+ * that last option, the cap is kept if `keep_size_cap`. The caller releases it, even on failure. */
+bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
+                   struct recording *recording, struct error *error);
+/* Starts the trace where --trace, --no-trace and --force say. */
+struct timeline *cli_create_trace(const struct arguments *arguments,
+                                  const struct recording *recording, struct error *error);
+/* Prints the recorded command that is about to be run again. */
+void cli_announce(const struct recording *recording);
+
+/* A loop that catches SIGINT, SIGTERM and SIGHUP; and the one of them that came, or 0. */
+struct loop *cli_loop(void);
+int cli_take_signal(struct loop *loop);
+
+/* The object that `run --json` and `tune --json` print. Either outcome may be NULL. */
+json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
+                         const struct outcome *baseline);
+
+#endif

@@ -1,0 +1,80 @@
+/* The one table of debugger commands, behind keys, the prompt and scripts. */
+#ifndef MLGODB_COMMAND_COMMAND_H
+#define MLGODB_COMMAND_COMMAND_H
+
+#include "mlgodb/session/session.h"
+
+struct interpreter;
+
+enum command_result {
+    COMMAND_DONE,
+    COMMAND_FAILED,
+    COMMAND_WAITING, /* call the handler again after the loop's next turn */
+};
+
+/* One use of a command. */
+struct call {
+    struct interpreter *interpreter;
+    struct session *session;
+    const char *argument; /* the rest of the line, trimmed; "" if there is none */
+    void *data;           /* as given to interpreter_add_commands */
+    struct buffer *out;   /* for whole lines; it is made safe before it is shown */
+    struct error *error;
+    bool first;     /* false when the handler is called again after COMMAND_WAITING */
+    bool cancelled; /* the last call, after an interrupt: release `state` and return */
+    void *state;    /* the handler's own, between calls */
+};
+
+struct command {
+    const char *name;    /* one word, or two as in "info size" */
+    const char *alias;   /* may be NULL */
+    const char *usage;   /* of the argument, such as "[N]"; "" if it takes none */
+    const char *summary; /* one sentence */
+    bool repeats;        /* an empty line at the prompt runs it again */
+    bool immediate;      /* runs at once, even while another waits; it must not wait itself */
+    enum command_result (*run)(struct call *call);
+    /* Adds every word that its argument might hold; may be NULL. */
+    void (*complete)(struct call *call, struct strings *words);
+};
+
+struct interpreter_events {
+    /* Whole lines, safe for a terminal: a command's output, or what the session has to say. */
+    void (*print)(void *data, const char *text);
+    void (*error)(void *data, const char *message);
+};
+
+/* It starts with the commands that need no screen. The session must outlive it. */
+struct interpreter *interpreter_new(struct session *session);
+void interpreter_free(struct interpreter *interpreter);
+void interpreter_listen(struct interpreter *interpreter, const struct interpreter_events *events,
+                        void *data);
+/* The table must outlive the interpreter. An entry replaces an earlier one of its name. */
+void interpreter_add_commands(struct interpreter *interpreter, const struct command *commands,
+                              size_t count, void *data);
+size_t interpreter_command_count(const struct interpreter *interpreter);
+const struct command *interpreter_command(const struct interpreter *interpreter, size_t number);
+/* The command that a line names, by name, alias or unique prefix. */
+const struct command *interpreter_find(const struct interpreter *interpreter, const char *line,
+                                       struct error *error);
+/* Adds the words that could replace the line's last word, which starts at the returned offset. */
+size_t interpreter_complete(struct interpreter *interpreter, const char *line,
+                            struct strings *words);
+
+/* Queues a line behind those that have not finished, so that typing ahead loses nothing. Blank
+ * lines and # comments do nothing. `origin`, such as "init:3", goes in front of an error; it may be
+ * NULL. An error drops the rest of the queue. */
+void interpreter_submit(struct interpreter *interpreter, const char *line, const char *origin);
+/* Queues the lines of a file. */
+bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error);
+/* Carries on with the queue. Call it after submitting, and after each turn of the loop. While the
+ * session's status has a question, the command that raised it waits for session_consent. */
+void interpreter_poll(struct interpreter *interpreter);
+bool interpreter_is_busy(const struct interpreter *interpreter);
+/* Interrupts the session, cancels the waiting command and drops the queue. */
+void interpreter_interrupt(struct interpreter *interpreter);
+
+/* Set by `quit`; whoever drives the loop then leaves it. */
+void interpreter_quit(struct interpreter *interpreter);
+bool interpreter_has_quit(const struct interpreter *interpreter);
+
+#endif

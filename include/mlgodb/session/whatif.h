@@ -1,0 +1,39 @@
+/* What-if: the compile finished under each alternative of one decision. */
+#ifndef MLGODB_SESSION_WHATIF_H
+#define MLGODB_SESSION_WHATIF_H
+
+#include "mlgodb/session/session.h"
+
+/* A function that differs from the reference. A size is -1 where the function is absent. */
+struct function_change {
+    const char *name; /* mangled */
+    int64_t before;
+    int64_t after;
+};
+
+struct alternative {
+    char *label;
+    bool reference;                /* the recorded advice, or at the frontier the suggestion */
+    const struct outcome *outcome; /* NULL until it has finished */
+    /* Largest first; empty until both this and the reference have finished. */
+    struct function_change *changes;
+    size_t change_count;
+};
+
+/* It belongs to the session, and lasts until the loop's next turn. */
+struct whatif_result {
+    int64_t index;
+    struct alternative *alternatives;
+    size_t count;
+    bool finished;
+};
+
+/* Starts it in the background for the decision at the cursor, unless that is done or under way. */
+bool session_start_whatif(struct session *session, struct error *error);
+/* NULL unless there is one, perhaps unfinished, for the decision at the cursor. */
+const struct whatif_result *session_whatif(struct session *session);
+/* A unified diff of a function's assembly, from the reference to an alternative. It is NULL while
+ * the disassembler works; ask again after the loop's next turn. A failure is told in the text. */
+const char *session_whatif_diff(struct session *session, size_t alternative, const char *function);
+
+#endif

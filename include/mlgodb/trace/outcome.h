@@ -1,0 +1,60 @@
+/* How a compile ended, and what it produced. An outcome owns all that it points to. */
+#ifndef MLGODB_TRACE_OUTCOME_H
+#define MLGODB_TRACE_OUTCOME_H
+
+#include <stdint.h>
+
+#include "mlgodb/base/hash.h"
+#include "mlgodb/base/names.h"
+
+enum ending {
+    ENDING_EXITED,
+    ENDING_SIGNALLED,
+    ENDING_TIMED_OUT,
+    ENDING_ABANDONED,
+    ENDING_FAILED, /* mlgodb could not go on: a damaged stream, a failed policy, a full disk */
+};
+
+/* What is known of one function or context. */
+struct measure {
+    int64_t size;    /* bytes, or -1 */
+    uint64_t hash;   /* of its code, or 0 */
+    bool has_spills; /* from the allocator's remarks: a static proxy for speed */
+    int64_t spills;
+    int64_t reloads;
+    int64_t copies;
+    double spill_cost; /* of all three */
+    bool has_score;    /* from --score */
+    double score;
+};
+
+struct outcome {
+    enum ending ending;
+    int status;    /* the compiler's, 128 plus its signal, 124 for a timeout, or else 125 */
+    char *message; /* why, unless it exited; may be NULL */
+    int64_t size;  /* the first column of llvm-size over all outputs, or -1 */
+    /* Of all outputs; empty if there are none, or if they embed mlgodb's own flags. */
+    struct digest digest;
+    bool capped; /* the inliner reached its size cap and stopped asking */
+    struct names names;
+    struct measure *measures; /* one for each name */
+    size_t capacity;
+};
+
+/* Starts as a clean exit with nothing measured. */
+struct outcome *outcome_new(void);
+struct outcome *outcome_copy(const struct outcome *outcome);
+void outcome_free(struct outcome *outcome);
+
+/* Finds or adds a name. The pointer lasts until the next addition. */
+struct measure *outcome_measure(struct outcome *outcome, const char *name);
+const struct measure *outcome_find(const struct outcome *outcome, const char *name);
+
+/* NULL, like anything but an exit with status 0, is no success. */
+bool outcome_succeeded(const struct outcome *outcome);
+/* The figure to minimise: the sum of the scores if there are any, or else the size. */
+bool outcome_cost(const struct outcome *outcome, double *cost);
+/* ml-compiler-opt's reward: 1 - (policy + 1e-4) / (baseline + 1e-4). */
+double outcome_reward(double policy, double baseline);
+
+#endif

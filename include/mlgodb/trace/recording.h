@@ -1,0 +1,23 @@
+/* All that is needed to run a compile again. Zero-initialise it; it owns what it points to. */
+#ifndef MLGODB_TRACE_RECORDING_H
+#define MLGODB_TRACE_RECORDING_H
+
+#include "mlgodb/base/strings.h"
+
+struct recording {
+    struct strings command;     /* the user's; empty if someone else starts the compiler */
+    struct strings launcher;    /* words in front of it */
+    struct strings environment; /* NAME=VALUE for the few variables that affect compilation */
+    char *folder;
+    char *compiler;          /* its identity, for people: path and version; may be NULL */
+    char *channel;           /* from --channel, or NULL */
+    char *score;             /* from --score, or NULL */
+    struct strings policies; /* as given to --policy */
+    unsigned advisors;       /* a mask of ADVISOR_BIT; 0 lets the driver choose */
+    bool size_cap;           /* LLVM's cap is kept */
+};
+
+void recording_copy(struct recording *to, const struct recording *from);
+void recording_release(struct recording *recording);
+
+#endif

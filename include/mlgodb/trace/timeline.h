@@ -1,0 +1,138 @@
+/* The list of decisions in a trace, a training log or a saved stream, read through an index.
+ *
+ * Reading and writing concern the current branch. Returned pointers belong to the timeline. Those
+ * to strings, schemas, outcomes and the recording last until it closes; those to list entries,
+ * until the next write. */
+#ifndef MLGODB_TRACE_TIMELINE_H
+#define MLGODB_TRACE_TIMELINE_H
+
+#include "mlgodb/trace/decision.h"
+#include "mlgodb/trace/inputs.h"
+#include "mlgodb/trace/outcome.h"
+#include "mlgodb/trace/recording.h"
+
+struct timeline;
+
+enum timeline_kind {
+    TIMELINE_TRACE,
+    TIMELINE_LOG,
+    TIMELINE_STREAM,
+};
+
+struct branch {
+    int parent;    /* -1 for the first, which is number 0 */
+    int64_t start; /* the first decision whose advice is its own */
+    int64_t count;
+    const struct outcome *outcome; /* the latest recorded, or NULL */
+};
+
+struct note {
+    int branch;
+    int64_t index;
+    const char *text;
+};
+
+/* Opening and closing */
+
+/* Tells the kind by content, also through gzip; "-" is standard input. It runs nothing. A trace
+ * opens on the branch that was current last. */
+struct timeline *timeline_open(const char *path, struct error *error);
+/* The same, but indexes only the start of a large file. While timeline_progress is below 1,
+ * timeline_index_more adds a few milliseconds' worth of decisions. */
+struct timeline *timeline_open_lazily(const char *path, struct error *error);
+bool timeline_index_more(struct timeline *timeline, struct error *error);
+double timeline_progress(const struct timeline *timeline);
+
+/* Starts a trace; with a NULL path, in an unlinked file. Only `force` replaces a file. */
+struct timeline *timeline_create(const char *path, bool force, const struct recording *recording,
+                                 struct error *error);
+/* Lets an opened trace be written to, keeping every whole record. It fails on a trace that is
+ * packed, read-only, damaged before its end or being written by another mlgodb. */
+bool timeline_make_writable(struct timeline *timeline, struct error *error);
+/* A private timeline for a side run, which starts with the first `count` decisions of the parent's
+ * current branch, all answered. It costs the same for any count. The parent must outlive it, and
+ * may go on growing and branching. Indexes are the parent's. */
+struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct error *error);
+/* Writes the current branch as a trace of its own, atomically. */
+bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error);
+/* Ends a written trace with its index. The timeline is freed even on failure. Accepts NULL. */
+bool timeline_close(struct timeline *timeline, struct error *error);
+
+/* Reading */
+
+enum timeline_kind timeline_kind(const struct timeline *timeline);
+/* NULL for an unlinked file. */
+const char *timeline_path(const struct timeline *timeline);
+/* Says that the file is cut off or was not closed; NULL if it is whole. */
+const char *timeline_warning(const struct timeline *timeline);
+/* NULL unless it is a trace. */
+const struct recording *timeline_recording(const struct timeline *timeline);
+struct inputs *timeline_inputs(struct timeline *timeline);
+
+int64_t timeline_count(const struct timeline *timeline);
+/* How many decisions have advice. In a trace only the last can lack it. */
+int64_t timeline_answered(const struct timeline *timeline);
+bool timeline_get(struct timeline *timeline, int64_t index, struct decision *decision,
+                  struct error *error);
+/* The distinct headers so far, on any branch. */
+size_t timeline_schema_count(const struct timeline *timeline);
+const struct schema *timeline_schema(const struct timeline *timeline, size_t number);
+
+/* A hash of the advice of the first `count` decisions. Where two timelines of one command agree on
+ * it, their compilers are in the same state at decision `count`. Constant time, amortised. */
+uint64_t timeline_path_hash(struct timeline *timeline, int64_t count);
+/* Replaces `key` with text that identifies the decision across compiles: module, caller, callee
+ * (both less any .llvm.N) and occurrence for a site; else advisor, module, context, which visit of
+ * that context, and number. False for an inlining decision whose site is unknown, for which it
+ * gives the second form. Constant time, amortised. */
+bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key);
+
+/* All that the compiler printed on this branch. */
+const struct buffer *timeline_output(struct timeline *timeline);
+const struct outcome *timeline_outcome(const struct timeline *timeline);
+const struct outcome *timeline_baseline(const struct timeline *timeline);
+size_t timeline_note_count(const struct timeline *timeline);
+const struct note *timeline_note(const struct timeline *timeline, size_t number);
+/* Appends a source file named by a site, from a packed trace or else from the disk. */
+bool timeline_read_source(struct timeline *timeline, const char *file, struct buffer *out,
+                          struct error *error);
+
+int timeline_branch_count(const struct timeline *timeline);
+int timeline_current_branch(const struct timeline *timeline);
+struct branch timeline_branch(const struct timeline *timeline, int number);
+/* Only moves the view: nothing is written. */
+void timeline_select_branch(struct timeline *timeline, int number);
+
+/* Writing. Records may wait in memory until timeline_advise, timeline_flush or the close. */
+
+/* Adds a decision, once all earlier ones are answered. */
+bool timeline_observe(struct timeline *timeline, const struct observation *observation,
+                      struct error *error);
+/* Answers the last decision. When it returns, the advice is in the file. `suggested` may be NULL.
+ */
+bool timeline_advise(struct timeline *timeline, const void *advice, const void *suggested,
+                     const char *by, struct error *error);
+/* What is learnt later about any decision, also one that a parent branch owns. A site that is
+ * already recorded with as much detail is not written again. */
+bool timeline_set_site(struct timeline *timeline, int64_t index, const struct site *site,
+                       struct error *error);
+bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t count,
+                              struct error *error);
+/* Starts and selects a branch that shares the decisions before `index`, and has that decision's
+ * observation, site and correction, unanswered. */
+bool timeline_start_branch(struct timeline *timeline, int64_t index, struct error *error);
+/* Records those that the trace does not have yet. */
+bool timeline_add_inputs(struct timeline *timeline, const struct inputs *inputs,
+                         struct error *error);
+bool timeline_add_output(struct timeline *timeline, const void *bytes, size_t size,
+                         struct error *error);
+/* A note, like an outcome, is flushed at once. */
+bool timeline_add_note(struct timeline *timeline, int64_t index, const char *text,
+                       struct error *error);
+bool timeline_set_outcome(struct timeline *timeline, const struct outcome *outcome,
+                          struct error *error);
+bool timeline_set_baseline(struct timeline *timeline, const struct outcome *outcome,
+                           struct error *error);
+bool timeline_flush(struct timeline *timeline, struct error *error);
+
+#endif
