@@ -1,0 +1,134 @@
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/cli/subcommand.h"
+
+extern const struct subcommand __attribute__((weak)) subcommand_debug, subcommand_demo,
+    subcommand_run, subcommand_replay, subcommand_verify, subcommand_dump, subcommand_eval,
+    subcommand_stats, subcommand_lint, subcommand_diff, subcommand_pack, subcommand_collect,
+    subcommand_corpus, subcommand_bisect, subcommand_tune, subcommand_env, subcommand_doctor;
+
+static const struct subcommand *const subcommands[] = {
+    &subcommand_debug,  &subcommand_demo,   &subcommand_run,  &subcommand_replay,
+    &subcommand_verify, &subcommand_dump,   &subcommand_eval, &subcommand_stats,
+    &subcommand_lint,   &subcommand_diff,   &subcommand_pack, &subcommand_collect,
+    &subcommand_corpus, &subcommand_bisect, &subcommand_tune, &subcommand_env,
+    &subcommand_doctor,
+};
+
+static void print_overview(FILE *to)
+{
+    fputs("usage: mlgodb [debug] [OPTIONS] -- COMPILER ARGS...\n"
+          "       mlgodb SUBCOMMAND [ARGUMENTS]\n\n"
+          "A debugger for LLVM's machine-learning advisors.\n\nSubcommands:\n",
+          to);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        if (subcommands[i])
+            fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+    fputs("\nExample:\n  mlgodb -- clang-22 -Oz -c image.c\n\n"
+          "See 'mlgodb SUBCOMMAND --help' and mlgodb(1).\n",
+          to);
+}
+
+static void print_help(const struct subcommand *subcommand)
+{
+    printf("usage: mlgodb %s %s\n\n%s\n\nOptions:\n", subcommand->name, subcommand->usage,
+           subcommand->summary);
+    for (const struct option_spec *const *at = subcommand->options; at && *at; at++) {
+        const struct option_spec *spec = *at;
+        struct buffer form = {0};
+        if (spec->letter)
+            buffer_printf(&form, "-%c, ", spec->letter);
+        buffer_printf(&form, "--%s %s", spec->name, spec->value ? spec->value : "");
+        printf("  %-24s %s\n", form.data, spec->help);
+        buffer_release(&form);
+    }
+    printf("  %-24s %s\n\nExample:\n  %s\n", "-h, --help", "show this help", subcommand->example);
+}
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int run(const struct subcommand *subcommand, char *const *words)
+{
+    for (char *const *word = words; *word && strcmp(*word, "--") != 0; word++) {
+        if (is_help(*word)) {
+            print_help(subcommand);
+            return EXIT_FINE;
+        }
+    }
+    struct arguments arguments;
+    struct error error;
+    int status = arguments_parse(&arguments, subcommand, words, &error)
+                     ? subcommand->run(&arguments)
+                     : cli_usage_error(&arguments, "%s", error.message);
+    arguments_release(&arguments);
+    return status;
+}
+
+static int run_named(const char *name, char *const *words)
+{
+    const char *nearest = NULL;
+    size_t least = 3;
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        if (!subcommands[i])
+            continue;
+        size_t distance = text_distance(name, subcommands[i]->name);
+        if (!distance)
+            return run(subcommands[i], words);
+        if (distance < least) {
+            least = distance;
+            nearest = subcommands[i]->name;
+        }
+    }
+    if (nearest)
+        cli_say("unknown subcommand '%s'; did you mean '%s'?", name, nearest);
+    else
+        cli_say("unknown subcommand '%s'; a compiler's command goes after --, as in "
+                "'mlgodb -- %s ...'",
+                name, name);
+    return EXIT_TROUBLE;
+}
+
+static int dispatch(char *const *words)
+{
+    if (!*words) {
+        print_overview(stderr);
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(*words, "help") == 0 && words[1])
+        return run_named(words[1], (char *const[]){"--help", NULL});
+    if (is_help(*words) || strcmp(*words, "help") == 0) {
+        print_overview(stdout);
+        return EXIT_FINE;
+    }
+    if (strcmp(*words, "--version") == 0) {
+        puts("mlgodb " PACKAGE_VERSION);
+        return EXIT_FINE;
+    }
+    return **words == '-' ? run(&subcommand_debug, words) : run_named(*words, words + 1);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set follows the locale: numbers always have a decimal point. */
+    setlocale(LC_CTYPE, "");
+    /* A closed pipe and a file past its size limit then fail a write, which is reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Inherited as ignored, it would make the children's statuses vanish. */
+    signal(SIGCHLD, SIG_DFL);
+
+    int status = dispatch(argc > 0 ? argv + 1 : argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == EXIT_FINE) {
+        cli_say("cannot write to standard output: %s", strerror(errno));
+        return EXIT_TROUBLE;
+    }
+    return status;
+}

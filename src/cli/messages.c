@@ -1,0 +1,54 @@
+#include "mlgodb/cli/subcommand.h"
+
+#include <stdio.h>
+
+#include "mlgodb/base/text.h"
+
+/* One write, so that the lines of parallel builds do not mingle. */
+PRINTF_LIKE(1, 0) static void say(const char *format, va_list values)
+{
+    struct buffer text = {0};
+    struct buffer line = {0};
+    buffer_vprintf(&text, format, values);
+    buffer_append_text(&line, "mlgodb: ");
+    text_append_safe_lines(&line, text.data, text.length);
+    if (!text_ends_with(line.data, "\n"))
+        buffer_append_byte(&line, '\n');
+    fflush(stdout);
+    fputs(line.data, stderr);
+    buffer_release(&text);
+    buffer_release(&line);
+}
+
+void cli_say(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+}
+
+int cli_fail(int status, const struct error *error)
+{
+    cli_say("%s", error->message);
+    return status;
+}
+
+int cli_usage_error(const struct arguments *arguments, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+    const struct subcommand *subcommand = arguments->subcommand;
+    fprintf(stderr, "usage: mlgodb %s %s\nTry 'mlgodb %s --help'.\n", subcommand->name,
+            subcommand->usage, subcommand->name);
+    return EXIT_TROUBLE;
+}
+
+void cli_print_json(json_t *object)
+{
+    json_dumpf(object, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
+    putchar('\n');
+    json_decref(object);
+}
