@@ -28,9 +28,10 @@ struct schema {
     /* The header's advice, or a log's last feature; NULL if a log has no features. */
     const struct tensor_spec *advice;
     /* These are NULL where the header lacks them. */
-    const struct tensor_spec *default_feature; /* inlining_default */
-    const struct tensor_spec *block_count;     /* callee_basic_block_count */
-    const struct tensor_spec *mask;
+    const struct tensor_spec *default_feature; /* the inliner's inlining_default, one int64 */
+    const struct tensor_spec *block_count;     /* its callee_basic_block_count, one int64 */
+    const struct tensor_spec *mask;            /* never NULL for eviction */
+    const struct tensor_spec *stand_in_source; /* what a stand-in default is worked out from */
     unsigned references;
 };
 
@@ -41,6 +42,8 @@ struct advisor {
     const char *channel_flag; /* the option's name, which takes "=BASE" */
     bool default_is_stand_in; /* LLVM does not send its own choice, so the default is mlgodb's */
 
+    /* Whether the header is this advisor's. If so, it fills in the features that it knows. */
+    bool (*recognise)(struct schema *schema);
     /* False where there is no default. */
     bool (*default_advice)(const struct schema *schema, const void *features,
                            struct buffer *advice);

@@ -1,0 +1,141 @@
+/* Eviction: which position of the allocation order to clear. The last position stands for the
+ * live range being allocated, so choosing it evicts nothing. */
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+#include "advisors.h"
+
+static bool recognise(struct schema *schema)
+{
+    if (!spec_is_scalar(schema->advice, "index_to_evict", ELEMENT_INT64) || !schema->mask)
+        return false;
+    const struct tensor_spec *weights = header_find(&schema->header, "use_def_density");
+    if (weights && weights->count == schema->mask->count)
+        schema->stand_in_source = weights;
+    return true;
+}
+
+static size_t width(const struct schema *schema)
+{
+    return schema->mask->count;
+}
+
+static bool is_legal(const struct schema *schema, const void *features, size_t position)
+{
+    const struct tensor_spec *mask = schema->mask;
+    if (mask->type == ELEMENT_INT64)
+        return advice_integer((const char *)features + mask->offset + position * sizeof(int64_t));
+    return number_to_real(feature_get(mask, features, position)) != 0;
+}
+
+static double weight_at(const struct schema *schema, const void *features, size_t position)
+{
+    if (!schema->stand_in_source)
+        return 0;
+    double weight = number_to_real(feature_get(schema->stand_in_source, features, position));
+    return isnan(weight) ? INFINITY : weight;
+}
+
+/* The first of the lightest legal positions. */
+static bool default_advice(const struct schema *schema, const void *features, struct buffer *advice)
+{
+    int64_t best = -1;
+    double lightest = INFINITY;
+    for (size_t position = 0; position < width(schema); position++) {
+        if (!is_legal(schema, features, position))
+            continue;
+        double weight = weight_at(schema, features, position);
+        if (best < 0 || weight < lightest) {
+            best = (int64_t)position;
+            lightest = weight;
+        }
+    }
+    if (best >= 0)
+        advice_assign_integer(advice, best);
+    return best >= 0;
+}
+
+/* Such as "the legal positions are 0-3, 7, 32 (none)". */
+static void describe_legal(const struct schema *schema, const void *features, struct buffer *out)
+{
+    size_t none = width(schema) - 1;
+    const char *separator = "the legal positions are ";
+    for (size_t first = 0; first <= none; first++) {
+        if (!is_legal(schema, features, first))
+            continue;
+        size_t last = first;
+        while (last + 1 < none && is_legal(schema, features, last + 1))
+            last++;
+        buffer_printf(out, "%s%zu%s", separator, first, first == none ? " (none)" : "");
+        if (last > first)
+            buffer_printf(out, "-%zu", last);
+        separator = ", ";
+        first = last;
+    }
+    if (out->length == 0)
+        buffer_append_text(out, "no position is legal");
+}
+
+static bool check(const struct schema *schema, const void *features, const void *advice,
+                  struct error *error)
+{
+    int64_t position = advice_integer(advice);
+    bool in_range = position >= 0 && (uint64_t)position < width(schema);
+    if (in_range && is_legal(schema, features, (size_t)position))
+        return true;
+
+    struct buffer legal = {0};
+    describe_legal(schema, features, &legal);
+    if (in_range)
+        error_set(error, "position %" PRId64 " is masked; %s", position, legal.data);
+    else
+        error_set(error, "position %" PRId64 " is out of range (0 to %zu); %s", position,
+                  width(schema) - 1, legal.data);
+    buffer_release(&legal);
+    return false;
+}
+
+static bool parse(const struct schema *schema, const char *text, struct buffer *advice,
+                  struct error *error)
+{
+    if (strcasecmp(text, "none") == 0)
+        advice_assign_integer(advice, (int64_t)width(schema) - 1);
+    else if (!tensor_parse(schema->advice, text, advice, NULL))
+        return FAIL(error, "eviction advice is a position from 0 to %zu, or none, not '%s'",
+                    width(schema) - 1, text);
+    return true;
+}
+
+static void label(const struct schema *schema, const void *advice, struct buffer *out)
+{
+    if (advice_integer(advice) == (int64_t)width(schema) - 1)
+        buffer_append_text(out, "none");
+    else
+        tensor_format(schema->advice, advice, out);
+}
+
+static size_t alternatives(const struct schema *schema, const void *features,
+                           struct buffer *advices)
+{
+    buffer_clear(advices);
+    for (size_t position = 0; position < width(schema); position++)
+        if (is_legal(schema, features, position))
+            advice_append_integer(advices, (int64_t)position);
+    return advices->length / sizeof(int64_t);
+}
+
+const struct advisor advisor_evict = {
+    .kind = ADVISOR_EVICT,
+    .name = "evict",
+    .enable_flag = "-regalloc-enable-advisor=release",
+    .channel_flag = "-regalloc-evict-interactive-channel-base",
+    .default_is_stand_in = true,
+    .recognise = recognise,
+    .default_advice = default_advice,
+    .check = check,
+    .saturate = advice_leave_unchanged,
+    .parse = parse,
+    .label = label,
+    .alternatives = alternatives,
+};
