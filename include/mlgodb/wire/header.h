@@ -21,6 +21,9 @@ struct header {
 
 /* On failure there is nothing to release. */
 bool header_parse(struct header *header, const char *line, size_t length, struct error *error);
+/* For a line that is parsed already, as `object`. */
+bool header_from_json(struct header *header, const json_t *object, const char *line, size_t length,
+                      struct error *error);
 void header_release(struct header *header);
 /* NULL if there is no such feature. */
 const struct tensor_spec *header_find(const struct header *header, const char *name);

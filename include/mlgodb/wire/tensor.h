@@ -9,7 +9,8 @@
 #include "mlgodb/base/error.h"
 
 enum {
-    TENSOR_MAX_RANK = 8
+    TENSOR_MAX_RANK = 8,
+    NUMBER_MAX_TEXT = 32,
 };
 
 enum element_type {
@@ -50,6 +51,9 @@ struct tensor_spec {
     size_t count;  /* elements */
     size_t size;   /* bytes */
     size_t offset; /* of a feature within its observation */
+    /* Of a feature, for quick output: a comma, its name as a JSON string, and a colon. */
+    char *json_key;
+    size_t json_key_length;
 };
 
 /* LLVM's spelling, such as "int64_t". */
@@ -62,6 +66,8 @@ struct number number_from_real(double real);
 double number_to_real(struct number number);
 /* As Python prints it: 3, 0.0, 0.9532631635665894, nan, inf. */
 void number_format(struct number number, struct buffer *out);
+/* The same into NUMBER_MAX_TEXT bytes of room, without a NUL. Returns the end of the text. */
+char *number_write(struct number number, char *room);
 
 /* In these, `bytes` is the tensor's own first byte: an observation plus the spec's offset. */
 struct number tensor_get(const struct tensor_spec *spec, const void *bytes, size_t element);

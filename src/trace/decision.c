@@ -1,0 +1,132 @@
+#include "mlgodb/trace/decision.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/wire/json.h"
+
+#define APPEND_LITERAL(out, text) buffer_append(out, text, sizeof(text) - 1)
+
+void decision_release(struct decision *decision)
+{
+    buffer_release(&decision->storage);
+    *decision = (struct decision){0};
+}
+
+bool decision_is_override(const struct decision *decision)
+{
+    return decision->advice && decision->default_advice &&
+           memcmp(decision->advice, decision->default_advice, decision->schema->advice->size) != 0;
+}
+
+static void append_symbol(struct buffer *out, const char *symbol)
+{
+    char *name = text_demangle(symbol ? symbol : "?", false);
+    text_append_safe(out, name);
+    free(name);
+}
+
+void decision_describe(const struct decision *decision, struct buffer *out)
+{
+    const struct site *site = &decision->site;
+    buffer_printf(out, "decision %" PRId64 " (", decision->index);
+    if (decision->has_site) {
+        append_symbol(out, site->caller);
+        buffer_append_text(out, " -> ");
+        append_symbol(out, site->callee);
+        if (site->file) {
+            buffer_append_text(out, " at ");
+            text_append_safe(out, site->file);
+            buffer_printf(out, ":%" PRId64 ":%" PRId64, site->line, site->column);
+        }
+    } else {
+        buffer_append_text(out, decision->schema->advisor->name);
+        if (decision->context && *decision->context) {
+            buffer_append_text(out, " in ");
+            append_symbol(out, decision->context);
+        }
+    }
+    buffer_append_byte(out, ')');
+}
+
+static void append_integer(struct buffer *out, const char *key, int64_t value)
+{
+    buffer_append_text(out, key);
+    number_format(number_from_integer(value), out);
+}
+
+static void append_string(struct buffer *out, const char *key, const char *value)
+{
+    buffer_append_text(out, key);
+    json_append_string(out, value);
+}
+
+static void append_tensor(struct buffer *out, const char *key, const struct tensor_spec *spec,
+                          const void *bytes)
+{
+    buffer_append_text(out, key);
+    if (bytes)
+        tensor_format_json(spec, bytes, out);
+    else
+        APPEND_LITERAL(out, "null");
+}
+
+static void append_site(struct buffer *out, const struct site *site)
+{
+    append_string(out, "{\"caller\":", site->caller);
+    append_string(out, ",\"callee\":", site->callee);
+    append_string(out, ",\"file\":", site->file);
+    if (site->file) {
+        append_integer(out, ",\"line\":", site->line);
+        append_integer(out, ",\"column\":", site->column);
+    } else {
+        APPEND_LITERAL(out, ",\"line\":null,\"column\":null");
+    }
+    if (site->reason)
+        append_string(out, ",\"reason\":", site->reason);
+    buffer_append_byte(out, '}');
+}
+
+static void append_features(struct buffer *out, const struct decision *decision)
+{
+    APPEND_LITERAL(out, ",\"features\":{");
+    for (size_t i = 0; i < decision->schema->feature_count; i++) {
+        const struct tensor_spec *spec = &decision->schema->header.features[i];
+        buffer_append(out, spec->json_key + !i, spec->json_key_length - !i);
+        if (spec == decision->overwritten)
+            APPEND_LITERAL(out, "null");
+        else
+            tensor_format_json(spec, decision->features + spec->offset, out);
+    }
+    buffer_append_byte(out, '}');
+}
+
+void decision_format_json(const struct decision *decision, struct buffer *out)
+{
+    const struct schema *schema = decision->schema;
+    append_integer(out, "{\"index\":", decision->index);
+    append_string(out, ",\"advisor\":", schema->advisor->name);
+    append_integer(out, ",\"module\":", decision->module);
+    append_string(out, ",\"context\":", decision->context);
+    append_integer(out, ",\"observation\":", decision->observation);
+    APPEND_LITERAL(out, ",\"site\":");
+    if (decision->has_site)
+        append_site(out, &decision->site);
+    else
+        APPEND_LITERAL(out, "null");
+    append_features(out, decision);
+    append_tensor(out, ",\"default\":", schema->advice, decision->default_advice);
+    append_tensor(out, ",\"advice\":", schema->advice, decision->advice);
+    append_string(out, ",\"by\":", decision->by);
+    if (decision->suggested)
+        append_tensor(out, ",\"suggested\":", schema->advice, decision->suggested);
+    if (decision->score)
+        append_tensor(out, ",\"score\":", schema->header.score, decision->score);
+    if (decision->overwritten) {
+        append_string(out, ",\"overwritten\":[", decision->overwritten->name);
+        buffer_append_byte(out, ']');
+    }
+    buffer_append_byte(out, '}');
+}

@@ -1,0 +1,78 @@
+#include "mlgodb/trace/outcome.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct outcome *outcome_new(void)
+{
+    struct outcome *outcome = memory_allocate(1, sizeof *outcome);
+    outcome->size = -1;
+    return outcome;
+}
+
+struct outcome *outcome_copy(const struct outcome *outcome)
+{
+    if (!outcome)
+        return NULL;
+    struct outcome *copy = memory_copy(outcome, sizeof *outcome);
+    copy->message = string_copy(outcome->message);
+    copy->names = (struct names){0};
+    copy->measures = NULL;
+    copy->capacity = 0;
+    for (size_t i = 0; i < outcome->names.count; i++)
+        *outcome_measure(copy, outcome->names.items[i].text) = outcome->measures[i];
+    return copy;
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    if (!outcome)
+        return;
+    free(outcome->message);
+    names_release(&outcome->names);
+    free(outcome->measures);
+    free(outcome);
+}
+
+struct measure *outcome_measure(struct outcome *outcome, const char *name)
+{
+    size_t known = outcome->names.count;
+    size_t number = names_add(&outcome->names, name, strlen(name));
+    outcome->measures =
+        memory_grow(outcome->measures, &outcome->capacity, number + 1, sizeof *outcome->measures);
+    if (number == known)
+        outcome->measures[number] = (struct measure){.size = -1};
+    return &outcome->measures[number];
+}
+
+const struct measure *outcome_find(const struct outcome *outcome, const char *name)
+{
+    ptrdiff_t number = names_find(&outcome->names, name, strlen(name));
+    return number < 0 ? NULL : &outcome->measures[number];
+}
+
+bool outcome_succeeded(const struct outcome *outcome)
+{
+    return outcome && outcome->ending == ENDING_EXITED && outcome->status == 0;
+}
+
+bool outcome_cost(const struct outcome *outcome, double *cost)
+{
+    if (!outcome_succeeded(outcome))
+        return false;
+    bool scored = false;
+    double sum = 0;
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        if (outcome->measures[i].has_score) {
+            scored = true;
+            sum += outcome->measures[i].score;
+        }
+    }
+    *cost = scored ? sum : (double)outcome->size;
+    return scored || outcome->size >= 0;
+}
+
+double outcome_reward(double policy, double baseline)
+{
+    return 1 - (policy + 1e-4) / (baseline + 1e-4);
+}

@@ -1,0 +1,32 @@
+#include "mlgodb/trace/recording.h"
+
+#include <stdlib.h>
+
+void recording_copy(struct recording *to, const struct recording *from)
+{
+    *to = (struct recording){
+        .folder = string_copy(from->folder),
+        .compiler = string_copy(from->compiler),
+        .channel = string_copy(from->channel),
+        .score = string_copy(from->score),
+        .advisors = from->advisors,
+        .size_cap = from->size_cap,
+    };
+    strings_add_all(&to->command, &from->command);
+    strings_add_all(&to->launcher, &from->launcher);
+    strings_add_all(&to->environment, &from->environment);
+    strings_add_all(&to->policies, &from->policies);
+}
+
+void recording_release(struct recording *recording)
+{
+    strings_release(&recording->command);
+    strings_release(&recording->launcher);
+    strings_release(&recording->environment);
+    strings_release(&recording->policies);
+    free(recording->folder);
+    free(recording->compiler);
+    free(recording->channel);
+    free(recording->score);
+    *recording = (struct recording){0};
+}
