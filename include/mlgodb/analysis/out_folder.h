@@ -1,0 +1,22 @@
+/* The --out folder of a corpus run.
+ *
+ * Each module has NAME.trace and NAME.result there, and each shard a manifest that lists its
+ * modules. Every file appears atomically, so shards can share one folder. */
+#ifndef MLGODB_ANALYSIS_OUT_FOLDER_H
+#define MLGODB_ANALYSIS_OUT_FOLDER_H
+
+#include "mlgodb/base/strings.h"
+
+/* Zero-initialise it; it owns what it points to. The text is safe for a terminal. */
+struct module_listing {
+    char *title; /* the totals, on one line */
+    char *heading;
+    struct strings lines;  /* ranked, the module that grew most first */
+    struct strings traces; /* a path for each line; "" for a module that has no trace */
+};
+
+bool out_folder_recognise(const char *path);
+bool out_folder_list(const char *path, struct module_listing *listing, struct error *error);
+void module_listing_release(struct module_listing *listing);
+
+#endif

@@ -1,0 +1,21 @@
+/* The options that choose a corpus and edit its commands. */
+#ifndef MLGODB_CLI_CORPUS_OPTIONS_H
+#define MLGODB_CLI_CORPUS_OPTIONS_H
+
+#include "mlgodb/analysis/corpus.h"
+#include "mlgodb/cli/subcommand.h"
+
+extern const struct option_spec option_corpus, option_compiler, option_flags, option_add_flag,
+    option_delete_flag, option_replace_flag;
+
+/* For a subcommand's table: all of them but --corpus. */
+#define CORPUS_OPTIONS                                                                             \
+    &option_compiler, &option_flags, &option_add_flag, &option_delete_flag, &option_replace_flag
+
+struct corpus *cli_corpus(const struct arguments *arguments, const char *path, struct error *error);
+/* Sets the command and folder of a recording from cli_recording to those of a module of --corpus.
+ * It blocks while a source is compiled to bitcode. See corpus_prepare about its outputs. */
+bool cli_corpus_module(const struct arguments *arguments, const char *name,
+                       struct recording *recording, struct error *error);
+
+#endif
