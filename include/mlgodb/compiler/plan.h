@@ -21,7 +21,11 @@ struct plan_facts {
     const char *no_side_runs;
     const char *no_sites; /* from any role */
     const char *no_checkpoints;
-    bool real_names_sites;  /* the real run carries the remark flags itself */
+    bool real_names_sites; /* the real run carries the remark flags itself */
+    /* A side run that is asked for sites builds other bytes than the real run, as under -flto. It
+     * then reports no digest, and no size for bitcode or text: use a run without sites for those.
+     */
+    bool sites_change_output;
     bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
     bool reads_stdin;
     struct strings notes; /* what mlgodb changed, such as making back ends serial */
