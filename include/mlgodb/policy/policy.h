@@ -5,6 +5,8 @@
 #include "mlgodb/base/loop.h"
 #include "mlgodb/trace/timeline.h"
 
+struct policy;
+
 struct question {
     struct timeline *timeline; /* holds the decision and those before it */
     const struct decision *decision;
@@ -23,6 +25,8 @@ enum policy_result {
 /* Each kind of policy embeds a struct policy as its first member. Only `ask` is required. */
 struct policy_operations {
     const char *name; /* what a decision's `by` says */
+    /* Narrows a mask of advisors to those that it serves, or says why it serves none. */
+    bool (*suit)(struct policy *policy, unsigned *advisors, struct error *error);
     /* Reports, before any answer, a header that it cannot serve. */
     bool (*prepare)(struct policy *policy, const struct schema *schema, struct error *error);
     /* Replaces the content of `advice`. The caller checks that it is legal. */
@@ -35,6 +39,7 @@ struct policy_operations {
     void (*cancel)(struct policy *policy);
     /* Appends whole lines that the user should see after the compile. */
     void (*report)(struct policy *policy, struct buffer *out);
+    /* Releases what its kind added. policy_free then frees the spec and the struct itself. */
     void (*free)(struct policy *policy);
 };
 
@@ -75,6 +80,13 @@ struct policy *policies_get(const struct policies *policies, enum advisor_kind k
  * the policy; the caller adds the decision. */
 enum policy_result policies_ask(struct policies *policies, const struct question *question,
                                 struct buffer *advice, struct error *error);
+/* The same for a policy that needs a site which is still unknown: its likely answer, or else the
+ * default. It leaves no mark. */
+void policies_guess(struct policies *policies, const struct question *question,
+                    struct buffer *advice);
+/* Reports at once any header of the timeline that its policy cannot serve. */
+bool policies_prepare(struct policies *policies, const struct timeline *timeline,
+                      struct error *error);
 void policies_cancel(struct policies *policies);
 /* Whether the inliner's policy keeps the size cap. */
 bool policies_keep_size_cap(const struct policies *policies);

@@ -1,0 +1,36 @@
+/* What a `model:` policy can say beyond its advice. All but policy_is_model need such a policy. */
+#ifndef MLGODB_POLICY_MODEL_POLICY_H
+#define MLGODB_POLICY_MODEL_POLICY_H
+
+#include "mlgodb/policy/policy.h"
+
+/* Zero-initialise it, fill it any number of times, then release it. */
+struct model_scores {
+    double *values; /* one for each advice: no and yes, or each eviction position */
+    size_t count;
+    size_t capacity;
+    /* The position that the argmax took. -1 for a model without one, such as a priority model,
+     * whose values are then its output. */
+    ptrdiff_t chosen;
+    bool lowest_wins; /* the model ends in an argmin */
+};
+
+/* Accepts NULL. */
+bool policy_is_model(const struct policy *policy);
+
+/* Runs the model on a decision, leaving no mark, and gives what goes into its final argmax. */
+bool model_policy_scores(struct policy *policy, const struct decision *decision,
+                         struct model_scores *scores, struct error *error);
+void model_scores_release(struct model_scores *scores);
+/* One line, such as "no -1.25  *yes 0.75", best first and without illegal advice. It shows at most
+ * `most` scores. */
+void model_scores_format(const struct model_scores *scores, const struct decision *decision,
+                         size_t most, struct buffer *out);
+
+/* Whether the model has an input for that feature. */
+bool model_policy_reads(const struct policy *policy, const char *feature);
+/* Adds the names of the features that the model needs and the schema lacks. */
+void model_policy_missing(const struct policy *policy, const struct schema *schema,
+                          struct strings *names);
+
+#endif

@@ -1,0 +1,26 @@
+/* The constructor of each kind of policy, and what the kinds share. */
+#ifndef MLGODB_POLICY_KINDS_H
+#define MLGODB_POLICY_KINDS_H
+
+#include "mlgodb/policy/policy.h"
+
+/* `argument` is what follows the colon, or NULL for a kind that takes none. */
+typedef struct policy *
+policy_constructor(const char *argument, const struct policy_options *options, struct error *error);
+
+policy_constructor default_policy_new, always_policy_new, never_policy_new, first_legal_policy_new,
+    random_policy_new, expression_policy_new, model_policy_new, exec_policy_new, trace_policy_new;
+
+/* A zeroed struct of `size` bytes that starts with a struct policy. */
+NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *operations);
+/* For `suit`: narrows `advisors` to the one kind, or fails if it is not among them. */
+bool policy_suit_only(enum advisor_kind kind, unsigned *advisors, struct error *error);
+
+/* These replace the content of `advice`. The second gives zeros, and false, without a default. */
+void advice_zero(const struct schema *schema, struct buffer *advice);
+bool advice_default(const struct decision *decision, struct buffer *advice);
+/* Sets one element. A real type takes the nearest value; any other must hold it exactly. */
+bool advice_set(const struct schema *schema, struct buffer *advice, size_t element,
+                struct number number, struct error *error);
+
+#endif

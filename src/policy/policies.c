@@ -1,0 +1,230 @@
+/* The set of policies, one for each advisor. Several advisors may share one policy. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "kinds.h"
+#include "mlgodb/base/text.h"
+
+struct seat {
+    struct policy *policy;   /* NULL for the default */
+    struct schema *prepared; /* the last header that the policy accepted */
+    bool asked;
+};
+
+struct policies {
+    struct policy_options options;
+    struct policy *default_policy;
+    struct seat seats[ADVISOR_KINDS];
+};
+
+struct policies *policies_new(const struct policy_options *options)
+{
+    struct policies *policies = memory_allocate(1, sizeof *policies);
+    if (options)
+        policies->options = *options;
+    policies->default_policy = default_policy_new(NULL, options, NULL);
+    return policies;
+}
+
+static unsigned seats_of(const struct policies *policies, const struct policy *policy)
+{
+    unsigned advisors = 0;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        if (policies->seats[kind].policy == policy)
+            advisors |= ADVISOR_BIT(kind);
+    return advisors;
+}
+
+/* The seat's policy, unless an earlier seat has it too: for visiting each policy once. */
+static struct policy *first_use(const struct policies *policies, int kind)
+{
+    struct policy *policy = policies->seats[kind].policy;
+    return seats_of(policies, policy) & (ADVISOR_BIT(kind) - 1) ? NULL : policy;
+}
+
+static void free_if_unseated(const struct policies *policies, struct policy *policy)
+{
+    if (!seats_of(policies, policy))
+        policy_free(policy);
+}
+
+void policies_adopt(struct policies *policies, unsigned advisors, struct policy *policy)
+{
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        if (!(advisors & ADVISOR_BIT(kind)))
+            continue;
+        struct seat old = policies->seats[kind];
+        policies->seats[kind] = (struct seat){.policy = policy};
+        if (old.prepared)
+            schema_drop(old.prepared);
+        free_if_unseated(policies, old.policy);
+    }
+    free_if_unseated(policies, policy);
+}
+
+void policies_free(struct policies *policies)
+{
+    if (!policies)
+        return;
+    policies_adopt(policies, ADVISOR_BIT(ADVISOR_KINDS) - 1, NULL);
+    policy_free(policies->default_policy);
+    free(policies);
+}
+
+/* Takes "ADVISOR=" off the spec, if it is there. */
+static bool take_advisor(const char **spec, unsigned *advisors, struct error *error)
+{
+    size_t length = strcspn(*spec, "=:");
+    if ((*spec)[length] != '=')
+        return true;
+    char *name = string_copy_part(*spec, length);
+    const struct advisor *advisor = advisor_find(name);
+    if (advisor)
+        *advisors = ADVISOR_BIT(advisor->kind);
+    else
+        error_set(error, "unknown advisor '%s' in a policy; choose from inline, evict, priority",
+                  name);
+    free(name);
+    *spec += length + 1;
+    return advisor != NULL;
+}
+
+bool policies_set(struct policies *policies, const char *spec, unsigned advisors,
+                  struct error *error)
+{
+    if (!take_advisor(&spec, &advisors, error))
+        return false;
+    struct policy *policy = policy_new(spec, &policies->options, error);
+    if (!policy)
+        return false;
+    if (policy->operations->suit && !policy->operations->suit(policy, &advisors, error)) {
+        policy_free(policy);
+        return FAIL_PREFIX(error, "policy %.200s", spec);
+    }
+    policies_adopt(policies, advisors, policy);
+    return true;
+}
+
+struct policy *policies_get(const struct policies *policies, enum advisor_kind kind, bool side)
+{
+    struct policy *policy = policies->seats[kind].policy;
+    return !policy || (side && policy->keeps_state) ? policies->default_policy : policy;
+}
+
+static bool prepare(struct policies *policies, const struct schema *schema, struct error *error)
+{
+    struct seat *seat = &policies->seats[schema->advisor->kind];
+    if (seat->prepared == schema)
+        return true;
+    if (!schema->advice)
+        return FAIL(error, "the header names no advice, so no policy can answer");
+    struct policy *policy = seat->policy;
+    if (policy && policy->operations->prepare &&
+        !policy->operations->prepare(policy, schema, error))
+        return FAIL_PREFIX(error, "policy %.200s", policy->spec);
+    if (seat->prepared)
+        schema_drop(seat->prepared);
+    seat->prepared = schema_hold(schema);
+    return true;
+}
+
+bool policies_prepare(struct policies *policies, const struct timeline *timeline,
+                      struct error *error)
+{
+    for (size_t i = 0; i < timeline_schema_count(timeline); i++)
+        if (!prepare(policies, timeline_schema(timeline, i), error))
+            return false;
+    return true;
+}
+
+enum policy_result policies_ask(struct policies *policies, const struct question *question,
+                                struct buffer *advice, struct error *error)
+{
+    const struct schema *schema = question->decision->schema;
+    if (!prepare(policies, schema, error))
+        return POLICY_FAILED;
+    policies->seats[schema->advisor->kind].asked |= !question->side;
+    struct policy *policy = policies_get(policies, schema->advisor->kind, question->side);
+    enum policy_result result = policy->operations->ask(policy, question, advice, error);
+    if (result == POLICY_FAILED)
+        error_prefix(error, "policy %.200s", policy->spec);
+    return result;
+}
+
+void policies_guess(struct policies *policies, const struct question *question,
+                    struct buffer *advice)
+{
+    struct policy *policy = policies_get(policies, question->decision->schema->advisor->kind, true);
+    struct question aside = *question;
+    aside.side = true;
+    if (policy->needs_site) {
+        if (policy->operations->guess && policy->operations->guess(policy, &aside, advice))
+            return;
+    } else if (policies_ask(policies, &aside, advice, NULL) == POLICY_ANSWERED) {
+        return;
+    }
+    advice_default(question->decision, advice);
+}
+
+void policies_cancel(struct policies *policies)
+{
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        struct policy *policy = first_use(policies, kind);
+        if (policy && policy->operations->cancel)
+            policy->operations->cancel(policy);
+    }
+}
+
+bool policies_keep_size_cap(const struct policies *policies)
+{
+    return policies_get(policies, ADVISOR_INLINE, false)->keeps_size_cap;
+}
+
+void policies_describe(const struct policies *policies, unsigned advisors, struct buffer *out)
+{
+    struct buffer list = {0};
+    const char *first = NULL;
+    bool same = true;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        if (!(advisors & ADVISOR_BIT(kind)))
+            continue;
+        const char *spec = policies_get(policies, kind, false)->spec;
+        buffer_printf(&list, "%s%s=%s", first ? " " : "", advisor_get(kind)->name, spec);
+        first = first ? first : spec;
+        same = same && strcmp(first, spec) == 0;
+    }
+    buffer_append_text(out, !first ? "default" : same ? first : list.data);
+    buffer_release(&list);
+}
+
+/* Otherwise a policy given for the wrong advisor would pass unnoticed. */
+static void report_if_idle(const struct policies *policies, const struct policy *policy,
+                           struct buffer *out)
+{
+    unsigned asked = 0;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        if (policies->seats[kind].asked)
+            asked |= ADVISOR_BIT(kind);
+    unsigned served = seats_of(policies, policy);
+    if (asked & served || !(asked & seats_of(policies, NULL)))
+        return;
+    buffer_append_text(out, "policy ");
+    text_append_safe(out, policy->spec);
+    buffer_append_text(out, " was never asked: no decision came from ");
+    unsigned known = served & ~ADVISOR_BIT(ADVISOR_UNKNOWN);
+    advisor_format_list(known ? known : served, out);
+    buffer_append_byte(out, '\n');
+}
+
+void policies_report(struct policies *policies, struct buffer *out)
+{
+    policies->default_policy->operations->report(policies->default_policy, out);
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        struct policy *policy = first_use(policies, kind);
+        if (!policy)
+            continue;
+        report_if_idle(policies, policy, out);
+        if (policy->operations->report)
+            policy->operations->report(policy, out);
+    }
+}
