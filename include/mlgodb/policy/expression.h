@@ -2,6 +2,7 @@
 #ifndef MLGODB_POLICY_EXPRESSION_H
 #define MLGODB_POLICY_EXPRESSION_H
 
+#include "mlgodb/policy/symbols.h"
 #include "mlgodb/trace/decision.h"
 
 struct expression;
@@ -13,7 +14,7 @@ enum value_kind {
     VALUE_TENSOR,
 };
 
-/* Its pointers last as long as both the decision and the expression. */
+/* Its pointers last as long as the decision, and until the expression is evaluated again. */
 struct value {
     enum value_kind kind;
     struct number number;
@@ -44,13 +45,15 @@ bool expression_check(const struct expression *expression, const struct schema *
 
 bool expression_evaluate(struct expression *expression, const struct decision *decision,
                          struct value *value, struct error *error);
-/* Evaluates it as a condition. What is unknown does not hold. */
+/* Evaluates it as a condition. What is unknown does not hold; a tensor holds if any element does.
+ */
 bool expression_test(struct expression *expression, const struct decision *decision, bool *holds,
                      struct error *error);
 
 /* The bare value on one line; "null" if it is unknown. */
 void value_format(const struct value *value, struct buffer *out);
-/* Whether a glob matches a symbol: mangled, or demangled with or without its parameters. */
+/* Whether a glob matches a symbol: mangled, or demangled with or without its parameters. This
+ * demangles at each call; for many calls, see symbols_match. */
 bool symbol_matches(const char *glob, const char *symbol);
 
 #endif

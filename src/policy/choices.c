@@ -1,0 +1,188 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "choice_table.h"
+#include "mlgodb/base/hash.h"
+#include "predictor.h"
+
+/* Bounds the search for a guess where very many sites look alike. */
+enum {
+    MOST_ALIKE = 256
+};
+
+static void index_release(struct choice_index *index)
+{
+    names_release(&index->keys);
+    free(index->choices);
+}
+
+/* The key's entry, which is NULL if the key is new. It lasts until the next addition. */
+static struct choice **index_entry(struct choice_index *index, const void *key, size_t length)
+{
+    size_t known = index->keys.count;
+    size_t number = names_add(&index->keys, key, length);
+    index->choices =
+        memory_grow(index->choices, &index->capacity, number + 1, sizeof(struct choice *));
+    if (number == known)
+        index->choices[number] = NULL;
+    return &index->choices[number];
+}
+
+static struct choice *index_find(const struct choice_index *index, const void *key, size_t length)
+{
+    ptrdiff_t number = names_find(&index->keys, key, length);
+    return number < 0 ? NULL : index->choices[number];
+}
+
+static bool is_inlining(const struct decision *decision)
+{
+    return decision->schema->advisor->kind == ADVISOR_INLINE;
+}
+
+/* timeline_key cannot serve here, since it prefers the site wherever there is one. */
+static void spell_place(const struct decision *decision, struct buffer *key)
+{
+    buffer_clear(key);
+    buffer_printf(key, "%" PRId64 " %" PRId64 " %s", decision->module, decision->observation,
+                  decision->context);
+}
+
+static uint64_t observation_hash(const struct decision *decision)
+{
+    return hash_bytes(0, decision->raw, decision->schema->header.observation_size);
+}
+
+struct choices *choices_new(void)
+{
+    return memory_allocate(1, sizeof(struct choices));
+}
+
+void choices_free(struct choices *choices)
+{
+    if (!choices)
+        return;
+    for (size_t i = 0; i < choices_count(choices); i++) {
+        struct choice *choice = choices->by_key.choices[i];
+        schema_drop(choice->schema);
+        buffer_release(&choice->advice);
+        free(choice);
+    }
+    index_release(&choices->by_key);
+    index_release(&choices->by_place);
+    index_release(&choices->by_observation);
+    index_release(&choices->by_signature);
+    names_release(&choices->strings);
+    decision_release(&choices->scratch);
+    buffer_release(&choices->key);
+    free(choices);
+}
+
+size_t choices_count(const struct choices *choices)
+{
+    return choices->by_key.keys.count;
+}
+
+static void index_inlining(struct choices *choices, struct choice *choice,
+                           const struct decision *decision)
+{
+    spell_place(decision, &choices->key);
+    struct choice **entry = index_entry(&choices->by_place, choices->key.data, choices->key.length);
+    if (!*entry)
+        *entry = choice;
+    if (!decision->has_site)
+        return;
+    choices->has_sites = true;
+    uint64_t hash = observation_hash(decision);
+    entry = index_entry(&choices->by_observation, &hash, sizeof hash);
+    *entry = *entry ? NULL : choice; /* an observation that recurs identifies nothing */
+    hash = local_signature(decision);
+    entry = index_entry(&choices->by_signature, &hash, sizeof hash);
+    choice->next_alike = *entry;
+    *entry = choice;
+}
+
+static struct choice *choice_new(struct choices *choices, const struct decision *decision)
+{
+    struct choice *choice = memory_allocate(1, sizeof *choice);
+    choice->index = decision->index;
+    choice->schema = schema_hold(decision->schema);
+    choice->context = names_intern(&choices->strings, decision->context);
+    choice->observation = decision->observation;
+    choice->has_site = decision->has_site;
+    if (decision->has_site)
+        choice->site = (struct site){
+            .caller = names_intern(&choices->strings, decision->site.caller),
+            .callee = names_intern(&choices->strings, decision->site.callee),
+            .file = names_intern(&choices->strings, decision->site.file),
+            .line = decision->site.line,
+            .column = decision->site.column,
+        };
+    if (is_inlining(decision))
+        index_inlining(choices, choice, decision);
+    return choice;
+}
+
+bool choices_add(struct choices *choices, struct timeline *timeline, int64_t index,
+                 const void *advice, struct error *error)
+{
+    if (!timeline_get(timeline, index, &choices->scratch, error))
+        return false;
+    struct decision decision = choices->scratch;
+    decision.advice = advice ? advice : decision.advice;
+    if (!decision.advice)
+        return FAIL(error, "decision %" PRId64 " has no advice", index);
+    timeline_key(timeline, index, &choices->key);
+    struct choice **entry = index_entry(&choices->by_key, choices->key.data, choices->key.length);
+    if (!*entry)
+        *entry = choice_new(choices, &decision);
+    buffer_assign(&(*entry)->advice, decision.advice, decision.schema->advice->size);
+    (*entry)->is_override = decision_is_override(&decision);
+    return true;
+}
+
+struct choices *choices_from_timeline(struct timeline *timeline, const int64_t *indexes,
+                                      size_t count, struct error *error)
+{
+    struct choices *choices = choices_new();
+    if (!indexes)
+        count = (size_t)timeline_answered(timeline);
+    for (size_t i = 0; i < count; i++) {
+        if (!choices_add(choices, timeline, indexes ? indexes[i] : (int64_t)i, NULL, error)) {
+            choices_free(choices);
+            return NULL;
+        }
+    }
+    return choices;
+}
+
+struct choice *choices_find(struct choices *choices, const struct question *question)
+{
+    const struct decision *decision = question->decision;
+    struct buffer *key = &choices->key;
+    bool by_site = is_inlining(decision) && decision->has_site;
+    if (!by_site || choices->has_sites) {
+        timeline_key(question->timeline, decision->index, key);
+        struct choice *choice = index_find(&choices->by_key, key->data, key->length);
+        if (choice || !is_inlining(decision))
+            return choice;
+    }
+    spell_place(decision, key);
+    struct choice *choice = index_find(&choices->by_place, key->data, key->length);
+    return choice && by_site && choice->has_site ? NULL : choice;
+}
+
+const struct choice *choices_find_alike(const struct choices *choices,
+                                        const struct decision *decision, int64_t drift)
+{
+    uint64_t hash = observation_hash(decision);
+    const struct choice *best = index_find(&choices->by_observation, &hash, sizeof hash);
+    if (best)
+        return best;
+    hash = local_signature(decision);
+    const struct choice *choice = index_find(&choices->by_signature, &hash, sizeof hash);
+    int64_t expected = decision->index - drift;
+    for (int i = 0; choice && i < MOST_ALIKE; i++, choice = choice->next_alike)
+        if (!best || llabs(choice->index - expected) < llabs(best->index - expected))
+            best = choice;
+    return best;
+}

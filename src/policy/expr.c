@@ -1,0 +1,121 @@
+/* `expr:EXPR`: the advice is the expression's value. */
+#include "kinds.h"
+#include "predictor.h"
+#include "program.h"
+
+struct expression_policy {
+    struct policy policy;
+    struct expression *expression;
+    struct predictor *predictor;
+};
+
+/* Among several advisors, it serves those that have the features that it names. */
+static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
+{
+    const struct expression_policy *self = (const struct expression_policy *)policy;
+    unsigned unknown = *advisors & ADVISOR_BIT(ADVISOR_UNKNOWN);
+    unsigned known = *advisors & ~unknown;
+    unsigned suited = expression_advisors(self->expression, known);
+    if (policy->needs_site && suited & ADVISOR_BIT(ADVISOR_INLINE))
+        suited = ADVISOR_BIT(ADVISOR_INLINE);
+    if (suited)
+        *advisors = suited | unknown;
+    return suited || unknown || expression_check_spelling(self->expression, known, error);
+}
+
+static bool prepare(struct policy *policy, const struct schema *schema, struct error *error)
+{
+    const struct expression_policy *self = (const struct expression_policy *)policy;
+    return expression_check(self->expression, &schema, 1, 0, error);
+}
+
+static bool evaluate(struct expression *expression, const struct decision *decision,
+                     struct buffer *advice, struct error *error)
+{
+    struct value value;
+    if (!expression_evaluate(expression, decision, &value, error))
+        return false;
+    if (value.kind == VALUE_UNKNOWN)
+        return FAIL(error, "'%s' is not known for this decision",
+                    expression_unknown_name(expression));
+    if (value.kind == VALUE_TEXT)
+        return FAIL(error, "its value is text, but advice is a number");
+    size_t count = decision->schema->advice->count;
+    if (value.kind == VALUE_TENSOR && value_count(&value) != count)
+        return FAIL(error, "its value has %zu elements, but the advice has %zu%s",
+                    value_count(&value), count,
+                    count == 1 ? "; argmin or argmax picks a position" : "");
+    advice_zero(decision->schema, advice);
+    for (size_t i = 0; i < count; i++)
+        if (!advice_set(decision->schema, advice, i, value_element(&value, i), error))
+            return false;
+    return true;
+}
+
+static enum policy_result ask(struct policy *policy, const struct question *question,
+                              struct buffer *advice, struct error *error)
+{
+    struct expression_policy *self = (struct expression_policy *)policy;
+    if (policy->needs_site && question->decision->has_site)
+        predictor_learn(self->predictor, question->decision);
+    return evaluate(self->expression, question->decision, advice, error) ? POLICY_ANSWERED
+                                                                         : POLICY_FAILED;
+}
+
+/* Guessing the site, not the answer, keeps what the expression makes of the features exact. */
+static bool guess(struct policy *policy, const struct question *question, struct buffer *advice)
+{
+    const struct expression_policy *self = (const struct expression_policy *)policy;
+    struct decision imagined = *question->decision;
+    if (!predictor_guess(self->predictor, &imagined)) {
+        imagined.has_site = true;
+        imagined.site = (struct site){.caller = "", .callee = "", .file = ""};
+    }
+    return evaluate(self->expression, &imagined, advice, NULL);
+}
+
+static void release(struct policy *policy)
+{
+    struct expression_policy *self = (struct expression_policy *)policy;
+    expression_free(self->expression);
+    predictor_free(self->predictor);
+}
+
+static const struct policy_operations operations = {
+    .name = "expr",
+    .suit = suit,
+    .prepare = prepare,
+    .ask = ask,
+    .guess = guess,
+    .free = release,
+};
+
+static bool check_uses(const struct expression *expression, struct error *error)
+{
+    for (size_t i = 0; i < expression->step_count; i++) {
+        const struct step *step = &expression->steps[i];
+        if (step->kind == STEP_VARIABLE && step->variable->uses & (USES_SUGGESTED | USES_ADVICE)) {
+            error_set(error, "a policy cannot use '%s', which follows from its own answer",
+                      step->variable->name);
+            return expression_locate(expression, step->offset, error);
+        }
+    }
+    return true;
+}
+
+struct policy *expression_policy_new(const char *argument, const struct policy_options *options,
+                                     struct error *error)
+{
+    (void)options;
+    struct expression *expression = expression_parse(argument, error);
+    if (!expression || !check_uses(expression, error)) {
+        expression_free(expression);
+        return NULL;
+    }
+    struct expression_policy *self = policy_allocate(sizeof *self, &operations);
+    self->expression = expression;
+    self->predictor = predictor_new();
+    self->policy.needs_site = expression->uses & USES_SITE;
+    self->policy.reads_block_count = expression->uses & USES_BLOCK_COUNT;
+    return &self->policy;
+}
