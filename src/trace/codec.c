@@ -1,0 +1,108 @@
+#include "codec.h"
+
+#include <stdio.h>
+
+void put_recording(struct buffer *out, const struct recording *recording)
+{
+    put_strings(out, &recording->command);
+    put_strings(out, &recording->launcher);
+    put_strings(out, &recording->environment);
+    put_text(out, recording->folder);
+    put_text(out, recording->compiler);
+    put_text(out, recording->channel);
+    put_text(out, recording->score);
+    put_strings(out, &recording->policies);
+    put_unsigned(out, recording->advisors);
+    put_unsigned(out, recording->size_cap);
+}
+
+void take_recording(struct fields *fields, struct recording *recording)
+{
+    take_strings(fields, &recording->command);
+    take_strings(fields, &recording->launcher);
+    take_strings(fields, &recording->environment);
+    recording->folder = string_copy(take_optional_text(fields));
+    recording->compiler = string_copy(take_optional_text(fields));
+    recording->channel = string_copy(take_optional_text(fields));
+    recording->score = string_copy(take_optional_text(fields));
+    take_strings(fields, &recording->policies);
+    recording->advisors = (unsigned)take_below(fields, ADVISOR_BIT(ADVISOR_KINDS));
+    recording->size_cap = take_below(fields, 2);
+}
+
+static void put_measure(struct buffer *out, const struct measure *measure)
+{
+    put_signed(out, measure->size);
+    put_unsigned(out, measure->hash);
+    put_unsigned(out, measure->has_spills);
+    put_signed(out, measure->spills);
+    put_signed(out, measure->reloads);
+    put_signed(out, measure->copies);
+    put_real(out, measure->spill_cost);
+    put_unsigned(out, measure->has_score);
+    put_real(out, measure->score);
+}
+
+static void take_measure(struct fields *fields, struct measure *measure)
+{
+    measure->size = take_signed(fields);
+    measure->hash = take_unsigned(fields);
+    measure->has_spills = take_below(fields, 2);
+    measure->spills = take_signed(fields);
+    measure->reloads = take_signed(fields);
+    measure->copies = take_signed(fields);
+    measure->spill_cost = take_real(fields);
+    measure->has_score = take_below(fields, 2);
+    measure->score = take_real(fields);
+}
+
+void put_outcome(struct buffer *out, const struct outcome *outcome)
+{
+    put_unsigned(out, outcome->ending);
+    put_signed(out, outcome->status);
+    put_text(out, outcome->message);
+    put_signed(out, outcome->size);
+    put_text(out, outcome->digest.text);
+    put_unsigned(out, outcome->capped);
+    put_unsigned(out, outcome->names.count);
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        put_text(out, outcome->names.items[i].text);
+        put_measure(out, &outcome->measures[i]);
+    }
+}
+
+struct outcome *take_outcome(struct fields *fields)
+{
+    struct outcome *outcome = outcome_new();
+    outcome->ending = (enum ending)take_below(fields, ENDING_FAILED + 1);
+    outcome->status = (int)take_signed(fields);
+    outcome->message = string_copy(take_optional_text(fields));
+    outcome->size = take_signed(fields);
+    snprintf(outcome->digest.text, sizeof outcome->digest.text, "%s", take_text(fields));
+    outcome->capped = take_below(fields, 2);
+    for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--)
+        take_measure(fields, outcome_measure(outcome, take_text(fields)));
+    return outcome;
+}
+
+void put_site(struct buffer *out, const struct site *site)
+{
+    put_text(out, site->caller ? site->caller : "");
+    put_text(out, site->callee ? site->callee : "");
+    put_text(out, site->file);
+    put_signed(out, site->line);
+    put_signed(out, site->column);
+    put_text(out, site->reason);
+}
+
+struct site take_site(struct fields *fields)
+{
+    struct site site;
+    site.caller = take_text(fields);
+    site.callee = take_text(fields);
+    site.file = take_optional_text(fields);
+    site.line = take_signed(fields);
+    site.column = take_signed(fields);
+    site.reason = take_optional_text(fields);
+    return site;
+}

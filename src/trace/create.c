@@ -1,0 +1,216 @@
+/* Starts, reopens, saves and ends the files that traces are written to. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "mlgodb/base/file.h"
+#include "private.h"
+
+static bool may_replace(const char *path, bool force, struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL(error, "cannot write a trace to %s, which is not a regular file", path);
+    if (!force)
+        return FAIL(error, "%s already exists; use --force to replace it", path);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool in_use = descriptor >= 0 && lock_has_writer(descriptor);
+    file_close(&descriptor);
+    return !in_use || FAIL(error, "%s is being written by another mlgodb", path);
+}
+
+/* Takes over the descriptor, which may be -1. */
+static struct timeline *start_trace(const char *name, int descriptor,
+                                    const struct recording *recording, struct error *error)
+{
+    struct timeline *timeline = timeline_new(name, NULL, 0);
+    timeline->storage.descriptor = descriptor;
+    timeline->writable = true;
+    timeline->durable = descriptor >= 0;
+    if (descriptor >= 0)
+        lock_for_writing(descriptor);
+    char version[sizeof(uint32_t)];
+    fixed_store(version, sizeof version, TRACE_VERSION);
+    storage_append(&timeline->storage, TRACE_MAGIC, TRACE_MAGIC_SIZE);
+    storage_append(&timeline->storage, version, sizeof version);
+    put_recording(timeline_begin(timeline, RECORD_RECORDING), recording);
+    if (timeline_commit(timeline, true, error))
+        return timeline;
+    timeline_free(timeline);
+    return NULL;
+}
+
+struct timeline *timeline_create(const char *path, bool force, const struct recording *recording,
+                                 struct error *error)
+{
+    if (!path)
+        return start_trace("the temporary trace", -1, recording, error);
+    if (!may_replace(path, force, error))
+        return NULL;
+    /* A new file, so that whoever is reading the old one can go on. */
+    if (force)
+        unlink(path);
+    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor < 0) {
+        error_set_errno(error, "cannot write %s", path);
+        return NULL;
+    }
+    struct timeline *timeline = start_trace(path, descriptor, recording, error);
+    if (timeline)
+        timeline->path = string_copy(path);
+    else
+        unlink(path);
+    return timeline;
+}
+
+static bool check_reopened(const struct storage *storage, int descriptor, struct error *error)
+{
+    struct stat before;
+    struct stat now;
+    if (descriptor < 0 || fstat(storage->descriptor, &before) != 0 || fstat(descriptor, &now) != 0)
+        return FAIL_ERRNO(error, "cannot write %s", storage->name);
+    if (!lock_for_writing(descriptor))
+        return FAIL(error, "%s is being written by another mlgodb", storage->name);
+    if (now.st_dev != before.st_dev || now.st_ino != before.st_ino ||
+        (uint64_t)now.st_size != storage->size)
+        return FAIL(error, "%s has changed since it was opened; open it again", storage->name);
+    return true;
+}
+
+bool timeline_make_writable(struct timeline *timeline, struct error *error)
+{
+    struct storage *storage = &timeline->storage;
+    if (timeline->writable)
+        return true;
+    if (timeline->log)
+        return FAIL(error, "%s is not a trace, so nothing can be added to it", storage->name);
+    if (!timeline_index_all(timeline, error))
+        return false;
+    if (timeline->packing.present)
+        return FAIL(error, "%s is packed, so nothing can be added to it", storage->name);
+    if (timeline->spool || !timeline->path)
+        return FAIL(error, "%s is not a plain file, so nothing can be added to it", storage->name);
+    if (timeline->damaged || !record_check_all(storage, timeline->scanned, NULL))
+        return FAIL(error, "%s is damaged, so nothing can be added to it", storage->name);
+    int descriptor = open(timeline->path, O_RDWR | O_CLOEXEC);
+    if (!check_reopened(storage, descriptor, error)) {
+        file_close(&descriptor);
+        return false;
+    }
+    close(storage->descriptor);
+    storage->descriptor = descriptor;
+    if (timeline->scanned < storage->size && !storage_cut(storage, timeline->scanned, error))
+        return false;
+    timeline->writable = timeline->durable = true;
+    return true;
+}
+
+bool timeline_close(struct timeline *timeline, struct error *error)
+{
+    if (!timeline)
+        return true;
+    bool needs_index = timeline->durable &&
+                       (!timeline->closed || timeline->closed_branch != timeline->current->number);
+    /* The records go first, in case there is room for them but not for the index. */
+    bool closed = !needs_index || (timeline_flush(timeline, error) &&
+                                   index_write(timeline, error) && timeline_flush(timeline, error));
+    timeline_free(timeline);
+    return closed;
+}
+
+static bool copy_decision(struct timeline *to, const struct decision *decision, struct error *error)
+{
+    const struct schema *schema = decision->schema;
+    const struct observation observation = {
+        .schema = schema,
+        .module = decision->module,
+        .context = decision->context,
+        .number = decision->observation,
+        .bytes = decision->raw,
+        .default_misplaced = decision->default_misplaced,
+    };
+    if (!timeline_observe(to, &observation, error))
+        return false;
+    if (decision->features != decision->raw && !decision->overwritten) {
+        const struct tensor_spec *spec = schema->block_count;
+        int64_t count = tensor_get(spec, decision->features + spec->offset, 0).integer;
+        if (!timeline_set_block_count(to, decision->index, count, error))
+            return false;
+    }
+    return (!decision->has_site ||
+            timeline_set_site(to, decision->index, &decision->site, error)) &&
+           (!decision->advice ||
+            timeline_advise(to, decision->advice, decision->suggested, decision->by, error));
+}
+
+/* Those of the branch itself, and those on decisions that it shares. */
+static bool copy_notes(struct timeline *to, const struct segment *segment, struct error *error)
+{
+    for (int64_t end = INT64_MAX; segment; segment = segment->parent) {
+        for (size_t i = 0; i < segment->timeline->note_count; i++) {
+            const struct note *note = &segment->timeline->notes[i];
+            if (note->branch == segment->number && note->index < end &&
+                !timeline_add_note(to, note->index, note->text, error))
+                return false;
+        }
+        end = end < segment->first_observed ? end : segment->first_observed;
+    }
+    return true;
+}
+
+static bool copy_branch(struct timeline *to, struct timeline *from, struct error *error)
+{
+    struct decision decision = {0};
+    bool copied = timeline_add_inputs(to, timeline_inputs(from), error);
+    for (int64_t index = 0; copied && index < timeline_count(from); index++)
+        copied = timeline_get(from, index, &decision, error) && copy_decision(to, &decision, error);
+    decision_release(&decision);
+    const struct buffer *output = timeline_output(from);
+    const struct outcome *outcome = timeline_outcome(from);
+    const struct outcome *baseline = timeline_baseline(from);
+    return copied && copy_notes(to, from->current, error) &&
+           timeline_add_output(to, output->data, output->length, error) &&
+           (!outcome || timeline_set_outcome(to, outcome, error)) &&
+           (!baseline || timeline_set_baseline(to, baseline, error));
+}
+
+static bool save_branch(struct timeline *timeline, int descriptor, const char *name,
+                        struct error *error)
+{
+    struct timeline *copy = start_trace(name, descriptor, timeline_recording(timeline), error);
+    if (!copy)
+        return false;
+    copy->durable = false;
+    bool saved = copy_branch(copy, timeline, error) && index_write(copy, error) &&
+                 storage_flush(&copy->storage, error);
+    timeline_free(copy);
+    return saved;
+}
+
+bool trace_write_atomically(struct timeline *timeline, const char *path, bool force,
+                            trace_writer *writer, struct error *error)
+{
+    if (!may_replace(path, force, error))
+        return false;
+    char *partial = string_format("%s.XXXXXX", path);
+    int descriptor = mkostemp(partial, O_CLOEXEC);
+    bool written = (descriptor >= 0 || FAIL_ERRNO(error, "cannot write %s", path)) &&
+                   writer(timeline, descriptor, path, error) &&
+                   (rename(partial, path) == 0 || FAIL_ERRNO(error, "cannot write %s", path));
+    if (!written && descriptor >= 0)
+        unlink(partial);
+    free(partial);
+    return written;
+}
+
+bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error)
+{
+    if (!timeline_recording(timeline))
+        return FAIL(error, "%s is not a trace", timeline->storage.name);
+    return timeline_index_all(timeline, error) &&
+           trace_write_atomically(timeline, path, force, save_branch, error);
+}
