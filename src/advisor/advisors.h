@@ -11,6 +11,7 @@ bool spec_is_scalar(const struct tensor_spec *spec, const char *name, enum eleme
 /* That feature if it is one int64, or else NULL. */
 const struct tensor_spec *schema_find_integer(const struct schema *schema, const char *name);
 struct number feature_get(const struct tensor_spec *spec, const void *features, size_t element);
+bool position_is_legal(const struct schema *schema, const void *features, size_t position);
 
 /* For advice that is one int64. */
 int64_t advice_integer(const void *advice);

@@ -21,14 +21,6 @@ static size_t width(const struct schema *schema)
     return schema->mask->count;
 }
 
-static bool is_legal(const struct schema *schema, const void *features, size_t position)
-{
-    const struct tensor_spec *mask = schema->mask;
-    if (mask->type == ELEMENT_INT64)
-        return advice_integer((const char *)features + mask->offset + position * sizeof(int64_t));
-    return number_to_real(feature_get(mask, features, position)) != 0;
-}
-
 static double weight_at(const struct schema *schema, const void *features, size_t position)
 {
     if (!schema->stand_in_source)
@@ -43,7 +35,7 @@ static bool default_advice(const struct schema *schema, const void *features, st
     int64_t best = -1;
     double lightest = INFINITY;
     for (size_t position = 0; position < width(schema); position++) {
-        if (!is_legal(schema, features, position))
+        if (!position_is_legal(schema, features, position))
             continue;
         double weight = weight_at(schema, features, position);
         if (best < 0 || weight < lightest) {
@@ -62,10 +54,10 @@ static void describe_legal(const struct schema *schema, const void *features, st
     size_t none = width(schema) - 1;
     const char *separator = "the legal positions are ";
     for (size_t first = 0; first <= none; first++) {
-        if (!is_legal(schema, features, first))
+        if (!position_is_legal(schema, features, first))
             continue;
         size_t last = first;
-        while (last + 1 < none && is_legal(schema, features, last + 1))
+        while (last + 1 < none && position_is_legal(schema, features, last + 1))
             last++;
         buffer_printf(out, "%s%zu%s", separator, first, first == none ? " (none)" : "");
         if (last > first)
@@ -82,7 +74,7 @@ static bool check(const struct schema *schema, const void *features, const void 
 {
     int64_t position = advice_integer(advice);
     bool in_range = position >= 0 && (uint64_t)position < width(schema);
-    if (in_range && is_legal(schema, features, (size_t)position))
+    if (in_range && position_is_legal(schema, features, (size_t)position))
         return true;
 
     struct buffer legal = {0};
@@ -120,7 +112,7 @@ static size_t alternatives(const struct schema *schema, const void *features,
 {
     buffer_clear(advices);
     for (size_t position = 0; position < width(schema); position++)
-        if (is_legal(schema, features, position))
+        if (position_is_legal(schema, features, position))
             advice_append_integer(advices, (int64_t)position);
     return advices->length / sizeof(int64_t);
 }

@@ -53,3 +53,29 @@ void schema_drop(struct schema *schema)
     header_release(&schema->header);
     free(schema);
 }
+
+bool schema_advice_is_separate(const struct schema *schema)
+{
+    return schema->header.advice || schema->feature_count < schema->header.feature_count;
+}
+
+bool position_is_legal(const struct schema *schema, const void *features, size_t position)
+{
+    const struct tensor_spec *mask = schema->mask;
+    if (mask->type != ELEMENT_INT64)
+        return number_to_real(feature_get(mask, features, position)) != 0;
+    int64_t value;
+    memcpy(&value, (const char *)features + mask->offset + position * sizeof value, sizeof value);
+    return value != 0;
+}
+
+size_t schema_legal_positions(const struct schema *schema, const void *features,
+                              uint32_t *positions)
+{
+    size_t count = 0;
+    for (size_t position = 0; position < schema->mask->count; position++) {
+        positions[count] = (uint32_t)position;
+        count += position_is_legal(schema, features, position);
+    }
+    return count;
+}

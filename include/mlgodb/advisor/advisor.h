@@ -73,6 +73,12 @@ void advisor_format_list(unsigned advisors, struct buffer *out);
 /* Parses a header line and recognises its advisor. The caller holds the one reference. */
 struct schema *schema_new(const char *line, size_t length, struct error *error);
 struct schema *schema_hold(const struct schema *schema);
+/* Accepts NULL. */
 void schema_drop(struct schema *schema);
+/* Whether there is advice, and it is not among the features to show. */
+bool schema_advice_is_separate(const struct schema *schema);
+/* Lists where the schema's mask is not zero, in room for all its elements; returns how many. */
+size_t schema_legal_positions(const struct schema *schema, const void *features,
+                              uint32_t *positions);
 
 #endif

@@ -42,6 +42,10 @@ struct diff_feature {
     int64_t unknown;             /* pairs that were not compared, since a value was overwritten */
 };
 
+const char *diff_feature_name(const struct diff_feature *feature);
+/* Whether it was added, removed or reshaped. */
+bool diff_feature_changed_layout(const struct diff_feature *feature);
+
 /* The specs in it belong to the timelines; diff_release frees the rest. */
 struct diff {
     bool same;
@@ -53,8 +57,8 @@ struct diff {
     struct diff_feature *features; /* and the score, where both sides have one */
     size_t feature_count;
 
-    /* The first divergence. An index is -1 on a side that lacks that decision; both are if only
-     * the headers differ, or nothing does. */
+    /* The first divergence. An index is -1 on a side that lacks that decision; both are if nothing
+     * differs, or only the headers, whose changed features are then the ones named. */
     int64_t first[DIFF_SIDES];
     struct strings first_features;
     bool first_advice_differs;
