@@ -28,12 +28,13 @@ struct invocation {
     char *channels[ADVISOR_KINDS];
     /* YAML remarks. `remark_pipe`, unless NULL, takes those of every module in order, and the run
      * makes it a FIFO. Otherwise they come in regular files that match the `remark_files` glob, one
-     * module after another; both are NULL if there are none. */
+     * module after another in strverscmp's order; both are NULL if there are none. */
     char *remark_pipe;
     char *remark_files;
     struct strings outputs; /* what is measured, the main one first */
     char *stdout_file;      /* where the run must save stdout because it is the output; or NULL */
     bool embeds_flags;      /* the outputs hold mlgodb's flags, so only their sizes compare */
+    bool altered;           /* asking for remarks changes the outputs; it implies `embeds_flags` */
 };
 
 bool invocation_make(struct invocation *invocation, struct plan *plan,

@@ -28,6 +28,7 @@ struct plan_facts {
     bool sites_change_output;
     bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
     bool reads_stdin;
+    bool passes_through;  /* the command cannot reach an advisor, so nothing is added to it */
     struct strings notes; /* what mlgodb changed, such as making back ends serial */
 };
 

@@ -1,0 +1,61 @@
+/* A compiler's program, and what it was seen to do.
+ *
+ * Vendors rename and renumber LLVM, so a tool is judged by what it prints and by a tiny compile,
+ * the probe. The findings are cached under $XDG_CACHE_HOME until the program or its libraries
+ * change. */
+#ifndef MLGODB_COMPILER_TOOL_H
+#define MLGODB_COMPILER_TOOL_H
+
+#include "mlgodb/advisor/advisor.h"
+#include "mlgodb/trace/inputs.h"
+
+enum tool_kind {
+    TOOL_CLANG,
+    TOOL_OPT,
+    TOOL_LLC,
+    TOOL_LLD,
+    TOOL_RUSTC,
+    TOOL_KINDS,
+};
+
+/* It owns what it points to. */
+struct tool {
+    enum tool_kind kind;
+    char *path;      /* as the shell finds it */
+    char *real_path; /* with links followed */
+    char *version;   /* the line of --version that names it */
+    int major;       /* the LLVM release that it claims to be, or 0 */
+    struct input content;
+
+    bool direct;     /* the program is the compiler itself, not a script or a proxy */
+    bool configured; /* clang reads a configuration file, which may add any option */
+    bool preloads;   /* it is linked dynamically */
+    bool sanitized;  /* it runs under a sanitizer */
+
+    bool probed;            /* what follows was seen, not inferred from `major` */
+    unsigned channels;      /* a mask of ADVISOR_BIT */
+    bool default_misplaced; /* the fault of LLVM 17 to 20 */
+    bool legacy_mangling;   /* rustc's default is the older scheme of symbol names */
+};
+
+struct tool_place {
+    const char *program;
+    const char *folder;                /* NULL for the current one */
+    const struct strings *environment; /* changes, as child_options takes them; may be NULL */
+    const struct strings *launcher;    /* tried if the program does not run alone; may be NULL */
+};
+
+/* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
+bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error);
+void tool_release(struct tool *tool);
+
+const char *tool_kind_name(enum tool_kind kind);
+/* The advisors that a recent tool of that kind can reach. */
+unsigned tool_kind_advisors(enum tool_kind kind);
+/* Whether a program's name is a usual one for a compiler, such as "x86_64-linux-clang++-22". */
+bool tool_name_is_known(const char *program);
+/* Finds another program of the same toolchain, such as "llvm-size", or failing that one in PATH.
+ * The caller frees the path. NULL if there is none. */
+char *tool_find_sibling(const struct tool *tool, const char *name);
+
+#endif

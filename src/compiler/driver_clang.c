@@ -1,0 +1,210 @@
+/* clang's driver, whose jobs come from `-###`, and `clang -cc1`, which is its own job. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver.h"
+#include "mlgodb/base/capture.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "probe.h"
+
+static bool is_cc1(const struct strings *words)
+{
+    return words->count > 1 && strcmp(words->items[1], "-cc1") == 0;
+}
+
+static bool is_linker(const char *program)
+{
+    const char *name = path_base(program);
+    return strstr(name, "lld") || strstr(name, "-ld") || text_starts_with(name, "ld") ||
+           strstr(name, "mold");
+}
+
+static void add_link(struct plan *plan, const struct strings *words)
+{
+    struct job *job = job_add_linker(plan, words);
+    if (!job_links_bitcode(plan, job))
+        return;
+    if (!plan_examine_tool(plan, words->items[0], &plan->linker, NULL) ||
+        plan->linker.kind != TOOL_LLD) {
+        tool_release(&plan->linker);
+        job->idle = "link-time optimisation is followed only through lld; add -fuse-ld=lld";
+        return;
+    }
+    plan->facts.driver = driver_link.name;
+    bool is_full = job_find(job, "plugin-opt", NULL) && !job_find(job, "plugin-opt=thinlto", NULL);
+    if (is_full && plan->job_count == 1 && !plan->recording.advisors)
+        plan->recording.advisors = ADVISOR_BIT(ADVISOR_EVICT);
+    job_optimises_at_link(plan, job);
+}
+
+static void add_job(struct plan *plan, const struct strings *words)
+{
+    const char *name = path_base(words->items[0]);
+    if (is_cc1(words)) {
+        job_add_cc1(plan, words);
+    } else if (is_linker(name)) {
+        add_link(plan, words);
+    } else {
+        struct job *job = job_add(plan, &dialect_assembler, words);
+        job->idle = "the command only assembles";
+        if (!strings_contain(words, "-cc1as") && strcmp(name, "as") != 0 &&
+            !text_ends_with(name, "-as")) {
+            job->idle = plan_text(plan, "the command only runs %s", name);
+            plan_refuse_side_runs(plan, plan_text(plan, "the outputs of %s are not known", name));
+        }
+    }
+}
+
+/* A job is a line of quoted words, which may hold newlines of their own. */
+static void read_jobs(struct plan *plan, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        if (text_starts_with(text, " \"")) {
+            bool quoted = false;
+            for (length = 0; text[length] && (quoted || text[length] != '\n'); length++) {
+                if (text[length] == '\\' && text[length + 1])
+                    length++;
+                else if (text[length] == '"')
+                    quoted = !quoted;
+            }
+            struct strings words = {0};
+            options_split(text, length, &words);
+            add_job(plan, &words);
+            strings_release(&words);
+        }
+        text += length + (text[length] == '\n');
+    }
+}
+
+static bool ask_for_jobs(struct plan *plan, struct error *error)
+{
+    /* Even a dry run deletes the compilation database. */
+    static const struct option_rule rules[] = {
+        {"MJ", FORM_JOINED, EFFECT_DROPPED},
+        {NULL, FORM_FLAG, EFFECT_UNKNOWN},
+    };
+    const struct strings *words = plan_mentions(plan, "-MJ") ? &plan->words : &plan->command;
+    struct strings command = {0};
+    strings_add_all(&command, &plan->side_launcher);
+    strings_add(&command, words->items[0]);
+    strings_add(&command, "-###");
+    for (struct option option = {0}; option_next(rules, words, &option);)
+        if (option.effect != EFFECT_DROPPED)
+            strings_add(&command, words->items[option.first]);
+    struct capture answer = {0};
+    struct child_options options = {
+        .command = &command, .folder = plan->recording.folder, .environment = &plan->environment};
+    bool ran = capture_run(&answer, &options, PROBE_SECONDS, error);
+    if (ran) {
+        jobs_release(plan);
+        plan->jobs_are_guessed = false;
+        read_jobs(plan, buffer_text(&answer.err));
+    }
+    capture_release(&answer);
+    strings_release(&command);
+    return ran;
+}
+
+static bool understand(struct plan *plan, struct error *error)
+{
+    if (is_cc1(&plan->words)) {
+        job_add_cc1(plan, &plan->words);
+        return true;
+    }
+    bool is_overridden = false;
+    for (size_t i = 0; i < plan->recording.environment.count; i++)
+        if (text_starts_with(plan->recording.environment.items[i], "CCC_OVERRIDE_OPTIONS="))
+            is_overridden = true;
+    if (plan->tool.direct && !plan->tool.configured && !is_overridden && job_guess_cc1(plan))
+        return true;
+    if (!ask_for_jobs(plan, error))
+        return false;
+    if (!plan->job_count && !plan->tool.direct && job_guess_cc1(plan))
+        plan_refuse_side_runs(plan, "the compiler does not list its jobs under -###");
+    return true;
+}
+
+/* The driver hands the same options to every cc1, so they must suit all that can be advised. */
+static void add_cc1_options(const struct layout *layout, struct strings *step)
+{
+    const struct plan *plan = layout->plan;
+    const struct job *job = plan->jobs;
+    while (job < plan->jobs + plan->job_count && (job->idle || job->dialect != &dialect_cc1))
+        job++;
+    if (job == plan->jobs + plan->job_count)
+        return;
+    struct strings options = {0};
+    dialect_cc1.add_options(layout, job, &options);
+    for (size_t i = 0; i < options.count; i++) {
+        strings_add(step, strcmp(options.items[i], "-mllvm") == 0 ? options.items[i++] : "-Xclang");
+        strings_add(step, options.items[i]);
+    }
+    strings_release(&options);
+}
+
+static void add_linker_options(const struct layout *layout, struct strings *step)
+{
+    const struct plan *plan = layout->plan;
+    const struct job *job = plan->job_count ? &plan->jobs[plan->job_count - 1] : NULL;
+    if (!job || job->idle || job->dialect != &dialect_linker)
+        return;
+    struct strings options = {0};
+    dialect_linker.add_options(layout, job, &options);
+    for (size_t i = 0; i < options.count; i++) {
+        strings_add(step, "-Xlinker");
+        strings_add(step, options.items[i]);
+    }
+    strings_release(&options);
+}
+
+static bool lay_out_real(struct layout *layout, struct error *error)
+{
+    const struct strings *command = &layout->plan->command;
+    if (is_cc1(&layout->plan->words))
+        return layout_real_job(layout, error);
+    struct strings *step = layout_add_step(layout);
+    size_t next = 0;
+    /* Every word after "--" is an input. */
+    while (next < command->count && strcmp(command->items[next], "--") != 0)
+        strings_add(step, command->items[next++]);
+    add_cc1_options(layout, step);
+    add_linker_options(layout, step);
+    while (next < command->count)
+        strings_add(step, command->items[next++]);
+    layout_add_real_outputs(layout);
+    return true;
+}
+
+static bool lay_out_side(struct layout *layout, struct error *error)
+{
+    struct plan *plan = layout->plan;
+    if (plan->jobs_are_guessed && !ask_for_jobs(plan, error))
+        return false;
+    if (!plan->job_count)
+        plan_refuse_side_runs(plan, "clang rejects the command");
+    if (plan->facts.no_side_runs)
+        return FAIL(error, "the compile cannot be repeated: %s", plan->facts.no_side_runs);
+    return layout_side_jobs(layout, error);
+}
+
+/* One path a line, with backslashes before quotes and backslashes. */
+static void collect_inputs(struct plan *plan, char *list)
+{
+    for (char *line; (line = strsep(&list, "\n")) && list;) {
+        char *to = line;
+        for (const char *from = line; *from; from++)
+            *to++ = *(*from == '\\' && from[1] ? ++from : from);
+        *to = '\0';
+        inputs_add_file(&plan->inputs, plan->recording.folder, line);
+    }
+}
+
+const struct driver driver_clang = {
+    .name = "clang",
+    .understand = understand,
+    .lay_out_real = lay_out_real,
+    .lay_out_side = lay_out_side,
+    .collect_inputs = collect_inputs,
+};

@@ -1,0 +1,188 @@
+/* A linker's job, and ld.lld as a command of its own. lld compiles the bitcode among its inputs. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver.h"
+#include "mlgodb/base/file.h"
+
+static const struct option_rule linker_rules[] = {
+    {"o", FORM_VALUE, EFFECT_OUTPUT},
+    {"output", FORM_VALUE, EFFECT_OUTPUT},
+    {"mllvm", FORM_VALUE, EFFECT_LLVM},
+
+    {"opt-remarks-filename", FORM_VALUE, EFFECT_REMARKS},
+    {"opt-remarks-format", FORM_VALUE, EFFECT_REMARKS},
+    {"opt-remarks-hotness-threshold", FORM_VALUE, EFFECT_REMARKS},
+    {"opt-remarks-passes", FORM_VALUE, EFFECT_REMARKS},
+    {"plugin-opt=opt-remarks-filename", FORM_FLAG, EFFECT_REMARKS},
+    {"plugin-opt=opt-remarks-format", FORM_FLAG, EFFECT_REMARKS},
+    {"plugin-opt=opt-remarks-hotness-threshold", FORM_FLAG, EFFECT_REMARKS},
+    {"plugin-opt=opt-remarks-passes", FORM_FLAG, EFFECT_REMARKS},
+
+    {"Map", FORM_VALUE, EFFECT_DROPPED},
+    {"dependency-file", FORM_VALUE, EFFECT_DROPPED},
+    {"lto-obj-path", FORM_FLAG, EFFECT_DROPPED},
+    {"out-implib", FORM_VALUE, EFFECT_DROPPED},
+    {"plugin-opt=cache-dir", FORM_FLAG, EFFECT_DROPPED},
+    {"plugin-opt=obj-path", FORM_FLAG, EFFECT_DROPPED},
+    {"plugin-opt=save-temps", FORM_FLAG, EFFECT_DROPPED},
+    {"plugin-opt=stats-file", FORM_FLAG, EFFECT_DROPPED},
+    {"print-archive-stats", FORM_FLAG, EFFECT_DROPPED},
+    {"print-gc-sections", FORM_FLAG, EFFECT_DROPPED},
+    {"print-symbol-order", FORM_VALUE, EFFECT_DROPPED},
+    {"reproduce", FORM_VALUE, EFFECT_DROPPED},
+    {"save-temps", FORM_FLAG, EFFECT_DROPPED},
+    {"thinlto-cache-dir", FORM_FLAG, EFFECT_DROPPED},
+    {"thinlto-cache-policy", FORM_VALUE, EFFECT_DROPPED},
+    {"time-trace", FORM_FLAG, EFFECT_DROPPED},
+    {"time-trace-file", FORM_FLAG, EFFECT_DROPPED},
+    {"why-extract", FORM_FLAG, EFFECT_DROPPED},
+
+    /* The names of split debug files are part of the output. */
+    {"plugin-opt=dwo_dir", FORM_FLAG, EFFECT_REFUSED},
+    {"plugin-opt=thinlto-emit-imports-files", FORM_FLAG, EFFECT_REFUSED},
+    {"plugin-opt=thinlto-index-only", FORM_FLAG, EFFECT_REFUSED},
+    {"thinlto-distributor", FORM_FLAG, EFFECT_REFUSED},
+    {"thinlto-emit-imports-files", FORM_FLAG, EFFECT_REFUSED},
+    {"thinlto-emit-index-files", FORM_FLAG, EFFECT_REFUSED},
+    {"thinlto-index-only", FORM_FLAG, EFFECT_REFUSED},
+    /* These belong to the linkers for Mach-O and Windows. */
+    {"cache_path_lto", FORM_VALUE, EFFECT_REFUSED},
+    {"dependency_info", FORM_VALUE, EFFECT_REFUSED},
+    {"map", FORM_VALUE, EFFECT_REFUSED},
+    {"object_path_lto", FORM_VALUE, EFFECT_REFUSED},
+    {"out:", FORM_JOINED, EFFECT_REFUSED},
+    {"pdb", FORM_VALUE, EFFECT_REFUSED},
+
+    {"call-graph-ordering-file", FORM_VALUE, EFFECT_INPUT},
+    {"lto-cs-profile-file", FORM_FLAG, EFFECT_INPUT},
+    {"retain-symbols-file", FORM_VALUE, EFFECT_INPUT},
+    {"symbol-ordering-file", FORM_VALUE, EFFECT_INPUT},
+
+    {"plugin-opt=thinlto", FORM_FLAG, EFFECT_NONE},
+    {"plugin-opt", FORM_VALUE, EFFECT_LLVM},
+    {"lto-partitions", FORM_FLAG, EFFECT_NONE},
+    {"soname", FORM_VALUE, EFFECT_NONE},
+    {"h", FORM_VALUE, EFFECT_NONE},
+    {"L", FORM_JOINED, EFFECT_NONE},
+    {"l", FORM_JOINED, EFFECT_NONE},
+    {NULL, FORM_FLAG, EFFECT_UNKNOWN},
+};
+
+static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
+{
+    for (size_t i = 0; i < layout->llvm.count; i++) {
+        strings_add(words, "-mllvm");
+        strings_add(words, layout->llvm.items[i]);
+    }
+    strings_add(words, "--thinlto-jobs=1");
+    strings_add(words, "--thinlto-cache-dir=");
+    if (job_find(job, "lto-partitions", NULL))
+        strings_add(words, "--lto-partitions=1");
+    if (!layout->remark_passes)
+        return;
+    char *path = layout_remark_path(layout, job);
+    strings_add_format(words, "--opt-remarks-filename=%s", path);
+    strings_add_format(words, "--opt-remarks-passes=%s", layout->remark_passes);
+    free(path);
+}
+
+const struct dialect dialect_linker = {.rules = linker_rules, .add_options = add_options};
+
+struct job *job_add_linker(struct plan *plan, const struct strings *words)
+{
+    struct strings expanded = {0};
+    struct strings files = {0};
+    options_expand(words, plan->recording.folder, false, &expanded, &files);
+    for (size_t i = 0; i < files.count; i++)
+        inputs_add_file(&plan->inputs, plan->recording.folder, files.items[i]);
+    struct job *job = job_add(plan, &dialect_linker, &expanded);
+    job->idle = "the command only links, without link-time optimisation";
+    strings_release(&files);
+    strings_release(&expanded);
+    return job;
+}
+
+static bool is_bitcode(const char *folder, const char *name)
+{
+    char *path = path_join(folder, name);
+    char magic[4] = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool matches = descriptor >= 0 && pread(descriptor, magic, sizeof magic, 0) == sizeof magic &&
+                   memcmp(magic, "BC\xc0\xde", sizeof magic) == 0;
+    file_close(&descriptor);
+    free(path);
+    return matches;
+}
+
+bool job_links_bitcode(const struct plan *plan, const struct job *job)
+{
+    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);)
+        if (option.name ? option_is(&option, "plugin-opt")
+                        : is_bitcode(plan->recording.folder, option.value))
+            return true;
+    return false;
+}
+
+/* Only archives are followed: a shared library gives the optimiser nothing to work on. */
+static void collect_archive(struct plan *plan, const struct job *job, const char *library)
+{
+    bool found = false;
+    for (struct option option = {0}; !found && option_next(linker_rules, &job->words, &option);) {
+        if (!option_is(&option, "L") || !option.value)
+            continue;
+        char *archive = library[0] == ':' ? path_join(option.value, library + 1)
+                                          : string_format("%s/lib%s.a", option.value, library);
+        char *shared = string_format("%s/lib%s.so", option.value, library);
+        found = job_is_file(plan, shared) && !job_find(job, "static", NULL);
+        if (!found && job_is_file(plan, archive)) {
+            inputs_add_file(&plan->inputs, plan->recording.folder, archive);
+            found = true;
+        }
+        free(shared);
+        free(archive);
+    }
+}
+
+void job_optimises_at_link(struct plan *plan, struct job *job)
+{
+    job->idle = NULL;
+    job->remarks_per_module = true;
+    if (!job_links_bitcode(plan, job))
+        job->hint = "no input is bitcode; compile them with -flto=thin";
+    else if (plan->recording.advisors <= ADVISOR_BIT(ADVISOR_INLINE) && plan->job_count == 1)
+        job->hint = "the link had no calls to inline; note that only ThinLTO asks the inliner's "
+                    "advisor, and full LTO only the allocator's (--advisor evict)";
+    plan_refuse_checkpoints(plan, "lld runs several threads");
+    strings_add(&plan->facts.notes, "made the link's back ends serial (--thinlto-jobs=1), since "
+                                    "parallel ones would take each other's advice");
+    if (job_find(job, "lto-partitions", NULL))
+        strings_add(&plan->facts.notes, "made code generation serial (--lto-partitions=1)");
+    if (job_find(job, "thinlto-cache-dir", NULL))
+        strings_add(&plan->facts.notes, "turned the ThinLTO cache off, since it skips compiles");
+    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);)
+        if (option_is(&option, "l") && option.value)
+            collect_archive(plan, job, option.value);
+}
+
+static bool understand(struct plan *plan, struct error *error)
+{
+    (void)error;
+    struct job *job = job_add_linker(plan, &plan->words);
+    if (!job->output && job_find(job, "version", NULL))
+        return true;
+    if (!job->output)
+        job->output = "a.out";
+    /* An archive may hold bitcode too, and the options are harmless if none does. */
+    job_optimises_at_link(plan, job);
+    return true;
+}
+
+const struct driver driver_link = {
+    .name = "link",
+    .understand = understand,
+    .lay_out_real = layout_real_job,
+    .lay_out_side = layout_side_jobs,
+};

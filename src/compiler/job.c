@@ -1,0 +1,141 @@
+#include "job.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "driver.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+
+void job_reads_stdin(struct plan *plan)
+{
+    plan->facts.reads_stdin = true;
+    plan_refuse_side_runs(plan, "the input comes from standard input, which can be read only once");
+}
+
+bool job_is_file(const struct plan *plan, const char *word)
+{
+    char *path = path_join(plan->recording.folder, word);
+    bool is_file = file_exists(path) && !folder_exists(path);
+    free(path);
+    return is_file;
+}
+
+static void check_operand(struct plan *plan, const char *operand)
+{
+    char *path = path_join(plan->recording.folder, operand + (operand[0] == '@'));
+    struct stat status;
+    if (strcmp(operand, "-") == 0 || strcmp(operand, "/dev/stdin") == 0)
+        job_reads_stdin(plan);
+    else if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        plan_refuse_side_runs(plan, plan_text(plan, "the input %s is a pipe", operand));
+    free(path);
+}
+
+static bool writes_unknown_files(const struct option *option)
+{
+    if (option->effect == EFFECT_LLVM && option->value) {
+        const char *name = option->value + strspn(option->value, "-");
+        bool reads = text_starts_with(name, "ml-inliner-ir2vec-vocab-file");
+        bool is_harmless = text_starts_with(name, "crash-diagnostics-dir");
+        return !reads && !is_harmless && option_may_write(name);
+    }
+    return option->effect == EFFECT_REFUSED ||
+           (option->effect == EFFECT_UNKNOWN && option->name && option_may_write(option->name));
+}
+
+static void read_option(struct plan *plan, struct job *job, const struct option *option)
+{
+    if (!option->name)
+        check_operand(plan, option->value);
+    if (option->effect == EFFECT_OUTPUT && option->value)
+        job->output =
+            strcmp(option->value, "/dev/stdout") == 0 ? "-" : plan_text(plan, "%s", option->value);
+    if (option->effect == EFFECT_COMPANION && option->value)
+        job->companion = plan_text(plan, "%s", option->value);
+    if (option->effect == EFFECT_REMARKS)
+        job->has_own_remarks = true;
+    if (writes_unknown_files(option)) {
+        const char *word =
+            option->effect == EFFECT_LLVM ? option->value : job->words.items[option->first];
+        plan_refuse_side_runs(
+            plan, plan_text(plan, "%s may write files that mlgodb cannot send elsewhere", word));
+    }
+}
+
+static void mark_intermediates(struct plan *plan, const struct job *reader)
+{
+    for (struct job *job = plan->jobs; job < reader; job++)
+        if (job->output && strcmp(job->output, "-") != 0 &&
+            !(reader->output && strcmp(job->output, reader->output) == 0) &&
+            strings_contain(&reader->words, job->output))
+            job->intermediate = true;
+}
+
+struct job *job_add(struct plan *plan, const struct dialect *dialect, const struct strings *words)
+{
+    plan->jobs = memory_resize(plan->jobs, plan->job_count + 1, sizeof *plan->jobs);
+    struct job *job = &plan->jobs[plan->job_count++];
+    *job = (struct job){.dialect = dialect};
+    strings_add_all(&job->words, words);
+    for (struct option option = {0}; option_next(dialect->rules, &job->words, &option);)
+        read_option(plan, job, &option);
+    mark_intermediates(plan, job);
+    return job;
+}
+
+void jobs_release(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->job_count; i++)
+        strings_release(&plan->jobs[i].words);
+    free(plan->jobs);
+    plan->jobs = NULL;
+    plan->job_count = 0;
+}
+
+static bool is_intermediate(const struct plan *plan, const char *path)
+{
+    for (size_t i = 0; i < plan->job_count; i++)
+        if (plan->jobs[i].intermediate && strcmp(plan->jobs[i].output, path) == 0)
+            return true;
+    return false;
+}
+
+/* Too many options name an input to list them, and any regular file that one names is likely to
+ * be one. */
+void job_collect_inputs(struct plan *plan, const struct job *job)
+{
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);) {
+        if (!option.value || (option.effect != EFFECT_UNKNOWN && option.effect != EFFECT_INPUT &&
+                              option.effect != EFFECT_LLVM))
+            continue;
+        const char *equals = strchr(option.value, '=');
+        if (!is_intermediate(plan, option.value) && !text_starts_with(option.value, "/dev/"))
+            inputs_add_file(&plan->inputs, plan->recording.folder, option.value);
+        if (equals && option.name)
+            inputs_add_file(&plan->inputs, plan->recording.folder, equals + 1);
+    }
+}
+
+bool job_find(const struct job *job, const char *name, const char **value)
+{
+    bool found = false;
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);) {
+        if (!option_is(&option, name))
+            continue;
+        found = true;
+        if (value)
+            *value = option.value ? option.value : "";
+    }
+    return found;
+}
+
+const char *job_output_name(struct plan *plan, const char *input, const char *extension,
+                            bool beside)
+{
+    const char *start = beside ? input : path_base(input);
+    const char *dot = strrchr(path_base(input), '.');
+    int length = (int)(dot ? (size_t)(dot - start) : strlen(start));
+    return plan_text(plan, "%.*s%s", length, start, extension);
+}

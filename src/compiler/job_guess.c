@@ -1,0 +1,73 @@
+/* Asking clang for its jobs takes as long as compiling a small file. Most commands of a build are
+ * `clang -c` of one source with options that change nothing mlgodb needs to know, and skip it. */
+#include <string.h>
+
+#include "driver.h"
+
+static const struct option_rule plain_rules[] = {
+    {"o", FORM_VALUE, EFFECT_OUTPUT},        {"D", FORM_JOINED, EFFECT_NONE},
+    {"I", FORM_JOINED, EFFECT_NONE},         {"MF", FORM_JOINED, EFFECT_NONE},
+    {"MQ", FORM_JOINED, EFFECT_NONE},        {"MT", FORM_JOINED, EFFECT_NONE},
+    {"U", FORM_JOINED, EFFECT_NONE},         {"include", FORM_VALUE, EFFECT_NONE},
+    {"iquote", FORM_JOINED, EFFECT_NONE},    {"isystem", FORM_VALUE, EFFECT_NONE},
+    {"march", FORM_FLAG, EFFECT_NONE},       {"mtune", FORM_FLAG, EFFECT_NONE},
+    {"std", FORM_FLAG, EFFECT_NONE},         {"stdlib", FORM_FLAG, EFFECT_NONE},
+    {"fvisibility", FORM_FLAG, EFFECT_NONE}, {"fdiagnostics-color", FORM_FLAG, EFFECT_NONE},
+    {NULL, FORM_FLAG, EFFECT_UNKNOWN},
+};
+
+/* Each list has a space before and after every word. */
+static const char plain_flags[] =
+    " c g g0 g1 g2 g3 ggdb gdwarf-4 gdwarf-5 MD MMD MP m32 m64 pedantic pipe pthread w fPIC fPIE "
+    "fpic fpie fcolor-diagnostics fdata-sections ffunction-sections fexceptions fno-exceptions "
+    "fno-rtti fno-common fomit-frame-pointer fno-omit-frame-pointer fno-strict-aliasing "
+    "fstack-protector fstack-protector-strong fvisibility-inlines-hidden fwrapv ";
+static const char levels[] = " O O0 O1 O2 O3 Og Os Oz ";
+static const char source_extensions[] = " .c .cc .cpp .cxx ";
+
+static bool is_listed(const char *list, const char *word)
+{
+    size_t length = word ? strlen(word) : 0;
+    for (const char *at = list; length && (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return !strchr(word, ' ');
+    return false;
+}
+
+/* -Wl, -Wp and -Wa carry options for other tools. */
+static bool is_warning(const char *name)
+{
+    return name[0] == 'W' && !strchr(name, ',');
+}
+
+bool job_guess_cc1(struct plan *plan)
+{
+    const struct strings *words = &plan->words;
+    const char *source = NULL;
+    const char *output = NULL;
+    const char *level = "O0";
+    for (struct option option = {0}; option_next(plain_rules, words, &option);) {
+        if (!option.name && !source && is_listed(source_extensions, strrchr(option.value, '.')))
+            source = option.value;
+        else if (option.effect == EFFECT_OUTPUT && option.value)
+            output = option.value;
+        else if (is_listed(levels, option.name))
+            level = option.name;
+        else if (!option.name || (option.effect != EFFECT_NONE && !is_warning(option.name) &&
+                                  !is_listed(plain_flags, option.name)))
+            return false;
+    }
+    if (!source || !job_is_file(plan, source) || !strings_contain(words, "-c") ||
+        strstr(words->items[0], "clang-cl") || strstr(words->items[0], "clang-cpp"))
+        return false;
+
+    struct strings guess = {0};
+    strings_split(&guess, "clang -cc1 -emit-obj -o", NULL);
+    strings_add(&guess, output ? output : job_output_name(plan, source, ".o", false));
+    strings_add_format(&guess, "-%s", level);
+    strings_add(&guess, source);
+    job_add_cc1(plan, &guess)->omits_system_headers = strings_contain(words, "-MMD");
+    plan->jobs_are_guessed = true;
+    strings_release(&guess);
+    return true;
+}

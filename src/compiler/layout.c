@@ -1,0 +1,157 @@
+/* Turns jobs into the steps of a run. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver.h"
+#include "mlgodb/base/file.h"
+
+struct strings *layout_add_step(struct layout *layout)
+{
+    struct invocation *invocation = layout->invocation;
+    invocation->steps =
+        memory_resize(invocation->steps, invocation->step_count + 1, sizeof *invocation->steps);
+    struct strings *step = &invocation->steps[invocation->step_count++];
+    *step = (struct strings){0};
+    strings_add_all(step, layout->request->role == ROLE_REAL ? &layout->plan->launcher
+                                                             : &layout->plan->side_launcher);
+    return step;
+}
+
+char *layout_path(const struct layout *layout, const char *name)
+{
+    const struct invocation_request *request = layout->request;
+    return path_join(
+        request->scratch_for_compiler ? request->scratch_for_compiler : request->scratch, name);
+}
+
+char *layout_remark_path(const struct layout *layout, const struct job *job)
+{
+    if (layout->invocation->remark_pipe)
+        return layout_path(layout, layout->invocation->remark_pipe);
+    char *name = string_format("remarks.%06td", job - layout->plan->jobs);
+    char *path = layout_path(layout, name);
+    free(name);
+    return path;
+}
+
+static void add_real_output(struct layout *layout, const char *output)
+{
+    struct invocation *invocation = layout->invocation;
+    if (strcmp(output, "-") != 0) {
+        char *path = path_join(layout->plan->recording.folder, output);
+        strings_add(&invocation->outputs, path);
+        free(path);
+    } else if (!invocation->stdout_file) {
+        invocation->stdout_file = string_copy("standard-output");
+        strings_add(&invocation->outputs, invocation->stdout_file);
+    }
+}
+
+void layout_add_real_outputs(struct layout *layout)
+{
+    const struct plan *plan = layout->plan;
+    for (size_t i = 0; i < plan->job_count; i++) {
+        const struct job *job = &plan->jobs[i];
+        if (job->output && !job->intermediate)
+            add_real_output(layout, job->output);
+        if (job->companion && !job->intermediate)
+            add_real_output(layout, job->companion);
+    }
+}
+
+bool layout_real_job(struct layout *layout, struct error *error)
+{
+    (void)error;
+    const struct job *job = &layout->plan->jobs[0];
+    struct strings *step = layout_add_step(layout);
+    strings_add_all(step, &layout->plan->command);
+    if (!job->idle)
+        job->dialect->add_options(layout, job, step);
+    layout_add_real_outputs(layout);
+    return true;
+}
+
+/* The name in scratch of a file that a job writes. An intermediate keeps its base name where it
+ * can, since the next job may put that in its own output. */
+static char *scratch_name(const struct plan *plan, const struct job *job, const char *path)
+{
+    const char *base = path_base(path);
+    bool plain = job->intermediate && path == job->output && strchr(base, '.');
+    for (const struct job *other = plan->jobs; plain && other < job; other++)
+        plain = !other->output || strcmp(path_base(other->output), base) != 0;
+    if (plain)
+        return string_copy(base);
+    /* The end of a long name is kept, for its extension. */
+    size_t length = strlen(base);
+    return string_format("%s%td-%s", path == job->output ? "output" : "other", job - plan->jobs,
+                         length > 200 ? base + length - 200 : base);
+}
+
+/* Adds a word of `prefix_length` bytes of `prefix`, then the scratch path for the job's file. */
+static void add_moved(const struct layout *layout, const struct job *job, const char *path,
+                      const char *prefix, size_t prefix_length, struct strings *step)
+{
+    char *name = scratch_name(layout->plan, job, path);
+    char *moved = layout_path(layout, name);
+    strings_add_format(step, "%.*s%s", (int)prefix_length, prefix, moved);
+    free(moved);
+    free(name);
+}
+
+static const struct job *find_writer(const struct plan *plan, const struct job *reader,
+                                     const struct option *option)
+{
+    for (const struct job *job = reader; !option->name && job-- > plan->jobs;)
+        if (job->intermediate && strcmp(job->output, option->value) == 0)
+            return job;
+    return NULL;
+}
+
+static void add_side_option(const struct layout *layout, const struct job *job,
+                            const struct option *option, struct strings *step)
+{
+    if (option->effect == EFFECT_OUTPUT || option->effect == EFFECT_DROPPED ||
+        option->effect == EFFECT_REMARKS)
+        return;
+    const struct job *writer = find_writer(layout->plan, job, option);
+    const char *last = job->words.items[option->first + option->count - 1];
+    if (option->count > 1)
+        strings_add(step, job->words.items[option->first]);
+    if (writer)
+        add_moved(layout, writer, writer->output, "", 0, step);
+    else if (option->value &&
+             (option->effect == EFFECT_COMPANION || option->effect == EFFECT_MOVED))
+        add_moved(layout, job, option->value, last, (size_t)(option->value - last), step);
+    else
+        strings_add(step, last);
+}
+
+static void add_side_output(struct layout *layout, const struct job *job, const char *path)
+{
+    if (!path || job->intermediate)
+        return;
+    char *name = scratch_name(layout->plan, job, path);
+    strings_add(&layout->invocation->outputs, name);
+    free(name);
+}
+
+bool layout_side_jobs(struct layout *layout, struct error *error)
+{
+    (void)error;
+    const struct plan *plan = layout->plan;
+    for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        struct strings *step = layout_add_step(layout);
+        strings_add(step, job->words.items[0]);
+        for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);)
+            add_side_option(layout, job, &option, step);
+        if (job->output) {
+            strings_add(step, "-o");
+            add_moved(layout, job, job->output, "", 0, step);
+        }
+        if (!job->idle)
+            job->dialect->add_options(layout, job, step);
+        add_side_output(layout, job, job->output);
+        add_side_output(layout, job, job->companion);
+    }
+    return true;
+}

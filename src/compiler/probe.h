@@ -1,0 +1,23 @@
+/* The experiments behind tool_examine, and the cache of their results. */
+#ifndef MLGODB_COMPILER_PROBE_H
+#define MLGODB_COMPILER_PROBE_H
+
+#include "mlgodb/compiler/tool.h"
+
+enum {
+    PROBE_SECONDS = 60
+};
+
+/* Compiles a tiny program with the tool, which `start` runs. If the compile shows which channels
+ * the tool has, it sets `probed` and the fields after it. */
+void probe_channels(struct tool *tool, const struct tool_place *place, const struct strings *start);
+/* Sets `preloads` and `sanitized`, and adds the LLVM libraries that the program loads. */
+void probe_program(struct tool *tool, const struct tool_place *place, struct strings *libraries);
+bool probe_is_native_program(const char *path);
+
+/* The cache is only a saving, so neither of these reports failure. An entry holds while `files`
+ * stay as they were. */
+bool probe_cache_load(struct tool *tool, const char *key);
+void probe_cache_store(const struct tool *tool, const char *key, const struct strings *files);
+
+#endif

@@ -1,0 +1,249 @@
+#include "mlgodb/compiler/tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/capture.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "probe.h"
+
+enum {
+    FIRST_WITH_CHANNELS = 17,
+    LAST_WITH_MISPLACED_DEFAULT = 20,
+};
+
+const char *tool_kind_name(enum tool_kind kind)
+{
+    static const char *const names[TOOL_KINDS] = {"clang", "opt", "llc", "lld", "rustc"};
+    return names[kind];
+}
+
+unsigned tool_kind_advisors(enum tool_kind kind)
+{
+    unsigned inliner = ADVISOR_BIT(ADVISOR_INLINE);
+    unsigned allocator = ADVISOR_BIT(ADVISOR_EVICT) | ADVISOR_BIT(ADVISOR_PRIORITY);
+    return (kind == TOOL_LLC ? 0 : inliner) | (kind == TOOL_OPT ? 0 : allocator);
+}
+
+static bool name_has_part(const char *program, const char *const *parts)
+{
+    for (const char *at = path_base(program); *at; at += *at != '\0') {
+        size_t length = strcspn(at, "-");
+        for (const char *const *part = parts; *part; part++)
+            if (strlen(*part) == length && strncmp(at, *part, length) == 0)
+                return true;
+        at += length;
+    }
+    return false;
+}
+
+static bool name_is_llvm(const char *program)
+{
+    return name_has_part(
+        program, (const char *const[]){"clang", "clang++", "opt", "llc", "lld", "ld.lld", NULL});
+}
+
+bool tool_name_is_known(const char *program)
+{
+    return name_is_llvm(program) ||
+           name_has_part(program, (const char *const[]){"rustc", "cc", "c++", "gcc", "g++", NULL});
+}
+
+static char *find_beside(const char *program, const char *name)
+{
+    char *folder = path_folder(program);
+    char *path = path_join(folder, name);
+    char *found = path_find_program(path, NULL);
+    free(path);
+    free(folder);
+    return found;
+}
+
+char *tool_find_sibling(const struct tool *tool, const char *name)
+{
+    char *numbered = string_format("%s-%d", name, tool->major);
+    char *found = tool->real_path ? find_beside(tool->real_path, name) : NULL;
+    if (!found)
+        found = path_find_program(numbered, NULL);
+    if (!found)
+        found = path_find_program(name, NULL);
+    free(numbered);
+    return found;
+}
+
+/* Takes the version from the line that holds `mark`, and the major number from what follows it. */
+static bool take_version(struct tool *tool, enum tool_kind kind, const char *text, const char *mark)
+{
+    const char *found = strstr(text, mark);
+    if (!found)
+        return false;
+    const char *line = found;
+    while (line > text && line[-1] != '\n')
+        line--;
+    line += strspn(line, " \t");
+    char *raw = string_copy_part(line, strcspn(line, "\r\n"));
+    struct buffer safe = {0};
+    text_append_safe(&safe, raw);
+    free(raw);
+    tool->kind = kind;
+    tool->version = buffer_take(&safe);
+    tool->major = (int)strtol(found + strlen(mark), NULL, 10);
+    return true;
+}
+
+static bool read_version(struct tool *tool, const char *text)
+{
+    tool->configured = strstr(text, "Configuration file:") != NULL;
+    if (text_starts_with(text, "rustc "))
+        return take_version(tool, TOOL_RUSTC, text, "rustc ");
+    if (take_version(tool, TOOL_CLANG, text, "clang version "))
+        return true;
+    /* Some vendors replace the first line, but none these. */
+    if (strstr(text, "\nThread model: ") && strstr(text, "\nInstalledDir: ")) {
+        take_version(tool, TOOL_CLANG, text, "");
+        return true;
+    }
+    bool has_targets = strstr(text, "Registered Targets:") != NULL;
+    return take_version(tool, TOOL_LLD, text, "LLD ") ||
+           take_version(tool, has_targets ? TOOL_LLC : TOOL_OPT, text, "LLVM version ");
+}
+
+static bool ask(const struct tool_place *place, const struct strings *start, const char *option,
+                struct capture *answer, struct error *error)
+{
+    struct strings command = {0};
+    strings_add_all(&command, start);
+    strings_add(&command, option);
+    struct child_options options = {
+        .command = &command, .folder = place->folder, .environment = place->environment};
+    bool ran = capture_run(answer, &options, PROBE_SECONDS, error);
+    strings_release(&command);
+    return ran;
+}
+
+/* Leaves in `start` the words that run the tool. */
+static bool identify(struct tool *tool, const struct tool_place *place, struct strings *start,
+                     struct error *error)
+{
+    struct capture answer = {0};
+    strings_add(start, place->program);
+    bool ran = ask(place, start, "--version", &answer, error);
+    if ((!ran || answer.status != 0) && place->launcher && place->launcher->count) {
+        strings_release(start);
+        strings_add_all(start, place->launcher);
+        strings_add(start, place->program);
+        ran = ask(place, start, "--version", &answer, error);
+    }
+    const char *text = buffer_text(answer.out.length ? &answer.out : &answer.err);
+    bool known = ran && (read_version(tool, text) ||
+                         FAIL(error,
+                              "%s is not one of LLVM's clang, opt, llc and ld.lld, nor rustc: to "
+                              "--version it says \"%.*s\"; 'mlgodb doctor' lists usable compilers",
+                              place->program, (int)strcspn(text, "\n"), text));
+    if (known && tool->kind == TOOL_RUSTC && ask(place, start, "-vV", &answer, NULL)) {
+        const char *line = strstr(buffer_text(&answer.out), "LLVM version:");
+        tool->major = line ? (int)strtol(strchr(line, ':') + 1, NULL, 10) : 0;
+    }
+    capture_release(&answer);
+    return known;
+}
+
+/* lld reads no source, so the opt or clang that was built with it is probed in its place. */
+static void probe_linker(struct tool *tool, const struct tool_place *place)
+{
+    static const char *const stand_ins[] = {"clang", "opt"};
+    for (size_t i = 0; i < COUNT_OF(stand_ins) && !tool->probed && tool->direct; i++) {
+        struct tool sibling = {0};
+        struct tool_place beside = *place;
+        char *program = find_beside(tool->real_path, stand_ins[i]);
+        beside.program = program;
+        if (program && tool_examine(&sibling, &beside, NULL) && sibling.probed &&
+            sibling.major == tool->major) {
+            tool->probed = true;
+            tool->channels = sibling.channels ? tool_kind_advisors(TOOL_LLD) : 0;
+            tool->default_misplaced = sibling.default_misplaced;
+        }
+        tool_release(&sibling);
+        free(program);
+    }
+}
+
+static void hash_program(struct tool *tool)
+{
+    struct inputs inputs = {0};
+    inputs_add_file(&inputs, NULL, tool->real_path);
+    if (inputs.paths.count)
+        tool->content = inputs.items[0];
+    inputs_release(&inputs);
+}
+
+static void probe(struct tool *tool, const struct tool_place *place, const struct strings *start,
+                  const char *key)
+{
+    bool old = tool->major && tool->major < FIRST_WITH_CHANNELS;
+    tool->channels = old ? 0 : tool_kind_advisors(tool->kind);
+    tool->default_misplaced =
+        !old && tool->major && tool->major <= LAST_WITH_MISPLACED_DEFAULT && tool->kind != TOOL_LLC;
+    if (tool->kind == TOOL_LLD)
+        probe_linker(tool, place);
+    else
+        probe_channels(tool, place, start);
+    if (!tool->real_path)
+        return;
+    struct strings files = {0};
+    strings_add(&files, tool->real_path);
+    hash_program(tool);
+    if (tool->direct) {
+        char *folder = path_folder(tool->real_path);
+        strings_add(&files, folder); /* where a configuration file could appear */
+        free(folder);
+        probe_program(tool, place, &files);
+    }
+    if (tool->probed)
+        probe_cache_store(tool, key, &files);
+    strings_release(&files);
+}
+
+static char *make_key(const struct tool *tool, const struct tool_place *place)
+{
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    for (size_t i = 0; place->environment && i < place->environment->count; i++)
+        if (text_starts_with(place->environment->items[i], "LD_LIBRARY_PATH"))
+            libraries = place->environment->items[i];
+    return string_format("%s\n%s\n%s\n%s", tool->path, tool->real_path ? tool->real_path : "",
+                         tool->version ? tool->version : "", libraries ? libraries : "");
+}
+
+bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error)
+{
+    char *found = path_find_program(place->program, place->folder);
+    *tool = (struct tool){
+        .path = found ? path_absolute(found) : string_copy(place->program),
+        .real_path = found ? realpath(found, NULL) : NULL,
+    };
+    free(found);
+    tool->direct = tool->real_path && name_is_llvm(tool->real_path) &&
+                   probe_is_native_program(tool->real_path);
+
+    /* A script or a proxy can switch compilers without changing, so its version is in the key. */
+    struct strings start = {0};
+    bool known = tool->direct || identify(tool, place, &start, error);
+    char *key = make_key(tool, place);
+    if (known && !probe_cache_load(tool, key)) {
+        known = !tool->direct || identify(tool, place, &start, error);
+        if (known)
+            probe(tool, place, &start, key);
+    }
+    free(key);
+    strings_release(&start);
+    return known;
+}
+
+void tool_release(struct tool *tool)
+{
+    free(tool->path);
+    free(tool->real_path);
+    free(tool->version);
+    *tool = (struct tool){0};
+}
