@@ -1,7 +1,8 @@
 /* Checkpoints: parked forks of side runs, kept in a bounded pool for one plan.
  *
  * Each is filed under its role, its decision's index and timeline_path_hash there, so any timeline
- * with the same advice so far can use it. */
+ * with the same advice so far can use it. Runs share them whatever they ask for, except that under
+ * plan_facts.sites_change_output those with sites and those without use only their own. */
 #ifndef MLGODB_COMPILER_CHECKPOINT_H
 #define MLGODB_COMPILER_CHECKPOINT_H
 
@@ -11,7 +12,7 @@
 struct checkpoints;
 
 struct checkpoints *checkpoints_new(struct loop *loop);
-/* Free it after the runs that use it. Accepts NULL. */
+/* Free it after the runs that use it, and before the loop. This and all below accept NULL. */
 void checkpoints_free(struct checkpoints *pool);
 
 /* Offers a run that waits at a decision; call it before run_answer. The pool forks it if `wanted`,

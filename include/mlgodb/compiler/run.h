@@ -17,7 +17,9 @@ struct run_events {
     /* The compiler waits. The observation lasts until it is answered. */
     void (*decision)(void *data, int64_t index, const struct observation *observation);
     /* The site of an answered decision. They come in order, some time after the answer, and all
-     * before `finished`. A resumed run names those from its first decision on. */
+     * before `finished`; in a forkable run that loaded the library, before the next decision. One
+     * that cannot be known for certain is left out. A resumed run names those from its first
+     * decision on. */
     void (*site)(void *data, int64_t index, const struct site *site);
     /* What the compiler printed on descriptor 1 or 2. */
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);

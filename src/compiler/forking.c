@@ -1,0 +1,115 @@
+#include "forking.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "mlgodb/base/file.h"
+
+enum {
+    /* Only a process that someone has stopped takes this long. */
+    REPLY_MILLISECONDS = 10000
+};
+static const double reaping_seconds = 0.05;
+
+bool forking_make_sockets(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+static bool receive(int control, int milliseconds, struct preload_reply *reply)
+{
+    struct pollfd watched = {.fd = control, .events = POLLIN};
+    return TEMP_FAILURE_RETRY(poll(&watched, 1, milliseconds)) == 1 &&
+           recv(control, reply, sizeof *reply, MSG_DONTWAIT) == sizeof *reply;
+}
+
+bool forking_has_greeted(int control)
+{
+    struct preload_reply reply;
+    return receive(control, 0, &reply) && reply.result == PRELOAD_GREETING;
+}
+
+static bool send_request(int control, const int *descriptors, size_t count)
+{
+    union {
+        struct cmsghdr header;
+        char room[CMSG_SPACE(PRELOAD_DESCRIPTORS * sizeof(int))];
+    } rights = {.room = {0}};
+    rights.header.cmsg_level = SOL_SOCKET;
+    rights.header.cmsg_type = SCM_RIGHTS;
+    rights.header.cmsg_len = CMSG_LEN(count * sizeof(int));
+    memcpy(rights.room + CMSG_LEN(0), descriptors, count * sizeof(int));
+    char byte = 0;
+    struct iovec content = {.iov_base = &byte, .iov_len = 1};
+    struct msghdr message = {.msg_iov = &content,
+                             .msg_iovlen = 1,
+                             .msg_control = &rights,
+                             .msg_controllen = CMSG_SPACE(count * sizeof(int))};
+    return sendmsg(control, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+}
+
+enum preload_result forking_copy(int control, const struct copy_files *files, struct copy *copy)
+{
+    int ends[2];
+    if (!forking_make_sockets(ends))
+        return PRELOAD_NO_RESOURCES;
+    int descriptors[PRELOAD_DESCRIPTORS] = {[PRELOAD_NEW_CONTROL] = ends[1]};
+    if (files) {
+        descriptors[PRELOAD_NEW_FOLDER] = files->folder;
+        descriptors[PRELOAD_NEW_STDOUT] = files->out;
+        descriptors[PRELOAD_NEW_STDERR] = files->err;
+    }
+    struct preload_reply reply = {.result = PRELOAD_NO_RESOURCES};
+    bool sent = send_request(control, descriptors, files ? PRELOAD_DESCRIPTORS : 1);
+    close(ends[1]);
+    /* A late reply must not be taken for the next request's. */
+    if (sent && !receive(control, REPLY_MILLISECONDS, &reply))
+        shutdown(control, SHUT_RD);
+    if (reply.result != PRELOAD_COPIED) {
+        close(ends[0]);
+        return reply.result;
+    }
+    /* Otherwise it would be killed with the run that it came from. */
+    setpgid(reply.pid, reply.pid);
+    *copy = (struct copy){.pid = reply.pid, .control = ends[0]};
+    return PRELOAD_COPIED;
+}
+
+static void reap_the_dead(void *data)
+{
+    struct reaper *reaper = data;
+    size_t kept = 0;
+    for (size_t i = 0; i < reaper->count; i++)
+        if (waitpid(reaper->pids[i], NULL, WNOHANG) == 0)
+            reaper->pids[kept++] = reaper->pids[i];
+    reaper->count = kept;
+    if (kept)
+        timer_start(&reaper->timer, reaper->loop, reaping_seconds, reap_the_dead, reaper);
+}
+
+void reaper_kill(struct reaper *reaper, struct copy *copy)
+{
+    if (copy->pid <= 0)
+        return;
+    kill(-copy->pid, SIGKILL);
+    kill(copy->pid, SIGKILL);
+    close(copy->control);
+    reaper->pids = memory_grow(reaper->pids, &reaper->capacity, reaper->count + 1, sizeof(pid_t));
+    reaper->pids[reaper->count++] = copy->pid;
+    *copy = (struct copy){0};
+    reap_the_dead(reaper);
+}
+
+void reaper_release(struct reaper *reaper)
+{
+    timer_stop(&reaper->timer);
+    for (size_t i = 0; i < reaper->count; i++)
+        TEMP_FAILURE_RETRY(waitpid(reaper->pids[i], NULL, 0));
+    free(reaper->pids);
+    *reaper = (struct reaper){0};
+}

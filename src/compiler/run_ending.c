@@ -1,0 +1,159 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mlgodb/base/file.h"
+#include "run_private.h"
+#include "run_score.h"
+
+static void report(struct run *run)
+{
+    if (run->events.finished)
+        run->events.finished(run->options.data, run->outcome);
+}
+
+static void report_failure(struct run *run, const struct error *error)
+{
+    run->outcome->ending = ENDING_FAILED;
+    run->outcome->status = RUN_STATUS_FAILED;
+    free(run->outcome->message);
+    run->outcome->message = string_copy(error->message);
+    report(run);
+}
+
+static void report_score_failure(struct run *run, struct error *error)
+{
+    error_prefix(error, "the score command failed");
+    report_failure(run, error);
+}
+
+static void take_scores(struct run *run)
+{
+    struct error error;
+    if (run_score_read(&run->score, run->outcome, &error))
+        report(run);
+    else
+        report_score_failure(run, &error);
+}
+
+static void on_scored(void *data)
+{
+    run_call(data, take_scores);
+}
+
+static bool start_scoring(struct run *run, struct error *error)
+{
+    const struct recording *recording = plan_recording(run->options.plan);
+    struct strings outputs = {0};
+    run_outputs(run, &outputs);
+    if (!outputs.count)
+        return FAIL(error, "mlgodb knows of no output to give it");
+    struct strings command = {0};
+    run_score_command(recording, outputs.items[0], &command);
+    struct child_options options = {.command = &command, .folder = recording->folder};
+    bool started = capture_start(&run->score, run->options.loop, &options, run->options.timeout,
+                                 on_scored, run, error);
+    strings_release(&command);
+    strings_release(&outputs);
+    return started;
+}
+
+/* The user's own command still owes them the output that was saved to be measured. */
+static bool pass_on_stdout(struct run *run, struct error *error)
+{
+    if (run->options.role != ROLE_REAL || !run->progress.invocation.stdout_file)
+        return true;
+    char *path = path_join(run->scratch.path, run->progress.invocation.stdout_file);
+    struct buffer saved = {0};
+    bool passed = file_read(path, SIZE_MAX, &saved, error);
+    free(path);
+    if (passed && run->options.inherit_stdout)
+        passed = file_write_all(STDOUT_FILENO, saved.data, saved.length) ||
+                 FAIL_ERRNO(error, "cannot write the compiler's output");
+    else if (passed && saved.length && run->events.output)
+        run->events.output(run->options.data, STDOUT_FILENO, saved.data, saved.length);
+    buffer_release(&saved);
+    return passed;
+}
+
+static void measure_and_report(struct run *run)
+{
+    const struct invocation *invocation = &run->progress.invocation;
+    struct plan *plan = run->options.plan;
+    /* After a failure, an output is at best one that an earlier compile left. */
+    bool has_outputs = outcome_succeeded(run->outcome);
+    if (!run->reaper)
+        invocation_collect_inputs(invocation, plan, run->scratch.path);
+    if (has_outputs)
+        invocation_measure(invocation, plan, run->scratch.path, run->outcome);
+    remarks_report(run->progress.remarks, run->outcome);
+
+    struct error error;
+    bool passed = pass_on_stdout(run, &error);
+    if (run->freed)
+        return;
+    if (!passed && has_outputs)
+        report_failure(run, &error);
+    else if (!has_outputs || !plan_recording(plan)->score || run->options.role == ROLE_TWIN)
+        report(run);
+    else if (!start_scoring(run, &error))
+        report_score_failure(run, &error);
+}
+
+void run_end(struct run *run, enum ending ending, int status, const char *message)
+{
+    run->outcome = outcome_new();
+    run->outcome->ending = ending;
+    run->outcome->status = status;
+    run->outcome->message = string_copy(message);
+    run_halt(run);
+    run_drain_outputs(run);
+    if (run->freed)
+        return;
+    run_close_outputs(run);
+    remark_source_read(&run->remark_source, true, run->progress.remarks);
+    remarks_end(run->progress.remarks);
+    run_report_sites(run);
+    if (!run->freed)
+        measure_and_report(run);
+}
+
+/* A compiler that claims success must have left each channel between two decisions. */
+static bool check_channels(struct run *run, struct error *error)
+{
+    ptrdiff_t got = 1;
+    while (got > 0)
+        got = run_read_channels(run, error);
+    long long index = run->progress.index;
+    for (size_t i = 0; got == 0 && i < ADVISOR_KINDS; i++) {
+        const struct run_channel *channel = &run->progress.channels[i];
+        if (channel->waiting)
+            return FAIL(error, "the compiler went away while decision %lld waited for advice",
+                        index);
+        if (channel->reader && stream_reader_is_partial(channel->reader))
+            return FAIL(error, "the compiler's stream was cut off at decision %lld", index);
+    }
+    return got == 0;
+}
+
+static void end_by_signal(struct run *run, int status)
+{
+    char *message = string_format("the compiler was ended by signal %d (%s)", status - 128,
+                                  strsignal(status - 128));
+    run_end(run, ENDING_SIGNALLED, status, message);
+    free(message);
+}
+
+void run_step_ended(struct run *run, int status, bool signalled)
+{
+    struct error error;
+    run_release_process(run);
+    bool more = ++run->progress.step < run->progress.invocation.step_count;
+    if (signalled)
+        end_by_signal(run, status);
+    else if (status == 0 &&
+             (!check_channels(run, &error) || (more && !run_start_step(run, &error))))
+        run_end(run, ENDING_FAILED, RUN_STATUS_FAILED, error.message);
+    else if (status != 0 || !more)
+        run_end(run, ENDING_EXITED, status, NULL);
+}
