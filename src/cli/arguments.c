@@ -38,12 +38,32 @@ static const struct option_spec *find_short(const struct subcommand *subcommand,
     return NULL;
 }
 
+static bool is_on(const char *value)
+{
+    return !strcmp(value, "on") || !strcmp(value, "yes") || !strcmp(value, "1");
+}
+
+static bool is_off(const char *value)
+{
+    return !strcmp(value, "off") || !strcmp(value, "no") || !strcmp(value, "0");
+}
+
+static bool takes_next_word(const struct option_spec *spec, const char *next)
+{
+    if (!next || spec->type == OPTION_FLAG)
+        return false;
+    return spec->type == OPTION_SWITCH ? is_on(next) || is_off(next) : strcmp(next, "--") != 0;
+}
+
 static bool check_value(const struct option_spec *spec, const char *value, struct error *error)
 {
     int64_t count = 0;
     double number = 0;
     if (spec->type == OPTION_FLAG)
         return !value || FAIL(error, "--%s takes no value", spec->name);
+    if (spec->type == OPTION_SWITCH)
+        return !value || is_on(value) || is_off(value) ||
+               FAIL(error, "--%s takes on or off, not '%s'", spec->name, value);
     if (!value)
         return FAIL(error, "--%s needs a value: %s", spec->name, spec->value);
     if (spec->type == OPTION_COUNT && (!text_parse_integer(value, &count) || count < 1))
@@ -68,7 +88,7 @@ static bool read_option(struct arguments *arguments, char *const **words, struct
         value = strchr(word, '=') + 1;
     else if (!is_long && word[2])
         value = word + 2;
-    else if (spec->type != OPTION_FLAG && (*words)[1] && strcmp((*words)[1], "--") != 0)
+    else if (takes_next_word(spec, (*words)[1]))
         value = *++*words;
     arguments->options =
         memory_resize(arguments->options, arguments->option_count + 1, sizeof *arguments->options);
@@ -134,6 +154,12 @@ const char *arguments_text(const struct arguments *arguments, const char *name)
 {
     const struct given_option *given = find_last(arguments, name);
     return given ? given->value : NULL;
+}
+
+bool arguments_switch(const struct arguments *arguments, const char *name, bool fallback)
+{
+    const struct given_option *given = find_last(arguments, name);
+    return given ? !given->value || is_on(given->value) : fallback;
 }
 
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t fallback)

@@ -1,7 +1,9 @@
 #include "mlgodb/cli/subcommand.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
 /* One write, so that the lines of parallel builds do not mingle. */
@@ -26,6 +28,24 @@ void cli_say(const char *format, ...)
     va_start(values, format);
     say(format, values);
     va_end(values);
+}
+
+void cli_say_lines(const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        while (text[length] && text[length + 1] == ' ')
+            length += 1 + strcspn(text + length + 1, "\n");
+        cli_say("%.*s", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+}
+
+void cli_pass_output(void *data, int descriptor, const char *bytes, size_t size)
+{
+    (void)data;
+    fflush(stdout);
+    file_write_all(descriptor, bytes, size);
 }
 
 int cli_fail(int status, const struct error *error)

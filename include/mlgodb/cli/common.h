@@ -12,6 +12,9 @@ extern const struct option_spec option_advisor, option_policy, option_trace, opt
 
 /* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
 struct timeline *cli_open(const char *path, struct error *error);
+/* The same with timeline_open or timeline_open_lazily, and without the warning. */
+typedef struct timeline *timeline_opener(const char *path, struct error *error);
+struct timeline *cli_open_with(timeline_opener *open, const char *path, struct error *error);
 /* From --policy, --sites and --timeout, for those advisors. */
 struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
                               unsigned advisors, struct error *error);
@@ -25,10 +28,16 @@ struct timeline *cli_create_trace(const struct arguments *arguments,
 /* Prints the recorded command that is about to be run again. */
 void cli_announce(const struct recording *recording);
 
+/* Opens a file in the debugger, beside the `compared` one unless that is NULL. Returns the exit
+ * status. */
+int cli_replay(const struct arguments *arguments, const char *path, const char *compared);
+
 /* A loop that catches SIGINT, SIGTERM and SIGHUP; and the one of them that came, or 0. */
 struct loop *cli_loop(void);
 int cli_take_signal(struct loop *loop);
 
+/* A JSON string, whatever bytes the text holds; null for NULL. */
+json_t *cli_string(const char *text);
 /* The object that `run --json` and `tune --json` print. Either outcome may be NULL. */
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
                          const struct outcome *baseline);

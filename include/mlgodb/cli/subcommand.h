@@ -17,6 +17,7 @@ enum {
 
 enum option_type {
     OPTION_FLAG,
+    OPTION_SWITCH, /* a flag that also takes =on or =off */
     OPTION_TEXT,
     OPTION_COUNT,  /* an integer from 1 up */
     OPTION_NUMBER, /* a finite number from 0 up */
@@ -69,6 +70,7 @@ void arguments_release(struct arguments *arguments);
 /* Of an option that was given twice, these take the last. */
 bool arguments_have(const struct arguments *arguments, const char *name);
 const char *arguments_text(const struct arguments *arguments, const char *name);
+bool arguments_switch(const struct arguments *arguments, const char *name, bool fallback);
 int64_t arguments_count(const struct arguments *arguments, const char *name, int64_t fallback);
 double arguments_number(const struct arguments *arguments, const char *name, double fallback);
 /* Adds every value of a repeated option. */
@@ -79,6 +81,11 @@ void arguments_all(const struct arguments *arguments, const char *name, struct s
 void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
 int cli_fail(int status, const struct error *error);
 int cli_usage_error(const struct arguments *arguments, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The same for each line of the text, except for those that are indented. */
+void cli_say_lines(const char *text);
+/* Passes on what a compiler printed unchanged, as it would be without mlgodb. `data` is not used.
+ */
+void cli_pass_output(void *data, int descriptor, const char *bytes, size_t size);
 /* Prints the object on stdout, as one line, and drops the caller's reference. */
 void cli_print_json(json_t *object);
 

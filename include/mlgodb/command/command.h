@@ -19,6 +19,7 @@ struct call {
     const char *argument; /* the rest of the line, trimmed; "" if there is none */
     void *data;           /* as given to interpreter_add_commands */
     struct buffer *out;   /* for whole lines; it is made safe before it is shown */
+    struct buffer *aside; /* the same, for confirmations, which a script does not ask for */
     struct error *error;
     bool first;     /* false when the handler is called again after COMMAND_WAITING */
     bool cancelled; /* the last call, after an interrupt: release `state` and return */
@@ -31,7 +32,7 @@ struct command {
     const char *usage;   /* of the argument, such as "[N]"; "" if it takes none */
     const char *summary; /* one sentence */
     bool repeats;        /* an empty line at the prompt runs it again */
-    bool immediate;      /* runs at once, even while another waits; it must not wait itself */
+    bool immediate;      /* when typed, it runs even while another waits; it must not wait itself */
     enum command_result (*run)(struct call *call);
     /* Adds every word that its argument might hold; may be NULL. */
     void (*complete)(struct call *call, struct strings *words);
@@ -41,6 +42,8 @@ struct interpreter_events {
     /* Whole lines, safe for a terminal: a command's output, or what the session has to say. */
     void (*print)(void *data, const char *text);
     void (*error)(void *data, const char *message);
+    /* If it is not NULL, it gets what was not asked for, such as a breakpoint's hit. */
+    void (*notice)(void *data, const char *text);
 };
 
 /* It starts with the commands that need no screen. The session must outlive it. */
@@ -64,7 +67,9 @@ size_t interpreter_complete(struct interpreter *interpreter, const char *line,
  * lines and # comments do nothing. `origin`, such as "init:3", goes in front of an error; it may be
  * NULL. An error drops the rest of the queue. */
 void interpreter_submit(struct interpreter *interpreter, const char *line, const char *origin);
-/* Queues the lines of a file. */
+/* From inside a handler: queues a line straight after its command, in the order of the calls. */
+void interpreter_insert(struct interpreter *interpreter, const char *line);
+/* Queues the lines of a file; from inside a handler, straight after its command. */
 bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error);
 /* Carries on with the queue. Call it after submitting, and after each turn of the loop. While the
  * session's status has a question, the command that raised it waits for session_consent. */

@@ -40,7 +40,7 @@ unsigned breakpoints_uses(const struct breakpoints *list);
 
 /* Whether a breakpoint, not a watch, applies to the decision. For marking rows. */
 bool breakpoints_mark(const struct breakpoints *list, const struct decision *decision);
-/* Takes the watches' values from the decision at which a motion starts. */
+/* Takes the watches' values from the decision at which a motion starts, which may be NULL. */
 void breakpoints_prime(struct breakpoints *list, const struct decision *decision);
 /* Appends a line to `hits` for each entry that stops here, and deletes temporary ones that do. */
 bool breakpoints_check(struct breakpoints *list, const struct decision *decision,

@@ -16,10 +16,17 @@ struct session_options {
     struct plan *plan;         /* of a live compile, which starts at once; NULL to replay */
     struct policies *policies;
     bool policy_given; /* the user named a policy, so past decisions show its suggestion */
+    bool in_scratch;   /* the live compile must not write the files that its command names */
     bool no_checkpoints;
     bool interactive; /* ask before a recorded command is run, and start what-ifs at rest */
     double timeout;
     int64_t max_decisions;
+    bool inherit_stdout; /* the real run writes to mlgodb's */
+    /* Gets what the real run prints; may be NULL. */
+    void (*output)(void *data, int descriptor, const char *bytes, size_t size);
+    /* Told before a recorded command is first run; may be NULL. */
+    void (*announce)(void *data, const struct recording *recording);
+    void *data;
 };
 
 enum session_state {
@@ -33,6 +40,7 @@ enum motion {
     MOTION_STEP,             /* by `amount` decisions, back if it is negative */
     MOTION_GOTO,             /* to index `amount` */
     MOTION_CONTINUE,         /* to a breakpoint or the end */
+    MOTION_COMPLETE,         /* to the end, past any breakpoint */
     MOTION_REVERSE_CONTINUE, /* to a breakpoint or the start */
     MOTION_FINISH,           /* out of this context; for the inliner, this caller */
     MOTION_PREVIOUS_CONTEXT, /* to the start of this context, or from there of the one before */
@@ -63,6 +71,8 @@ struct loop *session_loop(const struct session *session);
 struct timeline *session_timeline(const struct session *session);
 struct policies *session_policies(const struct session *session);
 struct breakpoints *session_breakpoints(const struct session *session);
+/* How the compile that this session ran on the current branch ended; NULL if none has. */
+const struct outcome *session_outcome(const struct session *session);
 /* NULL while a trace has not been re-executed. */
 struct plan *session_plan(const struct session *session);
 
@@ -70,6 +80,19 @@ struct plan *session_plan(const struct session *session);
  * prediction; its strings last only until the loop's next turn. */
 bool session_row(struct session *session, int64_t index, struct decision *decision,
                  struct error *error);
+
+/* Whether the row at the cursor has all that it will get of `uses`, a mask of enum expression_use.
+ * If not, it is fetched: ask again after the loop's next turn. */
+bool session_knows(struct session *session, unsigned uses);
+/* Fills in the row at the cursor, or says why there is none. */
+bool session_current(struct session *session, struct decision *decision, struct error *error);
+/* The process that reads the advice, or 0. */
+pid_t session_pid(const struct session *session);
+
+/* Moves the lines that the session has had to say to `out`. */
+void session_take_notices(struct session *session, struct buffer *out);
+/* Reports once that the last request failed after it had been started. */
+bool session_take_failure(struct session *session, struct error *error);
 
 /* Motion past the frontier accepts suggestions. Motion over the past changes nothing. */
 bool session_move(struct session *session, enum motion motion, int64_t amount, struct error *error);
@@ -82,10 +105,36 @@ void session_interrupt(struct session *session);
 /* Answers the status's question. After a yes, repeat the request that raised it. */
 void session_consent(struct session *session, bool given);
 
+/* Whether the user has agreed to that. */
+bool session_has_consent(const struct session *session);
+
+/* Makes a branch the current one. In a live session the real run starts again on it. */
+bool session_switch_branch(struct session *session, int64_t number, struct error *error);
+/* A branch's size, or for one that is not finished the size last projected for it; or -1. */
+int64_t session_branch_size(const struct session *session, int number, bool *projected);
+/* Finishes the compile as suggested and copies its output; NULL means the command's own path. */
+bool session_write(struct session *session, const char *path, struct error *error);
+bool session_note(struct session *session, const char *text, struct error *error);
+/* Takes "[ADVISOR=]SPEC". On failure the policies are as they were. */
+bool session_set_policy(struct session *session, const char *spec, struct error *error);
+/* The advisors that the recording or its headers name. */
+unsigned session_advisors(const struct session *session);
+
+/* For searches that compile on their own. Makes sure that side runs are possible, which may raise
+ * the status's question, and gives the options for a trial, without a timeline or policies. */
+bool session_prepare_trials(struct session *session, struct build_options *options,
+                            struct error *error);
+/* Copies another timeline of this compile into a new branch, from where it first differs. */
+bool session_adopt(struct session *session, struct timeline *other, struct error *error);
+
 /* Parses an expression and checks its names against this session's headers. */
 struct expression *session_expression(struct session *session, const char *text,
                                       struct error *error);
+bool session_check_names(struct session *session, const struct expression *expression,
+                         struct error *error);
 /* The condition on the rows that the decisions pane shows, or NULL. */
 struct expression *session_filter(const struct session *session);
+/* Takes ownership of the expression, which may be NULL. */
+void session_set_filter(struct session *session, struct expression *filter);
 
 #endif

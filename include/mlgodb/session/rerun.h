@@ -1,0 +1,21 @@
+/* The plan for running a trace's compile again, also from a packed trace. */
+#ifndef MLGODB_SESSION_RERUN_H
+#define MLGODB_SESSION_RERUN_H
+
+#include "mlgodb/compiler/plan.h"
+#include "mlgodb/trace/timeline.h"
+
+/* Zero-initialise it. It owns both, and is released after the runs that use the plan. */
+struct rerun {
+    struct plan *plan;
+    struct scratch *unpacked; /* a packed trace's inputs; NULL for any other */
+};
+
+/* Says why the timeline holds no command that could be run again. It runs nothing. */
+bool rerun_check(const struct timeline *timeline, struct error *error);
+/* This runs the recorded compiler, to probe it. With `strict`, edited inputs are refused, now and
+ * by every build of the plan. */
+bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error);
+void rerun_release(struct rerun *rerun);
+
+#endif

@@ -1,0 +1,182 @@
+#include "mlgodb/cli/common.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/session/report.h"
+#include "mlgodb/trace/store.h"
+
+#define TEXT_OPTION(variable, long_name, value_name, text)                                         \
+    const struct option_spec variable = {                                                          \
+        .name = (long_name), .type = OPTION_TEXT, .value = (value_name), .help = (text)}
+#define FLAG_OPTION(variable, long_name, text)                                                     \
+    const struct option_spec variable = {.name = (long_name), .help = (text)}
+
+TEXT_OPTION(option_advisor, "advisor", "LIST", "of inline, evict and priority");
+TEXT_OPTION(option_policy, "policy", "[ADVISOR=]SPEC", "who answers; see mlgodb-policies(7)");
+TEXT_OPTION(option_trace, "trace", "FILE", "record to this file");
+TEXT_OPTION(option_channel, "channel", "BASE", "serve BASE.in and BASE.out, and add no flags");
+TEXT_OPTION(option_score, "score", "COMMAND", "score an output by COMMAND FILE, not by size");
+TEXT_OPTION(option_launcher, "launcher", "COMMAND", "put this in front of the compiler");
+TEXT_OPTION(option_vocab, "vocab", "DIR", "the folder of FEATURE.buckets files");
+TEXT_OPTION(option_where, "where", "EXPR", "only the decisions for which this holds");
+FLAG_OPTION(option_no_trace, "no-trace", "keep no recording");
+FLAG_OPTION(option_force, "force", "replace a file that exists");
+FLAG_OPTION(option_sites, "sites", "give an exec: policy each call site");
+FLAG_OPTION(option_no_checkpoints, "no-checkpoints", "re-execute the compiler; never fork it");
+FLAG_OPTION(option_json, "json", "print one JSON object in place of the report");
+
+const struct option_spec option_size_cap = {
+    .name = "size-cap",
+    .type = OPTION_SWITCH,
+    .help = "keep LLVM's cap on growth by inlining; =off lifts it"};
+const struct option_spec option_timeout = {.name = "timeout",
+                                           .type = OPTION_NUMBER,
+                                           .value = "SECONDS",
+                                           .help = "bound each compile; time spent paused is free"};
+const struct option_spec option_max_decisions = {
+    .name = "max-decisions",
+    .type = OPTION_COUNT,
+    .value = "N",
+    .help = "for the allocator in one function (default 100000)"};
+const struct option_spec option_jobs = {.name = "jobs",
+                                        .letter = 'j',
+                                        .type = OPTION_COUNT,
+                                        .value = "N",
+                                        .help = "compiles at a time"};
+const struct option_spec option_output = {.name = "output",
+                                          .letter = 'o',
+                                          .type = OPTION_TEXT,
+                                          .value = "FILE",
+                                          .help = "where to write"};
+
+struct timeline *cli_open_with(timeline_opener *open, const char *path, struct error *error)
+{
+    char *latest = path ? NULL : store_latest(error);
+    if (!path && !latest)
+        return NULL;
+    struct timeline *timeline = open(path ? path : latest, error);
+    free(latest);
+    return timeline;
+}
+
+struct timeline *cli_open(const char *path, struct error *error)
+{
+    struct timeline *timeline = cli_open_with(timeline_open, path, error);
+    if (timeline && timeline_warning(timeline))
+        cli_say("warning: %s", timeline_warning(timeline));
+    return timeline;
+}
+
+struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
+                              unsigned advisors, struct error *error)
+{
+    struct policy_options options = {.loop = loop,
+                                     .sites = arguments_have(arguments, "sites"),
+                                     .timeout = arguments_number(arguments, "timeout", 0)};
+    struct policies *policies = policies_new(&options);
+    struct strings specs = {0};
+    arguments_all(arguments, "policy", &specs);
+    for (size_t i = 0; policies && i < specs.count; i++) {
+        if (!policies_set(policies, specs.items[i], advisors, error)) {
+            policies_free(policies);
+            policies = NULL;
+        }
+    }
+    strings_release(&specs);
+    return policies;
+}
+
+bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
+                   struct recording *recording, struct error *error)
+{
+    *recording = (struct recording){
+        .channel = string_copy(arguments_text(arguments, "channel")),
+        .score = string_copy(arguments_text(arguments, "score")),
+        .size_cap = arguments_switch(arguments, "size-cap", keep_size_cap),
+    };
+    strings_add_all(&recording->command, &arguments->command);
+    arguments_all(arguments, "policy", &recording->policies);
+    const char *advisors = arguments_text(arguments, "advisor");
+    const char *launcher = arguments_text(arguments, "launcher");
+    if (advisors && !advisor_parse_list(advisors, &recording->advisors, error))
+        return FAIL_PREFIX(error, "--advisor");
+    if (launcher && !strings_split(&recording->launcher, launcher, error))
+        return FAIL_PREFIX(error, "--launcher");
+    return true;
+}
+
+struct timeline *cli_create_trace(const struct arguments *arguments,
+                                  const struct recording *recording, struct error *error)
+{
+    const char *path = arguments_text(arguments, "trace");
+    if (!path && arguments_have(arguments, "no-trace"))
+        return timeline_create(NULL, false, recording, error);
+    if (!path)
+        return store_create(recording, error);
+    struct timeline *timeline =
+        timeline_create(path, arguments_have(arguments, "force"), recording, error);
+    /* The user said where the trace goes, so a store that cannot be written is no fault. */
+    if (timeline)
+        store_set_latest(path, NULL);
+    return timeline;
+}
+
+void cli_announce(const struct recording *recording)
+{
+    struct buffer line = {0};
+    report_command(recording, &line);
+    cli_say("running %s", buffer_text(&line));
+    buffer_release(&line);
+}
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+struct loop *cli_loop(void)
+{
+    struct loop *loop = loop_new();
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        loop_catch(loop, ending_signals[i]);
+    return loop;
+}
+
+int cli_take_signal(struct loop *loop)
+{
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        if (loop_take_signal(loop, ending_signals[i]))
+            return ending_signals[i];
+    return 0;
+}
+
+static json_t *size_json(const struct outcome *outcome)
+{
+    return outcome_succeeded(outcome) && outcome->size >= 0 ? json_integer(outcome->size)
+                                                            : json_null();
+}
+
+json_t *cli_string(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    struct buffer safe = {0};
+    text_append_safe(&safe, text);
+    string = json_string(buffer_text(&safe));
+    buffer_release(&safe);
+    return string;
+}
+
+json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
+                         const struct outcome *baseline)
+{
+    double reward = 0;
+    json_t *rewarded = report_reward(outcome, baseline, &reward) ? json_real(reward) : NULL;
+    return json_pack("{sIsIsisososo?sosbso}", "decisions", (json_int_t)timeline_count(timeline),
+                     "overrides", (json_int_t)report_overrides(timeline), "status",
+                     outcome ? outcome->status : EXIT_OWN_FAILURE, "size", size_json(outcome),
+                     "baseline_size", size_json(baseline), "reward", rewarded, "trace",
+                     cli_string(timeline_path(timeline)), "capped", outcome && outcome->capped,
+                     "error", cli_string(outcome ? outcome->message : NULL));
+}

@@ -1,0 +1,48 @@
+#include "live.h"
+
+/* With --channel, only the header will tell which advisor asks. */
+static unsigned possible_advisors(const struct recording *recording)
+{
+    return recording->channel ? ADVISOR_BIT(ADVISOR_KINDS) - 1 : recording->advisors;
+}
+
+int live_open(struct live *live, const struct arguments *arguments, struct recording *recording)
+{
+    struct error error;
+    *live = (struct live){.loop = cli_loop()};
+    if (!recording->command.count && !recording->channel)
+        return cli_usage_error(arguments, "the compiler's command is missing; put it after --");
+    if (arguments_have(arguments, "trace") && arguments_have(arguments, "no-trace"))
+        return cli_usage_error(arguments, "--trace and --no-trace contradict each other");
+
+    /* The plan settles the advisors, which settle the policies, which may settle the size cap. */
+    live->plan = plan_new(recording, false, &error);
+    if (!live->plan)
+        return cli_fail(EXIT_OWN_FAILURE, &error);
+    unsigned advisors = possible_advisors(plan_recording(live->plan));
+    live->policies = cli_policies(arguments, live->loop, advisors, &error);
+    if (!live->policies)
+        return cli_fail(EXIT_TROUBLE, &error);
+    if (!arguments_have(arguments, "size-cap") && policies_keep_size_cap(live->policies)) {
+        recording->size_cap = true;
+        plan_free(live->plan);
+        live->plan = plan_new(recording, false, &error);
+        if (!live->plan)
+            return cli_fail(EXIT_OWN_FAILURE, &error);
+    }
+    live->timeline = cli_create_trace(arguments, plan_recording(live->plan), &error);
+    return live->timeline ? EXIT_FINE : cli_fail(EXIT_OWN_FAILURE, &error);
+}
+
+int live_close(struct live *live, int status)
+{
+    struct error error;
+    if (!timeline_close(live->timeline, &error) && status != EXIT_OWN_FAILURE)
+        status = cli_fail(EXIT_OWN_FAILURE, &error);
+    if (live->policies)
+        policies_free(live->policies);
+    if (live->plan)
+        plan_free(live->plan);
+    loop_free(live->loop);
+    return status;
+}

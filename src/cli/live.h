@@ -1,0 +1,28 @@
+/* What `run` and `debug` set up before the compiler starts. */
+#ifndef MLGODB_CLI_LIVE_H
+#define MLGODB_CLI_LIVE_H
+
+#include "mlgodb/cli/common.h"
+#include "mlgodb/compiler/plan.h"
+
+/* The options that both take, for their lists. */
+#define LIVE_OPTIONS                                                                               \
+    &option_advisor, &option_policy, &option_trace, &option_no_trace, &option_force,               \
+        &option_channel, &option_score, &option_timeout, &option_launcher, &option_size_cap,       \
+        &option_max_decisions, &option_sites, &option_no_checkpoints
+
+/* It owns all four. */
+struct live {
+    struct loop *loop;
+    struct policies *policies;
+    struct plan *plan;
+    struct timeline *timeline;
+};
+
+/* Takes the recording from cli_recording, and may change its size cap. Returns EXIT_FINE, or the
+ * exit status after printing why. Either way, live_close follows. */
+int live_open(struct live *live, const struct arguments *arguments, struct recording *recording);
+/* Returns `status`, or a failure's if the trace could not be closed. */
+int live_close(struct live *live, int status);
+
+#endif

@@ -1,0 +1,215 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "live.h"
+#include "mlgodb/analysis/print.h"
+#include "mlgodb/session/build.h"
+#include "mlgodb/session/report.h"
+
+static const struct option_spec option_print = {
+    .name = "print", .help = "print what LLVM's interactive_host.py prints"};
+static const struct option_spec option_baseline = {
+    .name = "baseline", .help = "also build plainly, and report the reward"};
+static const struct option_spec option_quiet = {
+    .name = "quiet", .letter = 'q', .help = "say nothing about a compile that succeeds"};
+
+struct runner {
+    const struct arguments *arguments;
+    struct live live;
+    struct checkpoints *checkpoints;
+    struct build *build;
+    struct run *baseline_run;
+    const struct outcome *baseline;
+    struct printer printer;
+    struct buffer text;
+    struct buffer held_output; /* the compiler's stderr, which --print shows last */
+    struct buffer remarks;     /* mlgodb's own */
+};
+
+static bool wants(const struct runner *runner, const char *option)
+{
+    return arguments_have(runner->arguments, option);
+}
+
+static void on_answered(void *data, const struct decision *decision)
+{
+    struct runner *runner = data;
+    buffer_clear(&runner->text);
+    print_observation(&runner->printer, decision, &runner->text);
+    fwrite(runner->text.data, 1, runner->text.length, stdout);
+}
+
+static void on_notice(void *data, const char *text)
+{
+    struct runner *runner = data;
+    buffer_append_text(&runner->remarks, text);
+}
+
+static void on_output(void *data, int descriptor, const char *bytes, size_t size)
+{
+    struct runner *runner = data;
+    if (descriptor == STDERR_FILENO && wants(runner, "print"))
+        buffer_append(&runner->held_output, bytes, size);
+    else if (descriptor == STDERR_FILENO || !(wants(runner, "print") || wants(runner, "json")))
+        cli_pass_output(NULL, descriptor, bytes, size);
+}
+
+static void on_baseline(void *data, const struct outcome *outcome)
+{
+    struct runner *runner = data;
+    runner->baseline = outcome;
+}
+
+static bool start_baseline(struct runner *runner, double timeout, struct error *error)
+{
+    static const struct run_events events = {.finished = on_baseline};
+    const char *reason = plan_facts(runner->live.plan)->no_side_runs;
+    if (reason) {
+        buffer_printf(&runner->remarks, "no baseline: %s\n", reason);
+        return true;
+    }
+    runner->baseline_run = run_start(&(struct run_options){.loop = runner->live.loop,
+                                                           .plan = runner->live.plan,
+                                                           .role = ROLE_BASELINE,
+                                                           .spills = true,
+                                                           .timeout = timeout,
+                                                           .events = &events,
+                                                           .data = runner},
+                                     error);
+    return runner->baseline_run != NULL;
+}
+
+static bool start(struct runner *runner, struct error *error)
+{
+    static const struct build_events silent = {.notice = on_notice, .output = on_output};
+    static const struct build_events printing = {
+        .answered = on_answered, .notice = on_notice, .output = on_output};
+    const struct live *live = &runner->live;
+    const struct strings *notes = &plan_facts(live->plan)->notes;
+    for (size_t i = 0; i < notes->count; i++)
+        buffer_printf(&runner->remarks, "%s\n", notes->items[i]);
+    /* Only a scout that guesses wrongly ever goes back. */
+    if (policies_get(live->policies, ADVISOR_INLINE, false)->needs_site &&
+        !wants(runner, "no-checkpoints"))
+        runner->checkpoints = checkpoints_new(live->loop);
+    struct build_options options = {
+        .loop = live->loop,
+        .plan = live->plan,
+        .timeline = live->timeline,
+        .policies = live->policies,
+        .checkpoints = runner->checkpoints,
+        .real = true,
+        .sites = true,
+        .spills = true,
+        .inherit_stdout = !wants(runner, "print") && !wants(runner, "json"),
+        .timeout = arguments_number(runner->arguments, "timeout", 0),
+        .max_decisions = arguments_count(runner->arguments, "max-decisions", 0),
+        .events = wants(runner, "print") ? &printing : &silent,
+        .data = runner,
+    };
+    runner->build = build_start(&options, error);
+    return runner->build &&
+           (!wants(runner, "baseline") || start_baseline(runner, options.timeout, error));
+}
+
+/* Returns the signal that cut the wait short, or 0. */
+static int wait_for_end(struct runner *runner)
+{
+    int signal_number = 0;
+    for (const struct outcome *outcome = NULL;
+         !signal_number &&
+         (!outcome || (outcome_succeeded(outcome) && runner->baseline_run && !runner->baseline));
+         outcome = build_outcome(runner->build)) {
+        loop_once(runner->live.loop, -1);
+        signal_number = cli_take_signal(runner->live.loop);
+    }
+    return signal_number;
+}
+
+/* As a compiler launcher it must be quiet, so the summary is for a person who ran it directly. */
+static bool wants_summary(const struct runner *runner)
+{
+    return !wants(runner, "json") &&
+           (wants(runner, "baseline") || (isatty(STDERR_FILENO) && !getenv("MAKELEVEL") &&
+                                          timeline_count(runner->live.timeline) > 0));
+}
+
+static void report(struct runner *runner, const struct outcome *outcome)
+{
+    const struct live *live = &runner->live;
+    struct buffer *remarks = &runner->remarks;
+    if (wants(runner, "print")) {
+        buffer_append_byte(&runner->held_output, '\n');
+        fwrite(runner->held_output.data, 1, runner->held_output.length, stdout);
+    }
+    report_ending(live->timeline, live->plan, outcome, build_saturated(runner->build), remarks);
+    if (outcome_succeeded(outcome))
+        policies_report(live->policies, remarks);
+    if (runner->baseline && !outcome_succeeded(runner->baseline))
+        buffer_printf(remarks, "the plain build failed with status %d\n", runner->baseline->status);
+    if (outcome_succeeded(outcome) && wants_summary(runner)) {
+        report_summary(live->timeline, outcome, runner->baseline, remarks);
+        buffer_append_byte(remarks, '\n');
+        if (runner->baseline)
+            report_spills(outcome, runner->baseline, remarks);
+    }
+    if (!outcome_succeeded(outcome) && timeline_count(live->timeline) &&
+        timeline_path(live->timeline))
+        buffer_printf(remarks, "the trace is %s\n", timeline_path(live->timeline));
+    if (!outcome_succeeded(outcome) || !wants(runner, "quiet"))
+        cli_say_lines(buffer_text(remarks));
+    if (wants(runner, "json")) {
+        json_t *object = cli_outcome_json(live->timeline, outcome, runner->baseline);
+        json_object_set_new(object, "saturated", json_integer(build_saturated(runner->build)));
+        cli_print_json(object);
+    }
+}
+
+static int compile(struct runner *runner)
+{
+    struct error error;
+    if (!start(runner, &error))
+        return cli_fail(EXIT_OWN_FAILURE, &error);
+    int signal_number = wait_for_end(runner);
+    if (signal_number)
+        return 128 + signal_number;
+    if (runner->baseline && !timeline_set_baseline(runner->live.timeline, runner->baseline, &error))
+        return cli_fail(EXIT_OWN_FAILURE, &error);
+    report(runner, build_outcome(runner->build));
+    return build_outcome(runner->build)->status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct runner runner = {.arguments = arguments};
+    struct recording recording;
+    struct error error;
+    if (wants(&runner, "print") && wants(&runner, "json"))
+        return cli_usage_error(arguments, "--print and --json both need standard output");
+    int status = cli_recording(arguments, false, &recording, &error)
+                     ? live_open(&runner.live, arguments, &recording)
+                     : cli_usage_error(arguments, "%s", error.message);
+    if (status == EXIT_FINE)
+        status = compile(&runner);
+    build_free(runner.build);
+    run_free(runner.baseline_run);
+    checkpoints_free(runner.checkpoints);
+    printer_release(&runner.printer);
+    buffer_release(&runner.text);
+    buffer_release(&runner.held_output);
+    buffer_release(&runner.remarks);
+    recording_release(&recording);
+    return live_close(&runner.live, status);
+}
+
+const struct subcommand subcommand_run = {
+    .name = "run",
+    .usage = "[OPTIONS] -- COMPILER ARGS...",
+    .summary = "let a policy answer every decision, and record them",
+    .example = "mlgodb run --policy never --baseline -- clang-22 -Oz -c image.c",
+    .options = (const struct option_spec *const[]){LIVE_OPTIONS, &option_baseline, &option_print,
+                                                   &option_json, &option_quiet, NULL},
+    .command = COMMAND_OPTIONAL,
+    .run = run,
+};

@@ -1,0 +1,299 @@
+/* The compiles of a session: the build of the current branch, its scout and the baseline. */
+#include "state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/file.h"
+#include "mlgodb/session/report.h"
+#include "mlgodb/trace/store.h"
+#include "transcribe.h"
+
+static void on_baseline(void *data, const struct outcome *outcome)
+{
+    struct session *session = data;
+    struct error error;
+    if (!timeline_set_baseline(session->timeline, outcome, &error))
+        session_say(session, "%s", error.message);
+    run_free(session->baseline);
+    session->baseline = NULL;
+}
+
+static void start_baseline(struct session *session)
+{
+    static const struct run_events events = {.finished = on_baseline};
+    struct error error;
+    if (plan_facts(session->plan)->no_side_runs || timeline_baseline(session->timeline))
+        return;
+    session->baseline = run_start(&(struct run_options){.loop = session->options.loop,
+                                                        .plan = session->plan,
+                                                        .role = ROLE_BASELINE,
+                                                        .spills = true,
+                                                        .timeout = session->options.timeout,
+                                                        .events = &events,
+                                                        .data = session},
+                                  &error);
+    if (!session->baseline)
+        session_say(session, "no baseline: %s", error.message);
+}
+
+void compiles_attach(struct session *session)
+{
+    const struct plan_facts *facts = plan_facts(session->plan);
+    for (size_t i = 0; i < facts->notes.count; i++)
+        session_say(session, "%s", facts->notes.items[i]);
+    if (!session->options.no_checkpoints && !facts->no_checkpoints && !facts->no_side_runs)
+        session->checkpoints = checkpoints_new(session->options.loop);
+    compiles_reset(session, 0);
+    start_baseline(session);
+}
+
+/* Branches and what side runs learn need somewhere to go. */
+static bool make_writable(struct session *session, struct error *error)
+{
+    struct timeline *opened = session->timeline;
+    struct error reason;
+    if (timeline_make_writable(opened, &reason))
+        return true;
+    struct timeline *copy = store_create(timeline_recording(opened), error);
+    const struct outcome *outcome = timeline_outcome(opened);
+    if (!copy || !timeline_add_inputs(copy, timeline_inputs(opened), error) ||
+        !transcribe_rest(copy, opened, error) ||
+        (outcome && !timeline_set_outcome(copy, outcome, error))) {
+        timeline_close(copy, NULL);
+        return false;
+    }
+    session_say(session, "%s; going on in the copy %s", reason.message, timeline_path(copy));
+    session->timeline = session->copy = copy;
+    return true;
+}
+
+static bool open_recorded(struct session *session, struct error *error)
+{
+    if (!rerun_check(session->timeline, error))
+        return false;
+    struct buffer command = {0};
+    report_command(timeline_recording(session->timeline), &command);
+    bool allowed = session->consent || !session->options.interactive;
+    if (allowed && session->options.announce) {
+        session->options.announce(session->options.data, timeline_recording(session->timeline));
+    } else if (!allowed) {
+        free(session->question);
+        session->question = string_format("Run the recorded command? %s", buffer_text(&command));
+    }
+    buffer_release(&command);
+    if (!allowed)
+        return FAIL(error, "that needs the recorded command to be run");
+    if (!rerun_open(&session->rerun, session->timeline, true, error))
+        return false;
+    if (!make_writable(session, error)) {
+        rerun_release(&session->rerun);
+        return false;
+    }
+    session->plan = session->rerun.plan;
+    compiles_attach(session);
+    return true;
+}
+
+bool compiles_prepare(struct session *session, struct error *error)
+{
+    if (!session->plan && !open_recorded(session, error))
+        return false;
+    const char *reason = plan_facts(session->plan)->no_side_runs;
+    if (reason)
+        return FAIL(error, "this compile cannot be repeated: %s", reason);
+    return build_check_inputs(session->plan, error);
+}
+
+struct build_options compiles_options(const struct session *session)
+{
+    /* Every run asks for the same remarks, so that each can use the others' checkpoints. */
+    return (struct build_options){.loop = session->options.loop,
+                                  .plan = session->plan,
+                                  .timeline = session->timeline,
+                                  .checkpoints = session->checkpoints,
+                                  .sites = true,
+                                  .prompt_sites = true,
+                                  .spills = true,
+                                  .timeout = session->options.timeout,
+                                  .max_decisions = session->options.max_decisions};
+}
+
+bool session_prepare_trials(struct session *session, struct build_options *options,
+                            struct error *error)
+{
+    if (!compiles_prepare(session, error))
+        return false;
+    *options = compiles_options(session);
+    return true;
+}
+
+static void on_decision(void *data, const struct decision *decision)
+{
+    struct session *session = data;
+    (void)decision;
+    session->waiting = true;
+    session_advance(session);
+}
+
+static void on_notice(void *data, const char *text)
+{
+    session_say(data, "%s", text);
+}
+
+static void on_output(void *data, int descriptor, const char *bytes, size_t size)
+{
+    struct session *session = data;
+    if (session->options.output)
+        session->options.output(session->options.data, descriptor, bytes, size);
+}
+
+static void on_finished(void *data, const struct outcome *outcome)
+{
+    struct session *session = data;
+    session->waiting = false;
+    suggestion_forget(session);
+    if (outcome->ending == ENDING_FAILED) {
+        struct error error;
+        error_set(&error, "%s", outcome->message ? outcome->message : "the compile failed");
+        session_end_request(session, &error);
+        return;
+    }
+    struct buffer text = {0};
+    report_ending(session->timeline, session->plan, outcome, session->saturated, &text);
+    policies_report(session->options.policies, &text);
+    if (outcome_succeeded(outcome)) {
+        buffer_append_text(&text, "the compile has finished: ");
+        report_summary(session->timeline, outcome, timeline_baseline(session->timeline), &text);
+    }
+    session_say(session, "%s", buffer_text(&text));
+    buffer_release(&text);
+    session_advance(session);
+}
+
+bool compiles_start(struct session *session, struct error *error)
+{
+    static const struct build_events events = {
+        .decision = on_decision, .notice = on_notice, .output = on_output, .finished = on_finished};
+    struct build_options options = compiles_options(session);
+    options.real = session->options.plan && !session->options.in_scratch;
+    options.inherit_stdout = session->options.inherit_stdout;
+    options.events = &events;
+    options.data = session;
+    session->saturated = 0;
+    session->build = build_start(&options, error);
+    return session->build != NULL;
+}
+
+void compiles_stop(struct session *session)
+{
+    const struct outcome *projected = session_status(session).projected;
+    size_t branch = (size_t)timeline_current_branch(session->timeline);
+    for (; session->projected_count <= branch; session->projected_count++) {
+        session->projected_sizes =
+            memory_resize(session->projected_sizes, session->projected_count + 1, sizeof(int64_t));
+        session->projected_sizes[session->projected_count] = -1;
+    }
+    if (outcome_succeeded(projected))
+        session->projected_sizes[branch] = projected->size;
+    suggestion_forget(session);
+    build_free(session->build);
+    session->build = NULL;
+    session->waiting = false;
+}
+
+bool compiles_running(const struct session *session)
+{
+    return session->build && !build_outcome(session->build);
+}
+
+bool compiles_complete(const struct session *session)
+{
+    const struct outcome *outcome = timeline_outcome(session->timeline);
+    return timeline_kind(session->timeline) != TIMELINE_TRACE ||
+           (outcome && outcome->ending == ENDING_EXITED &&
+            timeline_answered(session->timeline) == timeline_count(session->timeline));
+}
+
+void compiles_reset(struct session *session, int64_t named)
+{
+    session->revision++;
+    whatif_cancel(session);
+    inspector_cancel(session);
+    if (!session->plan)
+        return;
+    if (session->scout && scout_named(session->scout) < named)
+        named = scout_named(session->scout);
+    scout_free(session->scout);
+    recall_load(&session->recall, session->timeline, INT64_MAX, session->options.policies);
+    session->scout =
+        scout_new(&(struct scout_options){.compile = compiles_options(session),
+                                          .policies = recall_policies(&session->recall),
+                                          .forecast = true,
+                                          .first = named,
+                                          .changed = session_advance,
+                                          .data = session});
+}
+
+bool compiles_have_sites(struct session *session, int64_t index)
+{
+    if (!session->scout || scout_has_named(session->scout, index))
+        return true;
+    const char *trouble = scout_start(session->scout);
+    free(session->scout_trouble);
+    session->scout_trouble = string_copy(trouble);
+    return trouble || scout_has_named(session->scout, index);
+}
+
+bool compiles_answer(struct session *session, const void *advice, const char *by,
+                     struct error *error)
+{
+    const struct suggestion *suggestion = &session->suggestion;
+    const void *suggested = suggestion->state == SUGGESTION_READY ? suggestion->advice.data : NULL;
+    if (!build_answer(session->build, advice, suggested, by, error))
+        return false;
+    session->saturated += advice == suggested && suggestion->saturated;
+    session->waiting = false;
+    suggestion_forget(session);
+    scout_follow(session->scout);
+    return true;
+}
+
+bool compiles_write(struct session *session, const char *path, struct error *error)
+{
+    struct strings outputs = {0};
+    if (outcome_succeeded(session_outcome(session)))
+        build_outputs(session->build, &outputs);
+    bool written = outputs.count ? file_copy(outputs.items[0], path, error)
+                                 : FAIL(error, "the compile gave no output to write");
+    if (written)
+        session_say(session, "wrote %s", path);
+    strings_release(&outputs);
+    return written;
+}
+
+const struct outcome *session_outcome(const struct session *session)
+{
+    return session->build ? build_outcome(session->build) : NULL;
+}
+
+pid_t session_pid(const struct session *session)
+{
+    return compiles_running(session) ? build_pid(session->build) : 0;
+}
+
+void compiles_release(struct session *session)
+{
+    whatif_cancel(session);
+    inspector_cancel(session);
+    suggestion_forget(session);
+    build_free(session->build);
+    scout_free(session->scout);
+    run_free(session->baseline);
+    checkpoints_free(session->checkpoints);
+    recall_release(&session->recall);
+    rerun_release(&session->rerun);
+    timeline_close(session->copy, NULL);
+    free(session->scout_trouble);
+    free(session->projected_sizes);
+}

@@ -1,0 +1,273 @@
+/* Moving the cursor, and accepting suggestions where it passes the frontier. */
+#include "state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "consult.h"
+#include "mlgodb/base/file.h"
+
+/* A long motion yields this often, so that the screen and Ctrl-C stay alive. */
+static const double slice_seconds = 0.005;
+
+enum progress {
+    GO_ON,
+    WAIT,
+    STOP,
+    FAILED,
+};
+
+static bool has_target(const struct request *request)
+{
+    return request->motion == MOTION_STEP || request->motion == MOTION_GOTO;
+}
+
+static bool heeds_breakpoints(const struct session *session)
+{
+    enum motion motion = session->request.motion;
+    return session->breakpoints.count && motion != MOTION_GOTO && motion != MOTION_COMPLETE &&
+           motion != MOTION_PREVIOUS_CONTEXT;
+}
+
+static bool moves_by_context(const struct request *request)
+{
+    return request->motion == MOTION_FINISH || request->motion == MOTION_PREVIOUS_CONTEXT;
+}
+
+/* Takes the first context that it is shown, and from then on says whether it has been left. */
+static bool leaves_context(struct request *request, const struct decision *decision)
+{
+    struct buffer place = {0};
+    bool inlines = decision->schema->advisor->kind == ADVISOR_INLINE;
+    buffer_printf(&place, "%" PRId64 " %d %s", decision->module, inlines,
+                  decision->has_site ? decision->site.caller : decision->context);
+    bool left = request->place.length && strcmp(request->place.data, place.data) != 0;
+    buffer_release(&request->place);
+    request->place = place;
+    return left;
+}
+
+static enum progress load_row(struct session *session, struct error *error)
+{
+    struct request *request = &session->request;
+    struct decision *row = &session->row;
+    unsigned needed = heeds_breakpoints(session) ? breakpoints_uses(&session->breakpoints) : 0;
+    if (session->plan &&
+        !session_knows(session, needed | (moves_by_context(request) ? USES_SITE : 0)))
+        return WAIT;
+    if (!timeline_get(session->timeline, session->cursor, row, error) ||
+        (needed & (USES_SUGGESTED | USES_ADVICE) && !suggestion_fill(session, row, error)))
+        return FAILED;
+    if (needed & USES_SITE && row->schema->advisor->kind == ADVISOR_INLINE && !row->has_site) {
+        if (!row->advice && session->waiting) {
+            consult_lack_site(row, session->scout_trouble, error);
+            return FAILED;
+        }
+        request->lacked_sites = true;
+    }
+    return GO_ON;
+}
+
+static enum progress check_breakpoints(struct session *session, struct error *error)
+{
+    struct decision *row = &session->row;
+    struct buffer hits = {0};
+    /* The advice that is about to be given counts, or a live session could never stop for it. */
+    if (!row->advice)
+        row->advice = row->suggested;
+    bool checked =
+        breakpoints_check(&session->breakpoints, row, &hits, error) || consult_blame(row, error);
+    bool hit = hits.length > 0;
+    if (hit)
+        session_say(session, "%s", hits.data);
+    buffer_release(&hits);
+    return !checked ? FAILED : hit ? STOP : GO_ON;
+}
+
+static enum progress reach_end(struct session *session, struct error *error)
+{
+    const struct request *request = &session->request;
+    int64_t count = timeline_count(session->timeline);
+    if (compiles_running(session) || session->index_timer.loop)
+        return WAIT;
+    if (request->motion == MOTION_GOTO) {
+        error_set(error, "there is no decision %" PRId64 ": there are %" PRId64 " in all",
+                  request->target, count);
+        return FAILED;
+    }
+    if (!session->build)
+        session_say(session, compiles_complete(session)
+                                 ? "this is the end of the recording"
+                                 : "the recording stops here; going on will resume the compile");
+    return STOP;
+}
+
+/* Decides whether the motion ends at the decision that the cursor has come to. */
+static enum progress arrive(struct session *session, struct error *error)
+{
+    struct request *request = &session->request;
+    if (session->cursor >= timeline_count(session->timeline))
+        return reach_end(session, error);
+    bool unanswered = session->cursor >= timeline_answered(session->timeline);
+    enum progress progress = load_row(session, error);
+    if (progress == GO_ON && unanswered && session->waiting &&
+        !consult_check_loop(&session->row, session->options.max_decisions, error))
+        progress = FAILED;
+    if (progress == GO_ON && heeds_breakpoints(session))
+        progress = check_breakpoints(session, error);
+    if (progress != GO_ON)
+        return progress;
+    if (moves_by_context(request) && leaves_context(request, &session->row)) {
+        session->cursor += request->backward;
+        return STOP;
+    }
+    request->phase = PHASE_LEAVING;
+    return has_target(request) && session->cursor == request->target ? STOP : GO_ON;
+}
+
+/* Notes the context and the watched values where the motion starts. */
+static enum progress set_out(struct session *session, struct error *error)
+{
+    struct request *request = &session->request;
+    bool on_row = session->cursor < timeline_count(session->timeline);
+    if (!on_row && !request->backward)
+        return reach_end(session, error);
+    enum progress progress = on_row ? load_row(session, error) : GO_ON;
+    if (progress != GO_ON)
+        return progress;
+    breakpoints_prime(&session->breakpoints, on_row ? &session->row : NULL);
+    if (request->motion == MOTION_FINISH)
+        leaves_context(request, &session->row);
+    request->phase = PHASE_LEAVING;
+    return GO_ON;
+}
+
+static enum progress accept_suggestion(struct session *session, struct error *error)
+{
+    struct suggestion *suggestion = &session->suggestion;
+    if (!session->waiting)
+        return reach_end(session, error);
+    enum suggestion_state state = suggestion_fetch(session);
+    if (state < SUGGESTION_READY)
+        return WAIT;
+    if (state == SUGGESTION_FAILED) {
+        *error = suggestion->failure;
+        return FAILED;
+    }
+    return compiles_answer(session, suggestion->advice.data, suggestion->by, error) ? GO_ON
+                                                                                    : FAILED;
+}
+
+static enum progress leave(struct session *session, struct error *error)
+{
+    struct request *request = &session->request;
+    int64_t answered = timeline_answered(session->timeline);
+    bool leaps = !heeds_breakpoints(session) && !moves_by_context(request);
+    if (request->backward) {
+        if (!session->cursor) {
+            if (request->motion == MOTION_REVERSE_CONTINUE)
+                session_say(session, "this is the first decision");
+            return STOP;
+        }
+        session->cursor = !leaps ? session->cursor - 1 : has_target(request) ? request->target : 0;
+    } else if (session->cursor < answered || timeline_kind(session->timeline) != TIMELINE_TRACE) {
+        int64_t end = answered > session->cursor ? answered : session->cursor + 1;
+        if (has_target(request) && request->target < end)
+            end = request->target;
+        session->cursor = leaps ? end : session->cursor + 1;
+    } else {
+        enum progress progress = accept_suggestion(session, error);
+        if (progress != GO_ON)
+            return progress;
+        session->cursor++;
+    }
+    request->phase = PHASE_ARRIVING;
+    return GO_ON;
+}
+
+static void finish(struct session *session, bool succeeded, struct error *error)
+{
+    struct request *request = &session->request;
+    if (request->lacked_sites)
+        session_say(session, "some decisions have no call site, so no breakpoint could name them");
+    if (succeeded && request->write_path) {
+        succeeded = compiles_write(session, request->write_path, error);
+        session->cursor = request->origin;
+    }
+    session_end_request(session, succeeded ? NULL : error);
+}
+
+void motion_advance(struct session *session)
+{
+    struct error error;
+    double deadline = clock_now() + slice_seconds;
+    enum progress progress = GO_ON;
+    for (unsigned steps = 1; progress == GO_ON; steps++) {
+        if (steps % 256 == 0 && clock_now() > deadline) {
+            timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
+            return;
+        }
+        enum phase phase = session->request.phase;
+        progress = phase == PHASE_SETTING_OUT ? set_out(session, &error)
+                   : phase == PHASE_LEAVING   ? leave(session, &error)
+                                              : arrive(session, &error);
+    }
+    if (progress != WAIT)
+        finish(session, progress == STOP, &error);
+}
+
+bool motion_resume(struct session *session, struct error *error)
+{
+    return session->build || (compiles_prepare(session, error) && compiles_start(session, error));
+}
+
+/* A motion that starts at the end of an unfinished trace, or aims past it, resumes its compile. */
+static bool resumes(const struct session *session, enum motion motion, int64_t target)
+{
+    if (compiles_complete(session))
+        return false;
+    if (motion == MOTION_GOTO)
+        return target >= timeline_count(session->timeline);
+    return motion == MOTION_COMPLETE || session->cursor >= timeline_answered(session->timeline);
+}
+
+bool session_move(struct session *session, enum motion motion, int64_t amount, struct error *error)
+{
+    int64_t cursor = session->cursor;
+    int64_t target = amount;
+    if (motion == MOTION_STEP && __builtin_add_overflow(cursor, amount, &target))
+        target = INT64_MAX;
+    bool backward = motion == MOTION_REVERSE_CONTINUE || motion == MOTION_PREVIOUS_CONTEXT ||
+                    ((motion == MOTION_STEP || motion == MOTION_GOTO) && target < cursor);
+    if (!backward && resumes(session, motion, target) && !motion_resume(session, error))
+        return false;
+    bool at_end = cursor >= timeline_count(session->timeline) && !compiles_running(session) &&
+                  !session->index_timer.loop;
+    if (motion == MOTION_STEP && (backward ? !cursor : at_end))
+        return FAIL(error, backward ? "this is the first decision" : "there are no more decisions");
+
+    if (session->suggestion.state == SUGGESTION_FAILED)
+        suggestion_forget(session);
+    session_begin_request(session, REQUEST_MOTION);
+    session->request.motion = motion;
+    session->request.target = target < 0 ? 0 : target;
+    session->request.backward = backward;
+    if (has_target(&session->request) && target == cursor)
+        session->request.phase = PHASE_ARRIVING;
+    return true;
+}
+
+bool session_write(struct session *session, const char *path, struct error *error)
+{
+    if (!motion_resume(session, error))
+        return false;
+    const char *own = plan_output(session->plan);
+    if (!path && !own)
+        return FAIL(error, "the command names no output file; use 'write FILE'");
+    char *where =
+        path ? string_copy(path) : path_join(timeline_recording(session->timeline)->folder, own);
+    session_move(session, MOTION_COMPLETE, 0, error);
+    session->request.write_path = where;
+    return true;
+}

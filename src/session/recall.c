@@ -1,0 +1,68 @@
+#include "recall.h"
+
+#include <string.h>
+
+#include "mlgodb/policy/choices.h"
+
+/* A nearer branch comes first, and its choice for a site stands. */
+static void gather(struct recall *recall, struct choices *choices, struct timeline *timeline,
+                   int64_t after)
+{
+    struct decision decision = {0};
+    struct buffer key = {0};
+    for (int64_t i = timeline_answered(timeline) - 1; i > after; i--) {
+        if (!timeline_get(timeline, i, &decision, NULL) || !decision.by ||
+            strcmp(decision.by, DECISION_BY_HAND) != 0 || !timeline_key(timeline, i, &key) ||
+            names_find(&recall->keys, key.data, key.length) >= 0)
+            continue;
+        if (choices_add(choices, timeline, i, NULL, NULL))
+            names_add(&recall->keys, key.data, key.length);
+    }
+    decision_release(&decision);
+    buffer_release(&key);
+}
+
+void recall_load(struct recall *recall, struct timeline *timeline, int64_t after,
+                 struct policies *inner)
+{
+    recall_release(recall);
+    recall->inner = inner;
+    if (timeline_kind(timeline) != TIMELINE_TRACE)
+        return;
+    struct choices *choices = choices_new();
+    int current = timeline_current_branch(timeline);
+    gather(recall, choices, timeline, after);
+    for (struct branch branch = timeline_branch(timeline, current); branch.parent >= 0;
+         branch = timeline_branch(timeline, branch.parent)) {
+        timeline_select_branch(timeline, branch.parent);
+        gather(recall, choices, timeline, branch.start);
+    }
+    timeline_select_branch(timeline, current);
+    if (!recall->keys.count) {
+        choices_free(choices);
+        return;
+    }
+    recall->own = policies_new(NULL);
+    policies_adopt(recall->own, ADVISOR_BIT(ADVISOR_KINDS) - 1, choices_policy(choices, inner));
+}
+
+void recall_release(struct recall *recall)
+{
+    policies_free(recall->own);
+    names_release(&recall->keys);
+    *recall = (struct recall){0};
+}
+
+struct policies *recall_policies(const struct recall *recall)
+{
+    return recall->own ? recall->own : recall->inner;
+}
+
+bool recall_has(const struct recall *recall, struct timeline *timeline, int64_t index)
+{
+    struct buffer key = {0};
+    bool found = recall->own && timeline_key(timeline, index, &key) &&
+                 names_find(&recall->keys, key.data, key.length) >= 0;
+    buffer_release(&key);
+    return found;
+}

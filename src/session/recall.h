@@ -1,0 +1,25 @@
+/* Choices that were made by hand after the point where a branch left, which come back as
+ * suggestions wherever the same site recurs. Zero-initialise it. */
+#ifndef MLGODB_SESSION_RECALL_H
+#define MLGODB_SESSION_RECALL_H
+
+#include "mlgodb/policy/policy.h"
+
+struct recall {
+    struct policies *inner; /* borrowed */
+    struct policies *own;   /* the choices in front of `inner`; NULL if there are none */
+    struct names keys;
+};
+
+/* Gathers them from the branches that the current one descends from, and from the current one
+ * itself past decision `after`. */
+void recall_load(struct recall *recall, struct timeline *timeline, int64_t after,
+                 struct policies *inner);
+void recall_release(struct recall *recall);
+
+/* What to ask for a suggestion. */
+struct policies *recall_policies(const struct recall *recall);
+/* Whether the suggestion for that decision is a recalled choice. */
+bool recall_has(const struct recall *recall, struct timeline *timeline, int64_t index);
+
+#endif

@@ -1,0 +1,41 @@
+#include "mlgodb/session/rerun.h"
+
+#include "mlgodb/session/build.h"
+
+bool rerun_check(const struct timeline *timeline, struct error *error)
+{
+    const struct recording *recording = timeline_recording(timeline);
+    if (!recording)
+        return FAIL(error, "a %s holds no command to run again; record a trace with 'mlgodb run'",
+                    timeline_kind(timeline) == TIMELINE_LOG ? "training log" : "saved stream");
+    if (!recording->command.count)
+        return FAIL(error, "this trace holds no command, since the compiler was started by hand");
+    return true;
+}
+
+bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error)
+{
+    if (!rerun_check(timeline, error))
+        return false;
+    rerun->plan = plan_new(timeline_recording(timeline), true, error);
+    if (!rerun->plan)
+        return false;
+    if (!strict)
+        return true;
+    struct inputs *inputs = plan_inputs(rerun->plan);
+    const struct inputs *recorded = timeline_inputs(timeline);
+    inputs_release(inputs);
+    for (size_t i = 0; i < recorded->paths.count; i++)
+        inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
+    if (build_check_inputs(rerun->plan, error))
+        return true;
+    rerun_release(rerun);
+    return false;
+}
+
+void rerun_release(struct rerun *rerun)
+{
+    if (rerun->plan)
+        plan_free(rerun->plan);
+    *rerun = (struct rerun){0};
+}

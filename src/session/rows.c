@@ -1,0 +1,115 @@
+/* Reading a session's decisions, and what is attached to them: notes, expressions, the filter. */
+#include "state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+bool session_row(struct session *session, int64_t index, struct decision *decision,
+                 struct error *error)
+{
+    if (index < 0 || index >= session_status(session).rows)
+        return FAIL(error, "there is no decision %" PRId64, index);
+    if (index < timeline_count(session->timeline)) {
+        if (!timeline_get(session->timeline, index, decision, error))
+            return false;
+        suggestion_fill(session, decision, NULL);
+        return true;
+    }
+    if (!timeline_get(scout_timeline(session->scout), index, decision, error))
+        return false;
+    decision->suggested = decision->advice;
+    decision->advice = NULL;
+    decision->by = NULL;
+    return true;
+}
+
+bool session_current(struct session *session, struct decision *decision, struct error *error)
+{
+    if (session->cursor < timeline_count(session->timeline))
+        return session_row(session, session->cursor, decision, error);
+    if (compiles_running(session))
+        return FAIL(error, "the compiler has not reached its next decision");
+    return FAIL(error, session->cursor ? "the cursor is past the last decision; use reverse-step"
+                                       : "there are no decisions");
+}
+
+bool session_knows(struct session *session, unsigned uses)
+{
+    struct decision *row = &session->row;
+    if (session->cursor >= timeline_answered(session->timeline) && compiles_running(session) &&
+        !session->waiting)
+        return false;
+    if (session->cursor >= timeline_count(session->timeline) ||
+        !timeline_get(session->timeline, session->cursor, row, NULL))
+        return true;
+    if (uses & USES_SITE && row->schema->advisor->kind == ADVISOR_INLINE && !row->has_site &&
+        !compiles_have_sites(session, session->cursor))
+        return false;
+    if (!(uses & (USES_SUGGESTED | USES_ADVICE)) || row->advice || !session->waiting)
+        return true;
+    return suggestion_fetch(session) >= SUGGESTION_READY;
+}
+
+static unsigned advisors_seen(const struct timeline *timeline)
+{
+    unsigned advisors = 0;
+    for (size_t i = 0; i < timeline_schema_count(timeline); i++)
+        advisors |= ADVISOR_BIT(timeline_schema(timeline, i)->advisor->kind);
+    return advisors;
+}
+
+unsigned session_advisors(const struct session *session)
+{
+    const struct recording *recording = timeline_recording(session->timeline);
+    unsigned seen = advisors_seen(session->timeline);
+    if (recording && !recording->channel)
+        return seen | recording->advisors;
+    return seen ? seen : ADVISOR_BIT(ADVISOR_KINDS) - 1;
+}
+
+struct expression *session_expression(struct session *session, const char *text,
+                                      struct error *error)
+{
+    struct expression *expression = expression_parse(text, error);
+    if (expression && !session_check_names(session, expression, error)) {
+        expression_free(expression);
+        return NULL;
+    }
+    return expression;
+}
+
+bool session_check_names(struct session *session, const struct expression *expression,
+                         struct error *error)
+{
+    size_t count = timeline_schema_count(session->timeline);
+    const struct schema **schemas = memory_allocate(count, sizeof *schemas);
+    for (size_t i = 0; i < count; i++)
+        schemas[i] = timeline_schema(session->timeline, i);
+    unsigned unseen = session_advisors(session) & ~advisors_seen(session->timeline);
+    bool valid = expression_check(expression, schemas, count, unseen, error);
+    free(schemas);
+    return valid;
+}
+
+struct expression *session_filter(const struct session *session)
+{
+    return session->filter;
+}
+
+void session_set_filter(struct session *session, struct expression *filter)
+{
+    if (session->filter)
+        expression_free(session->filter);
+    session->filter = filter;
+    session->revision++;
+}
+
+bool session_note(struct session *session, const char *text, struct error *error)
+{
+    if (!session_current(session, &session->row, error))
+        return false;
+    /* A file that cannot be written to keeps its notes beside it. */
+    if (timeline_kind(session->timeline) == TIMELINE_TRACE && !session->plan)
+        timeline_make_writable(session->timeline, NULL);
+    return timeline_add_note(session->timeline, session->cursor, text, error);
+}

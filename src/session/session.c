@@ -1,0 +1,296 @@
+#include "state.h"
+
+#include <stdlib.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/session/whatif.h"
+
+/* Long enough that holding a key down starts no compiles. */
+static const double rest_seconds = 0.3;
+
+void session_say(struct session *session, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    buffer_vprintf(&session->notices, format, values);
+    va_end(values);
+    if (session->notices.length && !text_ends_with(session->notices.data, "\n"))
+        buffer_append_byte(&session->notices, '\n');
+}
+
+static void on_rest(void *data)
+{
+    struct session *session = data;
+    if (!session_is_busy(session) && session_current(session, &session->row, NULL) &&
+        session->row.schema->advisor->kind == ADVISOR_INLINE)
+        session_start_whatif(session, NULL);
+}
+
+static void cursor_moved(struct session *session)
+{
+    if (!session_whatif(session))
+        whatif_cancel(session);
+    if (session->checkpoints)
+        checkpoints_focus(session->checkpoints, session->cursor);
+    if (session->options.interactive && session->plan)
+        timer_start(&session->rest_timer, session->options.loop, rest_seconds, on_rest, session);
+}
+
+static void clear_request(struct session *session)
+{
+    buffer_release(&session->request.place);
+    buffer_release(&session->request.advice);
+    free(session->request.write_path);
+    session->request = (struct request){0};
+}
+
+void session_begin_request(struct session *session, enum request_kind kind)
+{
+    clear_request(session);
+    session->request.kind = kind;
+    session->request.origin = session->cursor;
+    session->failed = false;
+    timer_stop(&session->rest_timer);
+    timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
+}
+
+void session_end_request(struct session *session, const struct error *failure)
+{
+    clear_request(session);
+    if (failure) {
+        session->failed = true;
+        session->failure = *failure;
+    }
+    cursor_moved(session);
+    timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
+}
+
+static void explain_missing(struct session *session)
+{
+    const struct plan_facts *facts = plan_facts(session->plan);
+    struct buffer *out = &session->missing;
+    bool inlines = plan_recording(session->plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
+    const char *no_forks = facts->no_checkpoints;
+    if (!no_forks && session->checkpoints)
+        no_forks = checkpoints_refusal(session->checkpoints);
+    buffer_clear(out);
+    if (facts->no_side_runs)
+        buffer_printf(out, "no side runs, so no sites ahead, predictions, baseline or branches: %s",
+                      facts->no_side_runs);
+    else if (inlines && facts->no_sites)
+        buffer_printf(out, "no call sites: %s", facts->no_sites);
+    else if (session->scout_trouble)
+        buffer_printf(out, "no predictions: %s", session->scout_trouble);
+    else if (no_forks)
+        buffer_printf(out, "no checkpoints, so changes re-execute the compile: %s", no_forks);
+    if (out->length && !session->told_missing && !session->options.interactive)
+        session_say(session, "%s", out->data);
+    session->told_missing |= out->length > 0;
+}
+
+/* What can wait while the cursor is on the move. */
+static void rest(struct session *session)
+{
+    if (!session->plan)
+        return;
+    if (compiles_running(session))
+        compiles_have_sites(session, INT64_MAX);
+    explain_missing(session);
+    if (session->waiting)
+        suggestion_fetch(session);
+    whatif_advance(session);
+    inspector_advance(session);
+}
+
+static bool has_settled(const struct session *session)
+{
+    if (compiles_running(session))
+        return session->waiting;
+    return timeline_count(session->timeline) || timeline_progress(session->timeline) >= 1;
+}
+
+void session_advance(void *data)
+{
+    struct session *session = data;
+    if (session->request.kind == REQUEST_ADVISE)
+        branching_advance(session);
+    if (session->request.kind == REQUEST_MOTION)
+        motion_advance(session);
+    if (session->request.kind == REQUEST_SETTLE && has_settled(session))
+        session_end_request(session, NULL);
+    if (!session_is_busy(session))
+        rest(session);
+}
+
+static void index_more(void *data)
+{
+    struct session *session = data;
+    struct error error;
+    if (timeline_progress(session->timeline) < 1 &&
+        !timeline_index_more(session->timeline, &error)) {
+        session_end_request(session, &error);
+        return;
+    }
+    if (timeline_progress(session->timeline) < 1)
+        timer_start(&session->index_timer, session->options.loop, 0, index_more, session);
+    else if (timeline_warning(session->timeline))
+        session_say(session, "warning: %s", timeline_warning(session->timeline));
+    session_advance(session);
+}
+
+struct session *session_new(const struct session_options *options, struct error *error)
+{
+    struct session *session = memory_allocate(1, sizeof *session);
+    session->options = *options;
+    session->timeline = options->timeline;
+    session->plan = options->plan;
+    session->resuggest = options->policy_given && !options->plan;
+    session->recall.inner = options->policies;
+    session_begin_request(session, REQUEST_SETTLE);
+    if (!options->plan) {
+        timer_start(&session->index_timer, options->loop, 0, index_more, session);
+        return session;
+    }
+    compiles_attach(session);
+    if (!compiles_start(session, error)) {
+        session_free(session);
+        return NULL;
+    }
+    compiles_have_sites(session, INT64_MAX);
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    compiles_release(session);
+    clear_request(session);
+    timer_stop(&session->resume_timer);
+    timer_stop(&session->index_timer);
+    timer_stop(&session->rest_timer);
+    breakpoints_release(&session->breakpoints);
+    session_set_filter(session, NULL);
+    decision_release(&session->row);
+    names_release(&session->advices);
+    decision_release(&session->suggestion.decision);
+    buffer_release(&session->suggestion.advice);
+    buffer_release(&session->notices);
+    buffer_release(&session->missing);
+    free(session->question);
+    free(session);
+}
+
+static enum session_state state_of(const struct session *session)
+{
+    if (session_is_busy(session) || (compiles_running(session) && !session->waiting))
+        return SESSION_WORKING;
+    if (session->waiting)
+        return SESSION_PAUSED;
+    return session->build || session->options.plan ? SESSION_ENDED : SESSION_REPLAYING;
+}
+
+struct session_status session_status(struct session *session)
+{
+    struct timeline *timeline = session->timeline;
+    bool running = compiles_running(session);
+    const struct timeline *ahead = running ? scout_timeline(session->scout) : NULL;
+    const struct outcome *outcome = timeline_outcome(timeline);
+    struct session_status status = {
+        .state = state_of(session),
+        .live = session->options.plan && !session->options.in_scratch,
+        .cursor = session->cursor,
+        .frontier = session->waiting ? timeline_answered(timeline) : -1,
+        .rows = timeline_count(timeline),
+        .background = session->index_timer.loop || session->baseline ||
+                      (session->scout && scout_is_running(session->scout)) ||
+                      session->suggestion.state == SUGGESTION_PENDING ||
+                      whatif_is_running(session) || inspector_is_running(session),
+        .missing = session->missing.length ? session->missing.data : NULL,
+        .question = session->question,
+        .baseline = timeline_baseline(timeline),
+        .projected = outcome_succeeded(outcome) ? outcome
+                     : running                  ? scout_outcome(session->scout)
+                                                : NULL,
+        .revision = session->revision,
+    };
+    if (ahead && timeline_count(ahead) > status.rows)
+        status.rows = timeline_count(ahead);
+    return status;
+}
+
+void session_select(struct session *session, int64_t index)
+{
+    if (session_is_busy(session) || index < 0 || index > timeline_count(session->timeline))
+        return;
+    session->cursor = index;
+    cursor_moved(session);
+}
+
+void session_interrupt(struct session *session)
+{
+    if (session_is_busy(session))
+        session_end_request(session, NULL);
+    timer_stop(&session->rest_timer);
+    if (whatif_is_running(session))
+        whatif_cancel(session);
+    if (inspector_is_running(session))
+        inspector_cancel(session);
+}
+
+void session_consent(struct session *session, bool given)
+{
+    session->consent = given;
+    free(session->question);
+    session->question = NULL;
+}
+
+bool session_has_consent(const struct session *session)
+{
+    return session->consent;
+}
+
+void session_take_notices(struct session *session, struct buffer *out)
+{
+    buffer_append(out, session->notices.data, session->notices.length);
+    buffer_clear(&session->notices);
+}
+
+bool session_take_failure(struct session *session, struct error *error)
+{
+    if (!session->failed)
+        return false;
+    *error = session->failure;
+    session->failed = false;
+    return true;
+}
+
+bool session_is_busy(const struct session *session)
+{
+    return session->request.kind != REQUEST_NONE;
+}
+
+struct loop *session_loop(const struct session *session)
+{
+    return session->options.loop;
+}
+
+struct timeline *session_timeline(const struct session *session)
+{
+    return session->timeline;
+}
+
+struct policies *session_policies(const struct session *session)
+{
+    return session->options.policies;
+}
+
+struct breakpoints *session_breakpoints(const struct session *session)
+{
+    return (struct breakpoints *)&session->breakpoints;
+}
+
+struct plan *session_plan(const struct session *session)
+{
+    return session->plan;
+}

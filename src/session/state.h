@@ -1,0 +1,150 @@
+/* The inside of a session, for the files that make it up. */
+#ifndef MLGODB_SESSION_STATE_H
+#define MLGODB_SESSION_STATE_H
+
+#include "mlgodb/session/rerun.h"
+#include "mlgodb/session/session.h"
+#include "recall.h"
+#include "scout.h"
+
+enum request_kind {
+    REQUEST_NONE,
+    REQUEST_SETTLE, /* until the compiler waits or has ended */
+    REQUEST_MOTION,
+    REQUEST_ADVISE, /* until the compiler waits, or a branch can start */
+};
+
+/* Where a motion stands with the decision at the cursor. */
+enum phase {
+    PHASE_SETTING_OUT,
+    PHASE_LEAVING,
+    PHASE_ARRIVING,
+};
+
+struct request {
+    enum request_kind kind;
+    enum motion motion;
+    int64_t target; /* of a step or a goto */
+    bool backward;
+    enum phase phase;
+    bool lacked_sites;    /* a breakpoint could not be tried somewhere */
+    struct buffer place;  /* the context that is being left */
+    struct buffer advice; /* given by hand */
+    char *write_path;     /* where the output goes when the motion ends, or NULL */
+    int64_t origin;       /* where the cursor was */
+};
+
+enum suggestion_state {
+    SUGGESTION_UNASKED,
+    SUGGESTION_PENDING,
+    SUGGESTION_READY,
+    SUGGESTION_FAILED,
+};
+
+/* For the decision that waits. */
+struct suggestion {
+    enum suggestion_state state;
+    struct decision decision;
+    struct buffer advice;
+    const char *by;
+    bool saturated;
+    struct error failure;
+};
+
+struct session {
+    struct session_options options;
+    struct timeline *timeline;
+    struct timeline *copy; /* of a trace that cannot be written to; owned */
+    struct plan *plan;
+    struct rerun rerun;
+    char *question;
+    bool consent;
+
+    struct checkpoints *checkpoints;
+    struct build *build; /* of the current branch; NULL until one is needed */
+    struct scout *scout; /* there is one whenever there is a plan */
+    char *scout_trouble;
+    struct run *baseline;
+    bool waiting; /* the build has handed over the frontier */
+    struct recall recall;
+    struct suggestion suggestion;
+    bool resuggest; /* past rows show the present policy's answer, not the recorded one */
+    int64_t saturated;
+    int64_t *projected_sizes; /* by branch; -1 where unknown */
+    size_t projected_count;
+
+    int64_t cursor;
+    struct request request;
+    struct decision row;
+    struct breakpoints breakpoints;
+    struct expression *filter;
+    struct names advices; /* keeps the suggestions that were worked out for past rows */
+    uint64_t revision;
+    struct timer resume_timer;
+    struct timer index_timer;
+    struct timer rest_timer;
+
+    struct whatif *whatif;
+    struct inspector *inspector;
+
+    struct buffer notices;
+    struct buffer missing;
+    bool told_missing;
+    bool failed;
+    struct error failure;
+};
+
+/* session.c */
+
+/* Carries the session on after anything has changed. */
+void session_advance(void *data);
+void session_begin_request(struct session *session, enum request_kind kind);
+/* Ends the request; with a `failure`, as failed. */
+void session_end_request(struct session *session, const struct error *failure);
+void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* compiles.c */
+
+/* Sets up side runs for session->plan. */
+void compiles_attach(struct session *session);
+/* Makes sure that the command can be repeated in scratch. */
+bool compiles_prepare(struct session *session, struct error *error);
+struct build_options compiles_options(const struct session *session);
+/* Starts the build of the current branch. */
+bool compiles_start(struct session *session, struct error *error);
+void compiles_stop(struct session *session);
+bool compiles_running(const struct session *session);
+/* Whether the current branch was compiled to its end, in this session or before it. */
+bool compiles_complete(const struct session *session);
+/* Drops what depended on the branch or the policy. Decisions before `named` have their sites. */
+void compiles_reset(struct session *session, int64_t named);
+/* Whether the sites up to that decision are in the timeline, or never will be. */
+bool compiles_have_sites(struct session *session, int64_t index);
+/* Gives the waiting decision its advice. */
+bool compiles_answer(struct session *session, const void *advice, const char *by,
+                     struct error *error);
+bool compiles_write(struct session *session, const char *path, struct error *error);
+void compiles_release(struct session *session);
+
+/* suggestion.c */
+
+/* Works towards the waiting decision's suggestion, and says how far that has come. */
+enum suggestion_state suggestion_fetch(struct session *session);
+void suggestion_forget(struct session *session);
+/* Fills in a recorded row's `suggested`. */
+bool suggestion_fill(struct session *session, struct decision *decision, struct error *error);
+
+/* motion.c, branching.c, whatif.c and inspect.c */
+
+void motion_advance(struct session *session);
+/* Starts a build for a branch that has none in this session. */
+bool motion_resume(struct session *session, struct error *error);
+void branching_advance(struct session *session);
+void whatif_advance(struct session *session);
+bool whatif_is_running(const struct session *session);
+void whatif_cancel(struct session *session);
+void inspector_advance(struct session *session);
+bool inspector_is_running(const struct session *session);
+void inspector_cancel(struct session *session);
+
+#endif

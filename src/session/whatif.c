@@ -1,0 +1,221 @@
+#include "mlgodb/session/whatif.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "changes.h"
+#include "mlgodb/compiler/assembly.h"
+#include "state.h"
+#include "transcribe.h"
+
+/* The compile behind one alternative. It is kept once it has finished, for its output. */
+struct attempt {
+    struct timeline *timeline;
+    struct build *build;
+    struct outcome *refusal; /* if it could not start */
+};
+
+struct whatif {
+    struct whatif_result result;
+    struct attempt *attempts;
+    struct buffer advices; /* the reference first */
+    size_t started;
+    struct recall recall;
+    bool begun;
+
+    struct assembly_diff *diff;
+    size_t diff_alternative;
+    char *diff_function;
+    struct error diff_failure;
+};
+
+bool whatif_is_running(const struct session *session)
+{
+    return session->whatif && !session->whatif->result.finished;
+}
+
+void whatif_cancel(struct session *session)
+{
+    struct whatif *whatif = session->whatif;
+    if (!whatif)
+        return;
+    assembly_diff_free(whatif->diff);
+    for (size_t i = 0; i < whatif->result.count; i++) {
+        build_free(whatif->attempts[i].build);
+        timeline_close(whatif->attempts[i].timeline, NULL);
+        outcome_free(whatif->attempts[i].refusal);
+        free(whatif->result.alternatives[i].label);
+        free(whatif->result.alternatives[i].changes);
+    }
+    recall_release(&whatif->recall);
+    buffer_release(&whatif->advices);
+    free(whatif->diff_function);
+    free(whatif->result.alternatives);
+    free(whatif->attempts);
+    free(whatif);
+    session->whatif = NULL;
+}
+
+static void list_alternatives(struct whatif *whatif, const struct decision *decision)
+{
+    const struct schema *schema = decision->schema;
+    size_t size = schema->advice->size;
+    const void *reference = decision->advice ? decision->advice : decision->suggested;
+    struct buffer all = {0};
+    size_t count = schema->advisor->alternatives(schema, decision->features, &all);
+    if (reference)
+        buffer_append(&whatif->advices, reference, size);
+    for (size_t i = 0; i < count; i++)
+        if (!reference || memcmp(all.data + i * size, reference, size) != 0)
+            buffer_append(&whatif->advices, all.data + i * size, size);
+    buffer_release(&all);
+
+    struct whatif_result *result = &whatif->result;
+    result->count = size ? whatif->advices.length / size : 0;
+    result->alternatives = memory_allocate(result->count, sizeof *result->alternatives);
+    whatif->attempts = memory_allocate(result->count, sizeof *whatif->attempts);
+    for (size_t i = 0; i < result->count; i++) {
+        struct buffer label = {0};
+        schema->advisor->label(schema, whatif->advices.data + i * size, &label);
+        result->alternatives[i] =
+            (struct alternative){.label = buffer_take(&label), .reference = i == 0};
+    }
+}
+
+static void on_finished(void *data, const struct outcome *outcome)
+{
+    (void)outcome;
+    whatif_advance(data);
+}
+
+static bool launch(struct session *session, size_t number, struct error *error)
+{
+    static const struct build_events events = {.finished = on_finished};
+    struct whatif *whatif = session->whatif;
+    struct attempt *attempt = &whatif->attempts[number];
+    struct decision *row = &session->row;
+    int64_t index = whatif->result.index;
+    attempt->timeline = timeline_derive(session->timeline, index, error);
+    if (!attempt->timeline || !timeline_get(session->timeline, index, row, error) ||
+        !transcribe_observation(attempt->timeline, row, error) ||
+        !timeline_advise(attempt->timeline,
+                         whatif->advices.data + number * row->schema->advice->size, NULL,
+                         DECISION_BY_HAND, error))
+        return false;
+    struct build_options options = compiles_options(session);
+    options.timeline = attempt->timeline;
+    options.policies = recall_policies(&whatif->recall);
+    options.trial = true;
+    options.events = &events;
+    options.data = session;
+    attempt->build = build_start(&options, error);
+    /* Whoever asks "what if" is likely to change this very decision next. */
+    if (attempt->build)
+        build_keep_checkpoint(attempt->build, index);
+    return attempt->build != NULL;
+}
+
+/* Takes in what has finished, and returns how many compiles are still running. */
+static size_t collect(struct whatif *whatif)
+{
+    struct alternative *all = whatif->result.alternatives;
+    size_t running = 0;
+    for (size_t i = 0; i < whatif->started; i++) {
+        const struct attempt *attempt = &whatif->attempts[i];
+        all[i].outcome = attempt->build ? build_outcome(attempt->build) : attempt->refusal;
+        running += !all[i].outcome;
+        if (i && !all[i].changes && outcome_succeeded(all[0].outcome) &&
+            outcome_succeeded(all[i].outcome))
+            all[i].changes = changes_between(all[0].outcome, all[i].outcome, &all[i].change_count);
+    }
+    return running;
+}
+
+/* The rest of each compile may depend on any site so far, and the reference on the suggestion. */
+static bool begin(struct session *session)
+{
+    struct whatif *whatif = session->whatif;
+    if (!compiles_have_sites(session, timeline_count(session->timeline) - 1) ||
+        !session_knows(session, USES_SUGGESTED))
+        return false;
+    if (session_row(session, whatif->result.index, &session->row, NULL))
+        list_alternatives(whatif, &session->row);
+    recall_load(&whatif->recall, session->timeline, whatif->result.index,
+                session->options.policies);
+    whatif->begun = true;
+    return true;
+}
+
+void whatif_advance(struct session *session)
+{
+    struct whatif *whatif = session->whatif;
+    if (!whatif_is_running(session) || (!whatif->begun && !begin(session)))
+        return;
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t jobs = processors > 2 ? (size_t)processors : 2;
+    while (collect(whatif) < jobs && whatif->started < whatif->result.count) {
+        struct error error;
+        size_t number = whatif->started++;
+        if (!launch(session, number, &error))
+            whatif->attempts[number].refusal = build_failure(ENDING_FAILED, error.message);
+    }
+    whatif->result.finished = !collect(whatif);
+}
+
+bool session_start_whatif(struct session *session, struct error *error)
+{
+    if (session_whatif(session))
+        return true;
+    if (!session_current(session, &session->row, error) || !compiles_prepare(session, error))
+        return false;
+    whatif_cancel(session);
+    session->whatif = memory_allocate(1, sizeof *session->whatif);
+    session->whatif->result.index = session->cursor;
+    whatif_advance(session);
+    return true;
+}
+
+const struct whatif_result *session_whatif(struct session *session)
+{
+    const struct whatif *whatif = session->whatif;
+    return whatif && whatif->result.index == session->cursor ? &whatif->result : NULL;
+}
+
+static void start_diff(struct session *session, size_t alternative, const char *function)
+{
+    struct whatif *whatif = session->whatif;
+    struct strings before = {0};
+    struct strings after = {0};
+    assembly_diff_free(whatif->diff);
+    free(whatif->diff_function);
+    whatif->diff = NULL;
+    whatif->diff_alternative = alternative;
+    whatif->diff_function = string_copy(function);
+    build_outputs(whatif->attempts[0].build, &before);
+    build_outputs(whatif->attempts[alternative].build, &after);
+    error_set(&whatif->diff_failure, "the compile has no output to disassemble");
+    if (before.count && after.count)
+        whatif->diff = assembly_diff_start(session->options.loop, session->plan,
+                                           &(struct assembly_request){.function = function,
+                                                                      .before = before.items[0],
+                                                                      .after = after.items[0]},
+                                           NULL, NULL, &whatif->diff_failure);
+    strings_release(&before);
+    strings_release(&after);
+}
+
+const char *session_whatif_diff(struct session *session, size_t alternative, const char *function)
+{
+    struct whatif *whatif = session->whatif;
+    if (!whatif || alternative >= whatif->result.count ||
+        !whatif->result.alternatives[alternative].changes)
+        return "there is nothing to compare";
+    if (!whatif->diff_function || whatif->diff_alternative != alternative ||
+        strcmp(whatif->diff_function, function) != 0)
+        start_diff(session, alternative, function);
+    if (!whatif->diff)
+        return whatif->diff_failure.message;
+    const struct assembly_result *result = assembly_diff_result(whatif->diff);
+    return !result ? NULL : result->failure ? result->failure : result->text;
+}
