@@ -5,6 +5,7 @@
 #ifndef MLGODB_ANALYSIS_OUT_FOLDER_H
 #define MLGODB_ANALYSIS_OUT_FOLDER_H
 
+#include "mlgodb/analysis/results.h"
 #include "mlgodb/base/strings.h"
 
 /* Zero-initialise it; it owns what it points to. The text is safe for a terminal. */
@@ -18,5 +19,10 @@ struct module_listing {
 bool out_folder_recognise(const char *path);
 bool out_folder_list(const char *path, struct module_listing *listing, struct error *error);
 void module_listing_release(struct module_listing *listing);
+
+/* Gives the ranked results of the shards in those folders, which must together be one whole run.
+ * With an `out` folder, it also copies them there. */
+bool out_folder_merge(const struct strings *folders, const char *out, struct results *results,
+                      struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #define MLGODB_CLI_CORPUS_OPTIONS_H
 
 #include "mlgodb/analysis/corpus.h"
+#include "mlgodb/analysis/policy_source.h"
 #include "mlgodb/cli/subcommand.h"
 
 extern const struct option_spec option_corpus, option_compiler, option_flags, option_add_flag,
@@ -17,5 +18,7 @@ struct corpus *cli_corpus(const struct arguments *arguments, const char *path, s
  * It blocks while a source is compiled to bitcode. See corpus_prepare about its outputs. */
 bool cli_corpus_module(const struct arguments *arguments, const char *name,
                        struct recording *recording, struct error *error);
+/* The policies that the arguments name, anew for each compile. It borrows the arguments. */
+struct policy_source cli_policy_source(const struct arguments *arguments);
 
 #endif

@@ -1,0 +1,117 @@
+/* Compilation databases: compile_commands.json. */
+#include "corpus_module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "json_file.h"
+#include "mlgodb/base/file.h"
+
+/* An absolute path without ".", ".." or doubled slashes. It is for naming, so links are ignored. */
+static char *tidy_path(const char *path)
+{
+    struct buffer tidy = {0};
+    for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
+        int length = (int)strcspn(at, "/");
+        bool dots = length <= 2 && strncmp(at, "..", (size_t)length) == 0;
+        if (!dots)
+            buffer_printf(&tidy, "/%.*s", length, at);
+        else if (length == 2 && tidy.length)
+            buffer_truncate(&tidy, (size_t)(strrchr(tidy.data, '/') - tidy.data));
+        at += length;
+    }
+    return buffer_take(&tidy);
+}
+
+static const char *entry_text(const json_t *entry, const char *key)
+{
+    const char *text = json_string_value(json_object_get(entry, key));
+    return text && *text ? text : NULL;
+}
+
+static char *entry_folder(const json_t *entry, const char *home)
+{
+    const char *folder = entry_text(entry, "directory");
+    return folder ? path_join(home, folder) : string_copy(home);
+}
+
+static bool add_source(const json_t *entry, const char *home, struct strings *sources,
+                       struct error *error)
+{
+    if (!entry_text(entry, "file"))
+        return FAIL(error, "\"file\" is missing");
+    char *folder = entry_folder(entry, home);
+    char *joined = path_join(folder, entry_text(entry, "file"));
+    char *tidy = tidy_path(joined);
+    strings_add(sources, tidy);
+    free(folder);
+    free(joined);
+    free(tidy);
+    return true;
+}
+
+/* The length of the deepest folder that holds the database and every source, with its slash. */
+static size_t common_root(const char *database, const struct strings *sources)
+{
+    char *root = tidy_path(database);
+    size_t length = strlen(root);
+    for (size_t i = 0; i < sources->count; i++)
+        while (length && (root[length - 1] != '/' || strncmp(root, sources->items[i], length) != 0))
+            length--;
+    free(root);
+    return length;
+}
+
+/* A cache would skip the compile, and a distributor would run it where the channels are not. */
+static bool is_wrapper(const char *word)
+{
+    static const char *const wrappers[] = {"ccache", "sccache", "distcc", "icecc"};
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        if (strcmp(path_base(word), wrappers[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool read_command(const json_t *entry, struct module *module, struct error *error)
+{
+    struct strings *words = &module->flags;
+    const json_t *arguments = json_object_get(entry, "arguments");
+    const char *command = entry_text(entry, "command");
+    if (arguments && !json_is_null(arguments)) {
+        if (!json_to_strings(arguments, words))
+            return FAIL(error, "\"arguments\" must be a list of strings");
+    } else if (command && !strings_split(words, command, error)) {
+        return FAIL_PREFIX(error, "\"command\"");
+    }
+    while (words->count && is_wrapper(words->items[0]))
+        strings_remove(words, 0);
+    if (!words->count)
+        return FAIL(error, "it needs \"arguments\" or a \"command\"");
+    module->compiler = string_copy(words->items[0]);
+    strings_remove(words, 0);
+    return true;
+}
+
+bool corpus_read_database(struct corpus *corpus, const char *path, const json_t *database,
+                          struct error *error)
+{
+    char *home = path_folder(path);
+    struct strings sources = {0};
+    bool read = true;
+    for (size_t i = 0; read && i < json_array_size(database); i++)
+        read = add_source(json_array_get(database, i), home, &sources, error) ||
+               FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);
+    size_t root = common_root(path, &sources);
+    for (size_t i = 0; read && i < sources.count; i++) {
+        const json_t *entry = json_array_get(database, i);
+        const char *source = sources.items[i];
+        struct module *module =
+            corpus_add(corpus, source[root] ? source + root : "/", MODULE_ENTRY, source);
+        module->folder = entry_folder(entry, home);
+        read =
+            read_command(entry, module, error) || FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);
+    }
+    strings_release(&sources);
+    free(home);
+    return read;
+}

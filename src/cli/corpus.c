@@ -1,0 +1,226 @@
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/analysis/corpus_run.h"
+#include "mlgodb/analysis/out_folder.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/cli/common.h"
+#include "mlgodb/cli/corpus_options.h"
+#include "progress.h"
+
+enum {
+    DEFAULT_TOP = 20
+};
+
+static const struct option_spec option_out = {
+    .name = "out",
+    .type = OPTION_TEXT,
+    .value = "DIR",
+    .help = "keep each module's trace and result here, and resume from them"};
+static const struct option_spec option_shard = {
+    .name = "shard", .type = OPTION_TEXT, .value = "I/N", .help = "build only the Ith of N parts"};
+static const struct option_spec option_merge = {
+    .name = "merge", .help = "report on the --out folders of shards, as one run"};
+static const struct option_spec option_top = {
+    .name = "top",
+    .type = OPTION_COUNT,
+    .value = "N",
+    .help = "list N modules from each end of the ranking (default 20)"};
+
+static void append_table(const struct results *results, size_t measured, size_t top,
+                         struct buffer *out)
+{
+    results_format_heading(results, out);
+    buffer_append_byte(out, '\n');
+    for (size_t i = 0; i < results->count; i++) {
+        if (i == top && measured / 2 > top) {
+            buffer_printf(out, "%9s  %zu more; --top lists them\n", "...", measured - 2 * top);
+            i = measured - top;
+        }
+        results_format_module(&results->items[i], out);
+        buffer_append_byte(out, '\n');
+    }
+}
+
+static void append_notes(const struct results *results, const struct totals *totals,
+                         struct buffer *out)
+{
+    if (totals->capped)
+        buffer_printf(out, "%zu reached the inliner's size cap; --size-cap=off lifts it\n",
+                      totals->capped);
+    if (totals->measured && !totals->decisions)
+        buffer_append_text(out, "no module asked for advice; 'mlgodb debug --corpus PATH MODULE' "
+                                "says why\n");
+    if (!totals->grown)
+        return;
+    if (!results->items[0].trace) {
+        buffer_append_text(out, "--out DIR keeps the traces, for 'mlgodb bisect'\n");
+        return;
+    }
+    struct buffer word = {0};
+    strings_quote_word(results->items[0].trace, &word);
+    buffer_append_text(out, "to find the decision to blame: mlgodb bisect ");
+    text_append_safe(out, word.data);
+    buffer_append_byte(out, '\n');
+    buffer_release(&word);
+}
+
+static int report(const struct arguments *arguments, const struct results *results)
+{
+    struct totals totals = results_totals(results);
+    size_t failed = results->count - totals.measured;
+    if (arguments_have(arguments, "json")) {
+        cli_print_json(results_json(results));
+        return failed ? EXIT_FINDING : EXIT_FINE;
+    }
+    struct buffer text = {0};
+    append_table(results, totals.measured, (size_t)arguments_count(arguments, "top", DEFAULT_TOP),
+                 &text);
+    buffer_printf(&text, "\n%zu module%s: %zu worse, %zu better, %zu unchanged, %zu failed\n",
+                  results->count, results->count == 1 ? "" : "s", totals.grown, totals.shrunk,
+                  totals.measured - totals.grown - totals.shrunk, failed);
+    results_format_totals(results, &text);
+    buffer_append_byte(&text, '\n');
+    append_notes(results, &totals, &text);
+    fputs(text.data, stdout);
+    buffer_release(&text);
+    return failed ? EXIT_FINDING : EXIT_FINE;
+}
+
+static int merge(const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const struct option_spec *spec = arguments->options[i].spec;
+        if (spec != &option_merge && spec != &option_out && spec != &option_json &&
+            spec != &option_top)
+            return cli_usage_error(arguments, "--merge builds nothing, so it takes no --%s",
+                                   spec->name);
+    }
+    struct error error;
+    struct results results = {0};
+    int status =
+        out_folder_merge(&arguments->operands, arguments_text(arguments, "out"), &results, &error)
+            ? report(arguments, &results)
+            : cli_fail(EXIT_TROUBLE, &error);
+    results_release(&results);
+    return status;
+}
+
+/* Job runners count from 0 or from 1. Taking 0/N for N/N lets either kind cover the corpus. */
+static bool parse_shard(const char *text, struct corpus_run_options *options)
+{
+    const char *slash = strchr(text, '/');
+    char *first = string_copy_part(text, strcspn(text, "/"));
+    int64_t shard = 0;
+    int64_t shards = 0;
+    bool valid = slash && text_parse_integer(first, &shard) &&
+                 text_parse_integer(slash + 1, &shards) && shards >= 1 && shards <= INT_MAX &&
+                 shard >= 0 && shard <= shards;
+    free(first);
+    options->shard = (size_t)(shard ? shard : shards);
+    options->shards = (size_t)shards;
+    return valid;
+}
+
+/* It also finds a bad policy before any module is built. */
+static bool make_recording(const struct arguments *arguments, struct loop *loop,
+                           struct recording *recording, struct error *error)
+{
+    if (!cli_recording(arguments, false, recording, error))
+        return false;
+    if (!recording->advisors)
+        recording->advisors = ADVISOR_BIT(ADVISOR_INLINE);
+    struct policies *policies = cli_policies(arguments, loop, recording->advisors, error);
+    if (!policies)
+        return false;
+    recording->size_cap = arguments_switch(arguments, "size-cap", policies_keep_size_cap(policies));
+    policies_free(policies);
+    return true;
+}
+
+static int follow(const struct arguments *arguments, const struct corpus_run_options *options,
+                  const struct corpus_run *run)
+{
+    struct corpus_progress progress = corpus_run_progress(run);
+    struct progress_line line = {0};
+    int signal_number = 0;
+    if (progress.replacing)
+        cli_say("%s holds a run with other settings, which this one replaces", options->out);
+    while (!progress.finished && !signal_number) {
+        progress_show(&line, (double)progress.done / (double)progress.total,
+                      "%zu of %zu modules, %zu failed", progress.done, progress.total,
+                      progress.failed);
+        loop_once(options->loop, -1);
+        signal_number = cli_take_signal(options->loop);
+        progress = corpus_run_progress(run);
+    }
+    progress_end(&line);
+    if (progress.reused)
+        cli_say("reused %zu of %zu results from %s", progress.reused, progress.total, options->out);
+    if (progress.trouble) {
+        cli_say("%s", progress.trouble);
+        return EXIT_TROUBLE;
+    }
+    if (progress.finished)
+        return report(arguments, corpus_run_results(run));
+    cli_say("interrupted after %zu of %zu modules; %s", progress.done, progress.total,
+            options->out ? "the same command resumes" : "with --out, a run can be resumed");
+    return 128 + signal_number;
+}
+
+static int run_corpus(const struct arguments *arguments)
+{
+    const char *out = arguments_text(arguments, "out");
+    if (out && !*out)
+        return cli_usage_error(arguments, "--out needs the name of a folder");
+    if (arguments_have(arguments, "merge"))
+        return merge(arguments);
+    if (arguments->operands.count > 1)
+        return cli_usage_error(arguments, "unexpected argument '%s'", arguments->operands.items[1]);
+    struct recording recording = {0};
+    struct corpus_run_options options = {
+        .recording = &recording,
+        .policies = cli_policy_source(arguments),
+        .out = out,
+        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
+        .timeout = arguments_number(arguments, "timeout", 0),
+        .max_decisions = arguments_count(arguments, "max-decisions", 0),
+        .sites = arguments_have(arguments, "sites"),
+        .no_checkpoints = arguments_have(arguments, "no-checkpoints"),
+    };
+    const char *shard = arguments_text(arguments, "shard");
+    if (!parse_shard(shard ? shard : "1/1", &options))
+        return cli_usage_error(arguments, "--shard needs I/N with I from 1 to N, not '%s'", shard);
+
+    struct error error;
+    struct corpus *corpus = cli_corpus(arguments, arguments->operands.items[0], &error);
+    options.corpus = corpus;
+    options.loop = cli_loop();
+    struct corpus_run *run = corpus && make_recording(arguments, options.loop, &recording, &error)
+                                 ? corpus_run_start(&options, &error)
+                                 : NULL;
+    int status = run ? follow(arguments, &options, run) : cli_fail(EXIT_TROUBLE, &error);
+    corpus_run_free(run);
+    corpus_free(corpus);
+    recording_release(&recording);
+    loop_free(options.loop);
+    return status;
+}
+
+const struct subcommand subcommand_corpus = {
+    .name = "corpus",
+    .usage = "[OPTIONS] PATH | --merge DIR...",
+    .summary = "rank the modules of a corpus by what a policy does to them",
+    .example = "mlgodb corpus build/compile_commands.json --policy model:saved --out results",
+    .options =
+        (const struct option_spec *const[]){
+            &option_policy, &option_advisor, &option_out, &option_jobs, &option_shard,
+            &option_merge, CORPUS_OPTIONS, &option_score, &option_timeout, &option_launcher,
+            &option_size_cap, &option_max_decisions, &option_sites, &option_no_checkpoints,
+            &option_top, &option_json, NULL},
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run_corpus,
+};
