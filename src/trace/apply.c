@@ -87,9 +87,7 @@ static bool apply_note(struct timeline *timeline, struct fields *fields)
     note.text = names_intern(&timeline->strings, take_text(fields));
     if (fields->bad)
         return false;
-    timeline->notes = memory_grow(timeline->notes, &timeline->note_capacity,
-                                  timeline->note_count + 1, sizeof *timeline->notes);
-    timeline->notes[timeline->note_count++] = note;
+    notes_add(&timeline->notes, note);
     timeline->touched = true;
     return true;
 }
@@ -129,6 +127,8 @@ static bool apply_pack(struct packing *packing, struct fields *fields)
 {
     free(packing->obstacle);
     packing->obstacle = string_copy(take_optional_text(fields));
+    strings_release(&packing->command);
+    take_strings(fields, &packing->command);
     packing->present = !fields->bad;
     return packing->present;
 }

@@ -1,4 +1,4 @@
-/* Starts, reopens, saves and ends the files that traces are written to. */
+/* Starts, reopens and ends the files that traces are written to. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,9 +23,7 @@ static bool may_replace(const char *path, bool force, struct error *error)
     return !in_use || FAIL(error, "%s is being written by another mlgodb", path);
 }
 
-/* Takes over the descriptor, which may be -1. */
-static struct timeline *start_trace(const char *name, int descriptor,
-                                    const struct recording *recording, struct error *error)
+struct timeline *timeline_new_trace(const char *name, int descriptor)
 {
     struct timeline *timeline = timeline_new(name, NULL, 0);
     timeline->storage.descriptor = descriptor;
@@ -37,6 +35,13 @@ static struct timeline *start_trace(const char *name, int descriptor,
     fixed_store(version, sizeof version, TRACE_VERSION);
     storage_append(&timeline->storage, TRACE_MAGIC, TRACE_MAGIC_SIZE);
     storage_append(&timeline->storage, version, sizeof version);
+    return timeline;
+}
+
+static struct timeline *start_trace(const char *name, int descriptor,
+                                    const struct recording *recording, struct error *error)
+{
+    struct timeline *timeline = timeline_new_trace(name, descriptor);
     put_recording(timeline_begin(timeline, RECORD_RECORDING), recording);
     if (timeline_commit(timeline, true, error))
         return timeline;
@@ -106,7 +111,9 @@ bool timeline_make_writable(struct timeline *timeline, struct error *error)
     if (timeline->scanned < storage->size && !storage_cut(storage, timeline->scanned, error))
         return false;
     timeline->writable = timeline->durable = true;
-    return true;
+    bool adopted = notes_adopt(timeline, &timeline->side_notes, error);
+    timeline->side_notes.count = 0;
+    return adopted;
 }
 
 bool timeline_close(struct timeline *timeline, struct error *error)
@@ -120,75 +127,6 @@ bool timeline_close(struct timeline *timeline, struct error *error)
                                    index_write(timeline, error) && timeline_flush(timeline, error));
     timeline_free(timeline);
     return closed;
-}
-
-static bool copy_decision(struct timeline *to, const struct decision *decision, struct error *error)
-{
-    const struct schema *schema = decision->schema;
-    const struct observation observation = {
-        .schema = schema,
-        .module = decision->module,
-        .context = decision->context,
-        .number = decision->observation,
-        .bytes = decision->raw,
-        .default_misplaced = decision->default_misplaced,
-    };
-    if (!timeline_observe(to, &observation, error))
-        return false;
-    if (decision->features != decision->raw && !decision->overwritten) {
-        const struct tensor_spec *spec = schema->block_count;
-        int64_t count = tensor_get(spec, decision->features + spec->offset, 0).integer;
-        if (!timeline_set_block_count(to, decision->index, count, error))
-            return false;
-    }
-    return (!decision->has_site ||
-            timeline_set_site(to, decision->index, &decision->site, error)) &&
-           (!decision->advice ||
-            timeline_advise(to, decision->advice, decision->suggested, decision->by, error));
-}
-
-/* Those of the branch itself, and those on decisions that it shares. */
-static bool copy_notes(struct timeline *to, const struct segment *segment, struct error *error)
-{
-    for (int64_t end = INT64_MAX; segment; segment = segment->parent) {
-        for (size_t i = 0; i < segment->timeline->note_count; i++) {
-            const struct note *note = &segment->timeline->notes[i];
-            if (note->branch == segment->number && note->index < end &&
-                !timeline_add_note(to, note->index, note->text, error))
-                return false;
-        }
-        end = end < segment->first_observed ? end : segment->first_observed;
-    }
-    return true;
-}
-
-static bool copy_branch(struct timeline *to, struct timeline *from, struct error *error)
-{
-    struct decision decision = {0};
-    bool copied = timeline_add_inputs(to, timeline_inputs(from), error);
-    for (int64_t index = 0; copied && index < timeline_count(from); index++)
-        copied = timeline_get(from, index, &decision, error) && copy_decision(to, &decision, error);
-    decision_release(&decision);
-    const struct buffer *output = timeline_output(from);
-    const struct outcome *outcome = timeline_outcome(from);
-    const struct outcome *baseline = timeline_baseline(from);
-    return copied && copy_notes(to, from->current, error) &&
-           timeline_add_output(to, output->data, output->length, error) &&
-           (!outcome || timeline_set_outcome(to, outcome, error)) &&
-           (!baseline || timeline_set_baseline(to, baseline, error));
-}
-
-static bool save_branch(struct timeline *timeline, int descriptor, const char *name,
-                        struct error *error)
-{
-    struct timeline *copy = start_trace(name, descriptor, timeline_recording(timeline), error);
-    if (!copy)
-        return false;
-    copy->durable = false;
-    bool saved = copy_branch(copy, timeline, error) && index_write(copy, error) &&
-                 storage_flush(&copy->storage, error);
-    timeline_free(copy);
-    return saved;
 }
 
 bool trace_write_atomically(struct timeline *timeline, const char *path, bool force,
@@ -205,12 +143,4 @@ bool trace_write_atomically(struct timeline *timeline, const char *path, bool fo
         unlink(partial);
     free(partial);
     return written;
-}
-
-bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error)
-{
-    if (!timeline_recording(timeline))
-        return FAIL(error, "%s is not a trace", timeline->storage.name);
-    return timeline_index_all(timeline, error) &&
-           trace_write_atomically(timeline, path, force, save_branch, error);
 }

@@ -188,6 +188,8 @@ struct timeline *timeline_open_lazily(const char *path, struct error *error)
     struct timeline *timeline = timeline_new(is_stdin ? "standard input" : path, NULL, 0);
     timeline->path = is_stdin ? NULL : string_copy(path);
     bool opened = attach(timeline, error) && start(timeline, error);
+    if (opened)
+        notes_load(timeline);
     while (opened && timeline->indexing && !timeline_count(timeline))
         opened = timeline_index_more(timeline, error);
     if (opened)

@@ -1,51 +1,123 @@
+/* Makes packs. */
 #include "mlgodb/trace/packed.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <zlib.h>
 
-#include "mlgodb/base/file.h"
 #include "private.h"
 
 enum {
-    LARGEST_SOURCE = 256 << 20
+    PART_SIZE = 256 << 10
 };
+
+void pack_contents_add(struct pack_contents *contents, const char *path, struct buffer *content)
+{
+    char *simple = path_simplify(path);
+    size_t known = contents->paths.count;
+    if (names_add(&contents->paths, simple, strlen(simple)) == known) {
+        contents->files =
+            memory_grow(contents->files, &contents->capacity, known + 1, sizeof *content);
+        contents->files[known] = *content;
+        *content = (struct buffer){0};
+    }
+    buffer_release(content);
+    free(simple);
+}
+
+void pack_contents_release(struct pack_contents *contents)
+{
+    for (size_t i = 0; i < contents->paths.count; i++)
+        buffer_release(&contents->files[i]);
+    free(contents->files);
+    names_release(&contents->paths);
+    strings_release(&contents->command);
+    free(contents->obstacle);
+    *contents = (struct pack_contents){0};
+}
 
 bool timeline_is_packed(const struct timeline *timeline)
 {
     return timeline_root(timeline)->packing.present;
 }
 
-static bool read_packed(struct timeline *root, size_t number, struct buffer *out,
-                        struct error *error)
+static bool copy_records(struct timeline *to, struct timeline *from, struct error *error)
 {
-    struct record record;
-    if (record_read(&root->storage, root->packing.offsets[number], &root->reading, &record,
-                    error) != RECORD_WHOLE)
-        return false;
-    size_t size = 0;
-    take_text(&record.fields);
-    const uint8_t *bytes = take_bytes(&record.fields, &size);
-    buffer_append(out, bytes, size);
-    return !record.fields.bad || record_refuse(&root->storage, record.offset, error);
+    uint64_t end = from->writable ? from->storage.size : from->scanned;
+    for (struct record record = {.end = TRACE_PREAMBLE_SIZE}; record.end < end;) {
+        if (record_read(&from->storage, record.end, &from->reading, &record, error) != RECORD_WHOLE)
+            return false;
+        if (record.type == RECORD_INDEX || record.type == RECORD_END)
+            continue;
+        buffer_append(timeline_begin(to, record.type), record.fields.at, record.fields.left);
+        if (!timeline_commit(to, false, error))
+            return false;
+    }
+    return notes_adopt(to, &from->side_notes, error);
 }
 
-bool timeline_read_source(struct timeline *timeline, const char *file, struct buffer *out,
-                          struct error *error)
+static bool drop_digests(struct timeline *timeline, struct error *error)
 {
-    struct timeline *root = timeline_root(timeline);
-    char *path = path_join(root->recording.folder, file);
-    ptrdiff_t number = names_find(&root->packing.paths, path, strlen(path));
-    struct stat status;
-    bool read = false;
-    if (number >= 0)
-        read = read_packed(root, (size_t)number, out, error);
-    else if (root->packing.present)
-        error_set(error, "%s is not in the pack", file);
-    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        error_set(error, "%s is not a regular file", path);
-    else
-        read = file_read(path, LARGEST_SOURCE, out, error);
-    free(path);
-    return read;
+    bool dropped = true;
+    for (int branch = 0; dropped && branch < timeline_branch_count(timeline); branch++) {
+        timeline_select_branch(timeline, branch);
+        struct outcome *outcome = outcome_copy(timeline_outcome(timeline));
+        if (outcome) {
+            outcome->digest = (struct digest){0};
+            dropped = timeline_set_outcome(timeline, outcome, error);
+        }
+        outcome_free(outcome);
+    }
+    return dropped;
+}
+
+static bool add_contents(struct timeline *timeline, const struct pack_contents *contents,
+                         struct error *error)
+{
+    for (size_t i = 0; i < contents->paths.count; i++) {
+        struct buffer *out = timeline_begin(timeline, RECORD_FILE);
+        put_text(out, contents->paths.items[i].text);
+        put_bytes(out, contents->files[i].data, contents->files[i].length);
+        if (!timeline_commit(timeline, false, error))
+            return false;
+    }
+    struct buffer *out = timeline_begin(timeline, RECORD_PACK);
+    put_text(out, contents->obstacle);
+    put_strings(out, &contents->command);
+    return timeline_commit(timeline, false, error) &&
+           (!contents->sizes_only || drop_digests(timeline, error));
+}
+
+static bool write_compressed(struct timeline *timeline, int descriptor, const char *name,
+                             struct error *error)
+{
+    struct storage *storage = &timeline->storage;
+    gzFile file = gzdopen(descriptor, "wb");
+    struct buffer part = {0};
+    bool written = true;
+    for (uint64_t at = 0; written && at < storage->size; at += PART_SIZE) {
+        size_t size = storage->size - at < PART_SIZE ? storage->size - at : PART_SIZE;
+        buffer_clear(&part);
+        written = storage_read(storage, at, size, &part, error) &&
+                  (gzfwrite(part.data, 1, size, file) == size ||
+                   FAIL_ERRNO(error, "cannot write %s", name));
+    }
+    buffer_release(&part);
+    bool closed = gzclose(file) == Z_OK;
+    return written && (closed || FAIL_ERRNO(error, "cannot write %s", name));
+}
+
+bool timeline_pack(struct timeline *timeline, const struct pack_contents *contents,
+                   const char *path, bool force, struct error *error)
+{
+    if (!timeline->has_recording)
+        return FAIL(error, "%s is not a trace", timeline->storage.name);
+    struct timeline *copy = timeline_new_trace("the temporary copy of the trace", -1);
+    bool packed = timeline_index_all(timeline, error) && copy_records(copy, timeline, error) &&
+                  (timeline->packing.present || add_contents(copy, contents, error));
+    timeline_select_branch(copy, timeline_current_branch(timeline));
+    packed = packed && index_write(copy, error) &&
+             trace_write_atomically(copy, path, force, write_compressed, error);
+    timeline_free(copy);
+    return packed;
 }

@@ -15,6 +15,14 @@ struct packing {
     struct names paths; /* of the files that it holds */
     uint64_t *offsets;  /* of each one's record */
     size_t capacity;
+    struct strings command;
+    struct inputs originals; /* once timeline_inputs names the unpacked copies */
+};
+
+struct notes {
+    struct note *items;
+    size_t count;
+    size_t capacity;
 };
 
 struct timeline {
@@ -48,10 +56,10 @@ struct timeline {
     struct outcome **outcomes; /* also those that were superseded, which callers may still hold */
     size_t outcome_count;
     size_t outcome_capacity;
-    struct note *notes;
-    size_t note_count;
-    size_t note_capacity;
-    uint64_t *general; /* the offsets of the records that are not about one decision */
+    struct notes notes;
+    struct notes side_notes; /* those that are kept outside the file */
+    char *side_name;         /* of the file that keeps them; NULL for a pipe */
+    uint64_t *general;       /* the offsets of the records that are not about one decision */
     size_t general_count;
     size_t general_capacity;
 
@@ -88,6 +96,8 @@ bool timeline_index_all(struct timeline *timeline, struct error *error);
 
 /* create.c */
 
+/* A writable trace without records. It takes over the descriptor, which may be -1. */
+struct timeline *timeline_new_trace(const char *name, int descriptor);
 /* Fills the file and closes the descriptor, also on failure. `name` is for messages. */
 typedef bool trace_writer(struct timeline *timeline, int descriptor, const char *name,
                           struct error *error);
@@ -129,6 +139,19 @@ bool index_load(struct timeline *timeline);
 /* Call it once a decision has its first site. */
 void keys_add_site(struct segment *owner, int64_t index);
 void keys_forget(struct segment *segment);
+
+/* notes.c */
+
+void notes_add(struct notes *notes, struct note note);
+/* Reads the side notes of an opened file. */
+void notes_load(struct timeline *timeline);
+/* Records side notes in a writable trace. */
+bool notes_adopt(struct timeline *timeline, const struct notes *notes, struct error *error);
+
+/* store.c */
+
+/* Makes it if need be. The caller frees it. */
+char *store_folder(struct error *error);
 
 /* log.c */
 

@@ -37,7 +37,7 @@ struct listing {
     size_t capacity;
 };
 
-static char *store_folder(struct error *error)
+char *store_folder(struct error *error)
 {
     return folder_for_user("XDG_DATA_HOME", ".local/share", error);
 }
@@ -88,7 +88,8 @@ static void remove_unless_valued(const char *path)
 {
     struct timeline *timeline = timeline_open(path, NULL);
     if (timeline && !timeline->log && !timeline->spool && !timeline->touched &&
-        !timeline->damaged && !lock_has_others(timeline->storage.descriptor))
+        !timeline->side_notes.count && !timeline->damaged &&
+        !lock_has_others(timeline->storage.descriptor))
         unlink(path);
     timeline_close(timeline, NULL);
 }

@@ -27,13 +27,15 @@ static void release_content(struct timeline *timeline)
     names_release(&timeline->packing.paths);
     free(timeline->packing.offsets);
     free(timeline->packing.obstacle);
+    strings_release(&timeline->packing.command);
+    inputs_release(&timeline->packing.originals);
 }
 
 void timeline_reset(struct timeline *timeline)
 {
     release_content(timeline);
     timeline->packing = (struct packing){0};
-    timeline->note_count = timeline->general_count = 0;
+    timeline->notes.count = timeline->general_count = 0;
     timeline->has_recording = timeline->touched = timeline->closed = false;
     timeline->baseline = NULL;
     segment_add(timeline, NULL, 0);
@@ -52,7 +54,9 @@ void timeline_free(struct timeline *timeline)
     free(timeline->segments);
     free(timeline->schemas);
     free(timeline->outcomes);
-    free(timeline->notes);
+    free(timeline->notes.items);
+    free(timeline->side_notes.items);
+    free(timeline->side_name);
     free(timeline->general);
     free(timeline->path);
     free(timeline->warning);
@@ -164,16 +168,6 @@ const struct outcome *timeline_baseline(const struct timeline *timeline)
     while (!timeline->baseline && timeline->parent)
         timeline = timeline->parent;
     return timeline->baseline;
-}
-
-size_t timeline_note_count(const struct timeline *timeline)
-{
-    return timeline->note_count;
-}
-
-const struct note *timeline_note(const struct timeline *timeline, size_t number)
-{
-    return &timeline->notes[number];
 }
 
 int timeline_branch_count(const struct timeline *timeline)

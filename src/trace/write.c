@@ -212,15 +212,6 @@ bool timeline_add_output(struct timeline *timeline, const void *bytes, size_t si
     return timeline_commit(timeline, false, error);
 }
 
-bool timeline_add_note(struct timeline *timeline, int64_t index, const char *text,
-                       struct error *error)
-{
-    struct buffer *out = begin_on_branch(timeline->current, RECORD_NOTE);
-    put_signed(out, index);
-    put_text(out, text);
-    return timeline_commit(timeline, true, error);
-}
-
 bool timeline_set_outcome(struct timeline *timeline, const struct outcome *outcome,
                           struct error *error)
 {

@@ -23,7 +23,8 @@ struct branch {
     int parent;    /* -1 for the first, which is number 0 */
     int64_t start; /* the first decision whose advice is its own */
     int64_t count;
-    const struct outcome *outcome; /* the latest recorded, or NULL */
+    const struct outcome
+        *outcome; /* the latest recorded; NULL if none, or if the compile went on */
 };
 
 struct note {
@@ -51,7 +52,8 @@ struct timeline *timeline_create(const char *path, bool force, const struct reco
 bool timeline_make_writable(struct timeline *timeline, struct error *error);
 /* A private timeline for a side run, which starts with the first `count` decisions of the parent's
  * current branch, all answered. It costs the same for any count. The parent must outlive it, and
- * may go on growing and branching. Indexes are the parent's. */
+ * may go on growing and branching. Indexes, the recording and the inputs are the parent's. Sites
+ * and counts that are set on the parent's part are ignored. */
 struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct error *error);
 /* Writes the current branch as a trace of its own, atomically. */
 bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error);
@@ -126,7 +128,8 @@ bool timeline_add_inputs(struct timeline *timeline, const struct inputs *inputs,
                          struct error *error);
 bool timeline_add_output(struct timeline *timeline, const void *bytes, size_t size,
                          struct error *error);
-/* A note, like an outcome, is flushed at once. */
+/* A note, like an outcome, is flushed at once. It needs no writable timeline: one on any other
+ * file is kept in the store, and comes back when that file is opened unchanged. */
 bool timeline_add_note(struct timeline *timeline, int64_t index, const char *text,
                        struct error *error);
 bool timeline_set_outcome(struct timeline *timeline, const struct outcome *outcome,
