@@ -26,7 +26,7 @@ struct comparison {
     struct decision decisions[DIFF_SIDES];
 };
 
-static bool numbers_differ(struct number left, struct number right, double tolerance)
+bool diff_numbers(struct number left, struct number right, double tolerance)
 {
     if (left.kind != NUMBER_REAL && right.kind != NUMBER_REAL)
         return left.kind != right.kind || left.large != right.large;
@@ -45,8 +45,8 @@ bool diff_tensors(const struct tensor_spec *left_spec, const void *left,
     if (left_spec->type == right_spec->type && memcmp(left, right, left_spec->size) == 0)
         return false;
     for (size_t i = 0; i < left_spec->count; i++)
-        if (numbers_differ(tensor_get(left_spec, left, i), tensor_get(right_spec, right, i),
-                           tolerance))
+        if (diff_numbers(tensor_get(left_spec, left, i), tensor_get(right_spec, right, i),
+                         tolerance))
             return true;
     return false;
 }

@@ -21,9 +21,10 @@ int64_t alignment_partner(const struct alignment *alignment, enum diff_side side
 /* How many pairs were made by site. */
 int64_t alignment_by_site(const struct alignment *alignment);
 
-/* Whether two tensors hold different values; `left` and `right` are their own first bytes. NaN
- * equals NaN. Integers are compared exactly. Reals are equal within `tolerance`, which is absolute
- * up to a magnitude of 1 and relative above. */
+/* Whether two values differ. NaN equals NaN. Integers are compared exactly. Reals are equal within
+ * `tolerance`, which is absolute up to a magnitude of 1 and relative above. */
+bool diff_numbers(struct number left, struct number right, double tolerance);
+/* The same for whole tensors; `left` and `right` are their own first bytes. */
 bool diff_tensors(const struct tensor_spec *left_spec, const void *left,
                   const struct tensor_spec *right_spec, const void *right, double tolerance);
 

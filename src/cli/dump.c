@@ -1,0 +1,127 @@
+#include "mlgodb/analysis/dump.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "mlgodb/base/file.h"
+#include "source.h"
+
+/* A regular file is written under another name first, so that a failure leaves the old one. */
+struct output {
+    const char *path; /* NULL for standard output */
+    char *partial;
+    int descriptor;
+    bool reader_left;
+};
+
+static bool is_same_file(const struct stat *status, const char *path)
+{
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+static bool output_open(struct output *output, const char *input, struct error *error)
+{
+    if (!output->path)
+        return true;
+    struct stat status;
+    bool exists = lstat(output->path, &status) == 0;
+    bool in_place = exists && !S_ISREG(status.st_mode);
+    if (stat(output->path, &status) == 0 && S_ISREG(status.st_mode) && is_same_file(&status, input))
+        return FAIL(error, "%s is the file being read; write to another", output->path);
+    if (!in_place)
+        output->partial = string_format("%s.%ld.partial", output->path, (long)getpid());
+    output->descriptor = open(in_place ? output->path : output->partial,
+                              O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return output->descriptor >= 0 || FAIL_ERRNO(error, "cannot write %s", output->path);
+}
+
+static bool output_write(void *data, const void *bytes, size_t size, struct error *error)
+{
+    struct output *output = data;
+    if (file_write_all(output->descriptor, bytes, size))
+        return true;
+    output->reader_left = errno == EPIPE;
+    return FAIL_ERRNO(error, "cannot write %s", output->path ? output->path : "to standard output");
+}
+
+static bool output_close(struct output *output, bool complete, struct error *error)
+{
+    if (output->path && output->descriptor >= 0 && close(output->descriptor) != 0 && complete)
+        complete = FAIL_ERRNO(error, "cannot write %s", output->path);
+    if (output->partial && complete && rename(output->partial, output->path) != 0)
+        complete = FAIL_ERRNO(error, "cannot write %s", output->path);
+    if (output->partial && !complete)
+        unlink(output->partial);
+    free(output->partial);
+    return complete || output->reader_left;
+}
+
+static bool dump(const struct source *source, const struct dump_format *format, const char *path,
+                 struct error *error)
+{
+    struct output output = {.path = path, .descriptor = path ? -1 : STDOUT_FILENO};
+    struct strings warnings = {0};
+    struct dump_request request = {
+        .format = format,
+        .selection = &source->selection,
+        .vocabulary = source->vocabulary,
+        .write = output_write,
+        .data = &output,
+        .warnings = &warnings,
+    };
+    bool complete = output_open(&output, timeline_path(source->selection.timeline), error) &&
+                    dump_write(&request, error);
+    for (size_t i = 0; i < warnings.count; i++)
+        cli_say("warning: %s", warnings.items[i]);
+    strings_release(&warnings);
+    return output_close(&output, complete, error);
+}
+
+static int run(const struct arguments *arguments)
+{
+    const char *name =
+        arguments_have(arguments, "format") ? arguments_text(arguments, "format") : "text";
+    const char *path = arguments_text(arguments, "output");
+    if (path && strcmp(path, "-") == 0)
+        path = NULL;
+    const struct dump_format *format = dump_format_find(name);
+    if (!format)
+        return cli_usage_error(arguments, "--format takes text, jsonl, csv or log, not '%s'", name);
+    if (strcmp(name, "log") == 0 && !path && isatty(STDOUT_FILENO))
+        return cli_usage_error(arguments, "a training log is binary; write it with -o FILE");
+    if (strcmp(name, "text") != 0 && arguments_have(arguments, "vocab"))
+        return cli_usage_error(arguments, "--vocab applies only to --format text");
+
+    struct source source;
+    struct error error;
+    bool done = source_open(&source, arguments, &error) && dump(&source, format, path, &error);
+    source_close(&source);
+    return done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error);
+}
+
+static const struct option_spec option_format = {
+    .name = "format",
+    .type = OPTION_TEXT,
+    .value = "FORMAT",
+    .help = "text (the default), jsonl, csv, or log for a training log",
+};
+
+const struct subcommand subcommand_dump = {
+    .name = "dump",
+    .usage = "[FILE] [--format text|jsonl|csv|log] [--where EXPR] [OPTIONS]",
+    .summary = "write out the decisions of a trace, log or stream",
+    .example = "mlgodb dump --format csv --where 'advice != default' -o overrides.csv",
+    .options =
+        (const struct option_spec *const[]){&option_format, &option_where, &option_only_advisor,
+                                            &option_module, &option_branch, &option_vocab,
+                                            &option_output, NULL},
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,92 @@
+#include "source.h"
+
+#include <stdlib.h>
+
+#include "mlgodb/base/text.h"
+
+const struct option_spec option_branch = {
+    .name = "branch",
+    .type = OPTION_TEXT,
+    .value = "N",
+    .help = "read that branch of a trace, not the one that was current last",
+};
+const struct option_spec option_module = {
+    .name = "module",
+    .type = OPTION_TEXT,
+    .value = "N",
+    .help = "only the decisions of that module; the first is 0",
+};
+const struct option_spec option_only_advisor = {
+    .name = "advisor",
+    .type = OPTION_TEXT,
+    .value = "LIST",
+    .help = "only the decisions of these: inline, evict, priority",
+};
+
+static bool parse_number(const char *option, const char *text, int64_t *number, struct error *error)
+{
+    return (text_parse_integer(text, number) && *number >= 0) ||
+           FAIL(error, "--%s takes a number from 0 up, not '%s'", option, text);
+}
+
+static bool select_branch(struct timeline *timeline, const char *text, struct error *error)
+{
+    int64_t number;
+    if (!parse_number("branch", text, &number, error))
+        return false;
+    if (number >= timeline_branch_count(timeline))
+        return FAIL(error, "there is no branch %s; the last is %d", text,
+                    timeline_branch_count(timeline) - 1);
+    timeline_select_branch(timeline, (int)number);
+    return true;
+}
+
+static bool check_names(const struct selection *selection, struct error *error)
+{
+    size_t count = timeline_schema_count(selection->timeline);
+    const struct schema **schemas = memory_allocate(count + 1, sizeof *schemas);
+    for (size_t i = 0; i < count; i++)
+        schemas[i] = timeline_schema(selection->timeline, i);
+    /* A file without a header could have been any advisor's. */
+    unsigned unseen = count == 0 ? ADVISOR_BIT(ADVISOR_UNKNOWN) - 1 : 0;
+    bool fine = expression_check(selection->where, schemas, count, unseen, error);
+    free(schemas);
+    return fine;
+}
+
+/* What can be refused without the file comes first, since a large one takes a while to open. */
+bool source_open(struct source *source, const struct arguments *arguments, struct error *error)
+{
+    *source = (struct source){0};
+    struct selection *selection = &source->selection;
+    const char *advisors = arguments_text(arguments, "advisor");
+    const char *module = arguments_text(arguments, "module");
+    const char *where = arguments_text(arguments, "where");
+    const char *vocabulary = arguments_text(arguments, "vocab");
+    const char *branch = arguments_text(arguments, "branch");
+
+    if (advisors && !advisor_parse_list(advisors, &selection->advisors, error))
+        return false;
+    selection->one_module = module != NULL;
+    if (module && !parse_number("module", module, &selection->module, error))
+        return false;
+    selection->where = where ? expression_parse(where, error) : NULL;
+    if (where && !selection->where)
+        return FAIL_PREFIX(error, "--where");
+    source->vocabulary = vocabulary ? vocabulary_load(vocabulary, error) : NULL;
+    if (vocabulary && !source->vocabulary)
+        return false;
+
+    selection->timeline =
+        cli_open(arguments->operands.count > 0 ? arguments->operands.items[0] : NULL, error);
+    if (!selection->timeline || (branch && !select_branch(selection->timeline, branch, error)))
+        return false;
+    return !where || check_names(selection, error) || FAIL_PREFIX(error, "--where");
+}
+
+void source_close(struct source *source)
+{
+    timeline_close(source->selection.timeline, NULL);
+    expression_free(source->selection.where);
+    vocabulary_free(source->vocabulary);
+}
