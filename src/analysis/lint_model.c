@@ -6,8 +6,9 @@
 static void *start(struct subject *subject)
 {
     const struct policies *policies = subject->options->policies;
-    struct policy *policy =
-        policies ? policies_get(policies, subject->schema->advisor->kind, false) : NULL;
+    if (!policies)
+        return NULL;
+    struct policy *policy = policies_get(policies, subject->schema->advisor->kind, false);
     return policy_is_model(policy) ? policy : NULL;
 }
 

@@ -18,7 +18,7 @@ struct feature {
 struct route {
     struct schema *schema;
     size_t *features;
-    ptrdiff_t advice; /* each is -1 if there is none */
+    ptrdiff_t advice; /* each is -1 until one has come */
     ptrdiff_t score;
 };
 
@@ -84,10 +84,6 @@ static void make_route(struct stats *stats, struct route *route, const struct sc
     route->features = memory_allocate(schema->feature_count + 1, sizeof *route->features);
     for (size_t i = 0; i < schema->feature_count; i++)
         route->features[i] = find_or_add(stats, schema, &schema->header.features[i]);
-    if (schema_advice_is_separate(schema))
-        route->advice = (ptrdiff_t)find_or_add(stats, schema, schema->advice);
-    if (schema->header.score)
-        route->score = (ptrdiff_t)find_or_add(stats, schema, schema->header.score);
 }
 
 static size_t find_legal(struct stats *stats, const struct decision *decision)
@@ -98,11 +94,12 @@ static size_t find_legal(struct stats *stats, const struct decision *decision)
     return schema_legal_positions(schema, decision->features, stats->legal);
 }
 
-static void add_whole(struct stats *stats, ptrdiff_t number, const struct tensor_spec *spec,
-                      const uint8_t *bytes)
+static void add_whole(struct stats *stats, ptrdiff_t *number, const struct schema *schema,
+                      const struct tensor_spec *spec, const uint8_t *bytes)
 {
-    if (number >= 0 && bytes)
-        tally_add(&stats->features[number].tally, bytes, NULL, spec->count);
+    if (*number < 0)
+        *number = (ptrdiff_t)find_or_add(stats, schema, spec);
+    tally_add(&stats->features[*number].tally, bytes, NULL, spec->count);
 }
 
 void stats_add(struct stats *stats, const struct decision *decision)
@@ -123,8 +120,10 @@ void stats_add(struct stats *stats, const struct decision *decision)
             tally_add(&stats->features[route->features[i]].tally, decision->features + spec->offset,
                       padded ? stats->legal : NULL, padded ? legal_count : spec->count);
     }
-    add_whole(stats, route->advice, schema->advice, decision->advice);
-    add_whole(stats, route->score, schema->header.score, decision->score);
+    if (decision->advice && schema_advice_is_separate(schema))
+        add_whole(stats, &route->advice, schema, schema->advice, decision->advice);
+    if (decision->score)
+        add_whole(stats, &route->score, schema, schema->header.score, decision->score);
 }
 
 int64_t stats_decisions(const struct stats *stats, enum advisor_kind kind)
