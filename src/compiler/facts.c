@@ -45,12 +45,9 @@ static void judge_checkpoints(struct plan *plan)
         plan_refuse_checkpoints(plan, "the compiler runs behind a launcher");
     else if (plan->job_count > 1)
         plan_refuse_checkpoints(plan, "the command runs several jobs");
-    else if (!tool->direct)
-        plan_refuse_checkpoints(plan, plan_text(plan, "%s is a wrapper or a script", tool->path));
-    else if (!tool->preloads)
-        plan_refuse_checkpoints(plan, plan_text(plan, "%s is a static binary", tool->path));
-    else if (tool->sanitized)
-        plan_refuse_checkpoints(plan, plan_text(plan, "%s has a sanitizer runtime", tool->path));
+    else if (tool_refuse_forking(tool))
+        plan_refuse_checkpoints(plan,
+                                plan_text(plan, "%s %s", tool->path, tool_refuse_forking(tool)));
 }
 
 static void judge_sites(struct plan *plan)

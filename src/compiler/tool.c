@@ -26,52 +26,6 @@ unsigned tool_kind_advisors(enum tool_kind kind)
     return (kind == TOOL_LLC ? 0 : inliner) | (kind == TOOL_OPT ? 0 : allocator);
 }
 
-static bool name_has_part(const char *program, const char *const *parts)
-{
-    for (const char *at = path_base(program); *at; at += *at != '\0') {
-        size_t length = strcspn(at, "-");
-        for (const char *const *part = parts; *part; part++)
-            if (strlen(*part) == length && strncmp(at, *part, length) == 0)
-                return true;
-        at += length;
-    }
-    return false;
-}
-
-static bool name_is_llvm(const char *program)
-{
-    return name_has_part(
-        program, (const char *const[]){"clang", "clang++", "opt", "llc", "lld", "ld.lld", NULL});
-}
-
-bool tool_name_is_known(const char *program)
-{
-    return name_is_llvm(program) ||
-           name_has_part(program, (const char *const[]){"rustc", "cc", "c++", "gcc", "g++", NULL});
-}
-
-static char *find_beside(const char *program, const char *name)
-{
-    char *folder = path_folder(program);
-    char *path = path_join(folder, name);
-    char *found = path_find_program(path, NULL);
-    free(path);
-    free(folder);
-    return found;
-}
-
-char *tool_find_sibling(const struct tool *tool, const char *name)
-{
-    char *numbered = string_format("%s-%d", name, tool->major);
-    char *found = tool->real_path ? find_beside(tool->real_path, name) : NULL;
-    if (!found)
-        found = path_find_program(numbered, NULL);
-    if (!found)
-        found = path_find_program(name, NULL);
-    free(numbered);
-    return found;
-}
-
 /* Takes the version from the line that holds `mark`, and the major number from what follows it. */
 static bool take_version(struct tool *tool, enum tool_kind kind, const char *text, const char *mark)
 {
@@ -156,7 +110,7 @@ static void probe_linker(struct tool *tool, const struct tool_place *place)
     for (size_t i = 0; i < COUNT_OF(stand_ins) && !tool->probed && tool->direct; i++) {
         struct tool sibling = {0};
         struct tool_place beside = *place;
-        char *program = find_beside(tool->real_path, stand_ins[i]);
+        char *program = tool_find_beside(tool->real_path, stand_ins[i]);
         beside.program = program;
         if (program && tool_examine(&sibling, &beside, NULL) && sibling.probed &&
             sibling.major == tool->major) {
@@ -223,7 +177,8 @@ bool tool_examine(struct tool *tool, const struct tool_place *place, struct erro
         .real_path = found ? realpath(found, NULL) : NULL,
     };
     free(found);
-    tool->direct = tool->real_path && name_is_llvm(tool->real_path) &&
+    /* rustc's own program is only a stub, and more often rustup's proxy. */
+    tool->direct = tool->real_path && tool_kind_by_name(tool->real_path) < TOOL_RUSTC &&
                    probe_is_native_program(tool->real_path);
 
     /* A script or a proxy can switch compilers without changing, so its version is in the key. */
@@ -246,4 +201,13 @@ void tool_release(struct tool *tool)
     free(tool->real_path);
     free(tool->version);
     *tool = (struct tool){0};
+}
+
+const char *tool_refuse_forking(const struct tool *tool)
+{
+    if (!tool->direct)
+        return "is a wrapper or a script";
+    if (!tool->preloads)
+        return "is a static binary";
+    return tool->sanitized ? "has a sanitizer runtime" : NULL;
 }

@@ -48,12 +48,20 @@ struct tool_place {
 /* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
 bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error);
 void tool_release(struct tool *tool);
+/* What keeps the program from being forked, as in "is a static binary"; or NULL. */
+const char *tool_refuse_forking(const struct tool *tool);
 
 const char *tool_kind_name(enum tool_kind kind);
 /* The advisors that a recent tool of that kind can reach. */
 unsigned tool_kind_advisors(enum tool_kind kind);
 /* Whether a program's name is a usual one for a compiler, such as "x86_64-linux-clang++-22". */
 bool tool_name_is_known(const char *program);
+/* The kind that a program's name suggests, or TOOL_KINDS. It runs nothing. */
+enum tool_kind tool_kind_by_name(const char *program);
+/* Adds the path of each distinct tool in PATH and in the usual folders of LLVM's packages. */
+void tool_search(struct strings *paths);
+/* Finds a program in another's folder. The caller frees the path. NULL if there is none. */
+char *tool_find_beside(const char *program, const char *name);
 /* Finds another program of the same toolchain, such as "llvm-size", or failing that one in PATH.
  * The caller frees the path. NULL if there is none. */
 char *tool_find_sibling(const struct tool *tool, const char *name);
