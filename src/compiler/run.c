@@ -302,6 +302,7 @@ static bool make_invocation(struct run *run, struct error *error)
         .sites =
             options->sites || (remarks_help && !plan_facts(options->plan)->sites_change_output),
         .spills = options->spills || options->forkable,
+        .llvm = options->llvm,
     };
     if (!invocation_make(&run->progress.invocation, options->plan, &request, error))
         return false;

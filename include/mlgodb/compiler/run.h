@@ -37,6 +37,7 @@ struct run_options {
     bool spills;         /* measure spills, if the allocator is advised */
     bool inherit_stdout; /* the compiler writes to mlgodb's, and no event tells of it */
     double timeout;      /* seconds, not counting those spent waiting for advice; 0 for none */
+    const struct strings *llvm; /* further LLVM options, read only by run_start; may be NULL */
     const struct run_events *events;
     void *data;
 };
