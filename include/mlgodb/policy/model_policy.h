@@ -22,7 +22,10 @@ bool policy_is_model(const struct policy *policy);
 bool model_policy_scores(struct policy *policy, const struct decision *decision,
                          struct model_scores *scores, struct error *error);
 void model_scores_release(struct model_scores *scores);
-/* One line, such as "no -1.25  *yes 0.75", best first and without illegal advice. It shows at most
+/* The legal position that ranks next after that one, or for -1 the best; -1 if there is none. */
+ptrdiff_t model_scores_next(const struct model_scores *scores, const struct decision *decision,
+                            ptrdiff_t after);
+/* One line, such as "*yes 0.75  no -1.25", best first and without illegal advice. It shows at most
  * `most` scores. */
 void model_scores_format(const struct model_scores *scores, const struct decision *decision,
                          size_t most, struct buffer *out);
