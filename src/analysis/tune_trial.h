@@ -1,0 +1,45 @@
+/* One trial: a compile with a base's overrides and some moves, all matched by site.
+ *
+ * A site is named only after its decision has been answered, and a scout would double the cost of
+ * every trial. So a trial guesses each site from the likeness of its observation, checks its answer
+ * when the name comes, and goes back to a checkpoint in the rare case that it was wrong. */
+#ifndef MLGODB_ANALYSIS_TUNE_TRIAL_H
+#define MLGODB_ANALYSIS_TUNE_TRIAL_H
+
+#include "mlgodb/analysis/tune.h"
+#include "mlgodb/session/build.h"
+#include "tune_moves.h"
+
+/* The caller owns it, zero-initialises it and fills the first members. */
+struct trial {
+    struct tune_base *base; /* a reference; NULL for the default after the fixed decisions */
+    struct moves moves;     /* each changes the base */
+    void (*done)(void *data, struct trial *trial); /* from the loop; may release the trial */
+    void *data;
+
+    /* For `done`. */
+    struct timeline *timeline;
+    double cost; /* NaN if it failed */
+    struct error failure;
+    int64_t overrides; /* after the fixed decisions */
+    double started;
+
+    struct build_options options;
+    struct build *build;
+    int64_t fixed;
+    signed char *call_wishes; /* for each of the base's calls and functions: an enum wish */
+    signed char *callee_wishes;
+    int64_t checked; /* the decisions before this one are known to be answered rightly */
+    /* The last checked decision that the base has too, and its call there. */
+    int64_t anchor_index;
+    size_t anchor_call;
+    struct decision row;
+    struct buffer advice;
+    struct buffer key;
+};
+
+bool trial_start(struct trial *trial, const struct tune_options *options, struct error *error);
+/* Leaves it zeroed. */
+void trial_release(struct trial *trial);
+
+#endif

@@ -1,0 +1,245 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "live.h"
+#include "mlgodb/analysis/plain_build.h"
+#include "mlgodb/analysis/summary.h"
+#include "mlgodb/analysis/tune.h"
+#include "mlgodb/session/build.h"
+#include "mlgodb/session/report.h"
+#include "progress.h"
+
+static const struct option_spec option_budget = {.name = "budget",
+                                                 .type = OPTION_NUMBER,
+                                                 .value = "SECONDS",
+                                                 .help =
+                                                     "search for at most this long (default 60)"};
+
+struct tuner {
+    const struct arguments *arguments;
+    struct live live;
+    struct checkpoints *checkpoints;
+    struct plain_build plain;
+    struct tune *tune;
+    bool searched;
+    struct build *build; /* the real one */
+    struct decision chosen;
+    struct error refusal; /* why the real build could not be given the best advice, if so */
+    int signal_number;
+};
+
+/* Runs the loop once. False after a signal. */
+static bool wait_for_event(struct tuner *tuner)
+{
+    loop_once(tuner->live.loop, -1);
+    tuner->signal_number = cli_take_signal(tuner->live.loop);
+    return !tuner->signal_number;
+}
+
+static void on_searched(void *data)
+{
+    struct tuner *tuner = data;
+    tuner->searched = true;
+}
+
+static void show_progress(const struct tuner *tuner, double budget, struct progress_line *line)
+{
+    struct tune_progress progress = tune_progress(tuner->tune);
+    struct buffer change = {0};
+    summary_change(progress.best_cost - progress.start_cost, &change);
+    progress_show(line, budget > 0 ? progress.seconds / budget : 1,
+                  "round %d, %" PRId64 " trials, best %s", progress.round, progress.trials,
+                  change.data);
+    buffer_release(&change);
+}
+
+static bool search(struct tuner *tuner, struct error *error)
+{
+    static const struct tune_events events = {.finished = on_searched};
+    const struct arguments *arguments = tuner->arguments;
+    if (!arguments_have(arguments, "no-checkpoints"))
+        tuner->checkpoints = checkpoints_new(tuner->live.loop);
+    struct tune_options options = {
+        .loop = tuner->live.loop,
+        .plan = tuner->live.plan,
+        .timeline = tuner->live.timeline,
+        .checkpoints = tuner->checkpoints,
+        .budget = arguments_number(arguments, "budget", TUNE_DEFAULT_BUDGET),
+        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
+        .timeout = arguments_number(arguments, "timeout", 0),
+        .events = &events,
+        .data = tuner,
+    };
+    tuner->tune = tune_start(&options, error);
+    if (!tuner->tune || !plain_build_start(&tuner->plain, options.loop, options.plan,
+                                           options.timeout, NULL, NULL, error))
+        return false;
+    struct progress_line line = {0};
+    while (!(tuner->searched && tuner->plain.outcome) && wait_for_event(tuner))
+        show_progress(tuner, options.budget, &line);
+    progress_end(&line);
+    tune_stop(tuner->tune);
+    return true;
+}
+
+/* Without a best, the default lets the compiler say what is wrong in its own words. */
+static void on_decision(void *data, const struct decision *decision)
+{
+    struct tuner *tuner = data;
+    struct timeline *best = tune_best(tuner->tune);
+    const struct decision *chosen = &tuner->chosen;
+    if (!best)
+        build_answer(tuner->build, decision->default_advice, NULL, "default", &tuner->refusal);
+    else if (timeline_get(best, decision->index, &tuner->chosen, NULL) &&
+             memcmp(chosen->raw, decision->raw, decision->schema->header.observation_size) == 0)
+        build_answer(tuner->build, chosen->advice, NULL, chosen->by, &tuner->refusal);
+    else
+        error_set(&tuner->refusal,
+                  "the real build differs from the trials at decision %" PRId64
+                  ", so it was abandoned",
+                  decision->index);
+}
+
+static void on_output(void *data, int descriptor, const char *bytes, size_t size)
+{
+    (void)data;
+    if (descriptor == STDERR_FILENO)
+        cli_pass_output(NULL, descriptor, bytes, size);
+}
+
+static bool build_for_real(struct tuner *tuner, struct error *error)
+{
+    static const struct build_events events = {.decision = on_decision, .output = on_output};
+    const struct live *live = &tuner->live;
+    if (!build_check_inputs(live->plan, error) ||
+        !timeline_set_baseline(live->timeline, tuner->plain.outcome, error))
+        return false;
+    tuner->build = build_start(
+        &(struct build_options){.loop = live->loop,
+                                .plan = live->plan,
+                                .timeline = live->timeline,
+                                .real = true,
+                                .sites = true,
+                                .inherit_stdout = !arguments_have(tuner->arguments, "json"),
+                                .timeout = arguments_number(tuner->arguments, "timeout", 0),
+                                .events = &events,
+                                .data = tuner},
+        error);
+    if (!tuner->build)
+        return false;
+    while (!build_outcome(tuner->build) && wait_for_event(tuner))
+        if (*tuner->refusal.message)
+            return FAIL(error, "%s", tuner->refusal.message);
+    return true;
+}
+
+/* The search's work is not lost: its best advice becomes the trace. */
+static int keep_interrupted(struct tuner *tuner)
+{
+    struct error error;
+    struct timeline *best = tune_best(tuner->tune);
+    char *path = string_copy(timeline_path(tuner->live.timeline));
+    build_free(tuner->build);
+    tuner->build = NULL;
+    timeline_close(tuner->live.timeline, NULL);
+    tuner->live.timeline = NULL;
+    if (!best || !path)
+        cli_say("interrupted");
+    else if (timeline_save(best, path, true, &error))
+        cli_say("interrupted; the best advice so far is in %s", path);
+    else
+        cli_say("interrupted; %s", error.message);
+    free(path);
+    return 128 + tuner->signal_number;
+}
+
+static void describe(const struct tuner *tuner, const struct tune_progress *progress,
+                     struct buffer *out)
+{
+    struct timeline *timeline = tuner->live.timeline;
+    report_summary(timeline, build_outcome(tuner->build), tuner->plain.outcome, out);
+    buffer_printf(out, "\n%" PRId64 " trials in %.1f s (%.1f a second) and %d round%s; %s\n",
+                  progress->trials, progress->seconds, (double)progress->trials / progress->seconds,
+                  progress->round, progress->round == 1 ? "" : "s",
+                  progress->converged ? "no other move helps" : "a larger --budget may find more");
+    if (!timeline_path(timeline) || !progress->overrides)
+        return;
+    buffer_append_text(out, "to build it again: mlgodb run --policy trace:");
+    strings_quote_word(timeline_path(timeline), out);
+    buffer_append_text(out, " -- ");
+    strings_quote(&tuner->arguments->command, out);
+    buffer_append_byte(out, '\n');
+}
+
+static int report(const struct tuner *tuner)
+{
+    const struct live *live = &tuner->live;
+    const struct outcome *outcome = build_outcome(tuner->build);
+    struct tune_progress progress = tune_progress(tuner->tune);
+    const char *failure = tune_failure(tuner->tune);
+    struct buffer text = {0};
+    report_ending(live->timeline, live->plan, outcome, 0, &text);
+    if (failure && outcome_succeeded(outcome))
+        buffer_printf(&text, "the search stopped: %s\n", failure);
+    if (arguments_have(tuner->arguments, "json")) {
+        json_t *object = cli_outcome_json(live->timeline, outcome, tuner->plain.outcome);
+        json_object_update_new(object,
+                               json_pack("{sI si sf sb}", "trials", (json_int_t)progress.trials,
+                                         "rounds", progress.round, "seconds", progress.seconds,
+                                         "converged", progress.converged));
+        cli_print_json(object);
+    } else if (outcome_succeeded(outcome) && !failure) {
+        describe(tuner, &progress, &text);
+    }
+    cli_say_lines(buffer_text(&text));
+    buffer_release(&text);
+    return outcome_succeeded(outcome) && !failure ? EXIT_FINE : EXIT_TROUBLE;
+}
+
+static int tune_and_build(struct tuner *tuner)
+{
+    struct error error;
+    if (!search(tuner, &error))
+        return cli_fail(EXIT_TROUBLE, &error);
+    checkpoints_free(tuner->checkpoints);
+    tuner->checkpoints = NULL;
+    if (!tuner->signal_number && !build_for_real(tuner, &error))
+        return cli_fail(EXIT_TROUBLE, &error);
+    return tuner->signal_number ? keep_interrupted(tuner) : report(tuner);
+}
+
+static int run_tune(const struct arguments *arguments)
+{
+    struct tuner tuner = {.arguments = arguments};
+    struct recording recording;
+    struct error error;
+    int status = cli_recording(arguments, false, &recording, &error)
+                     ? live_open(&tuner.live, arguments, &recording)
+                     : cli_usage_error(arguments, "%s", error.message);
+    if (status == EXIT_FINE)
+        status = tune_and_build(&tuner);
+    build_free(tuner.build);
+    tune_free(tuner.tune);
+    checkpoints_free(tuner.checkpoints);
+    plain_build_release(&tuner.plain);
+    decision_release(&tuner.chosen);
+    recording_release(&recording);
+    status = live_close(&tuner.live, status);
+    return status == EXIT_OWN_FAILURE ? EXIT_TROUBLE : status;
+}
+
+const struct subcommand subcommand_tune = {
+    .name = "tune",
+    .usage = "[OPTIONS] -- COMPILER ARGS...",
+    .summary = "search for inlining advice that gives a smaller object, and build with it",
+    .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
+    .options =
+        (const struct option_spec *const[]){&option_budget, &option_jobs, &option_trace,
+                                            &option_no_trace, &option_force, &option_score,
+                                            &option_timeout, &option_launcher, &option_size_cap,
+                                            &option_no_checkpoints, &option_json, NULL},
+    .command = COMMAND_REQUIRED,
+    .run = run_tune,
+};
