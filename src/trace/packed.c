@@ -3,12 +3,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
+#include "mlgodb/base/file.h"
 #include "private.h"
 
 enum {
-    PART_SIZE = 256 << 10
+    PART_SIZE = 256 << 10,
+    LARGEST_FILE = RECORD_MAX_PAYLOAD / 2,
 };
 
 void pack_contents_add(struct pack_contents *contents, const char *path, struct buffer *content)
@@ -23,6 +26,19 @@ void pack_contents_add(struct pack_contents *contents, const char *path, struct 
     }
     buffer_release(content);
     free(simple);
+}
+
+bool pack_contents_add_file(struct pack_contents *contents, const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL(error, "%s is not a regular file", path);
+    struct buffer content = {0};
+    bool read = file_read(path, LARGEST_FILE, &content, error);
+    if (read)
+        pack_contents_add(contents, path, &content);
+    buffer_release(&content);
+    return read;
 }
 
 void pack_contents_release(struct pack_contents *contents)
@@ -114,7 +130,7 @@ bool timeline_pack(struct timeline *timeline, const struct pack_contents *conten
         return FAIL(error, "%s is not a trace", timeline->storage.name);
     struct timeline *copy = timeline_new_trace("the temporary copy of the trace", -1);
     bool packed = timeline_index_all(timeline, error) && copy_records(copy, timeline, error) &&
-                  (timeline->packing.present || add_contents(copy, contents, error));
+                  add_contents(copy, contents, error);
     timeline_select_branch(copy, timeline_current_branch(timeline));
     packed = packed && index_write(copy, error) &&
              trace_write_atomically(copy, path, force, write_compressed, error);

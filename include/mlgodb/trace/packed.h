@@ -18,9 +18,11 @@ struct pack_contents {
 
 /* Takes over `content`, and leaves it empty. The path must be absolute. */
 void pack_contents_add(struct pack_contents *contents, const char *path, struct buffer *content);
+/* Fails for anything but a regular file. */
+bool pack_contents_add_file(struct pack_contents *contents, const char *path, struct error *error);
 void pack_contents_release(struct pack_contents *contents);
 
-/* Writes the pack atomically, with every branch. A trace that is packed keeps its own contents. */
+/* Writes the pack atomically, with every branch. */
 bool timeline_pack(struct timeline *timeline, const struct pack_contents *contents,
                    const char *path, bool force, struct error *error);
 
