@@ -17,9 +17,8 @@
 static const char guardian_script[] = "trap '' TERM HUP INT QUIT; read -r _; kill -TERM 0; "
                                       "kill -CONT 0; sleep 0.3; kill -KILL 0";
 
-/* Redirections pass through descriptors from here up, so that one cannot overwrite another. */
 enum {
-    SPARE_DESCRIPTORS = 256,
+
     GRACE_MILLISECONDS = 1000
 };
 
@@ -70,6 +69,18 @@ static void prepare_attributes(posix_spawnattr_t *attributes, pid_t group)
     posix_spawnattr_setsigdefault(attributes, &signals);
 }
 
+/* Redirections pass through descriptors above them all, so that one cannot overwrite another. */
+static int first_spare(const struct child_options *options)
+{
+    int highest = STDERR_FILENO;
+    for (size_t i = 0; i < options->redirection_count; i++) {
+        const struct redirection *redirection = &options->redirections[i];
+        highest = redirection->from > highest ? redirection->from : highest;
+        highest = redirection->to > highest ? redirection->to : highest;
+    }
+    return highest + 1;
+}
+
 /* Returns 0 or an errno value. */
 static int spawn(pid_t *pid, pid_t group, const char *program, char *const *words,
                  const struct child_options *options)
@@ -79,16 +90,16 @@ static int spawn(pid_t *pid, pid_t group, const char *program, char *const *word
     prepare_attributes(&attributes, group);
     posix_spawn_file_actions_init(&actions);
     int count = (int)options->redirection_count;
+    int spare = first_spare(options);
     int failure = 0;
     for (int i = 0; i < count && !failure; i++)
-        failure = posix_spawn_file_actions_adddup2(&actions, options->redirections[i].from,
-                                                   SPARE_DESCRIPTORS + i);
+        failure =
+            posix_spawn_file_actions_adddup2(&actions, options->redirections[i].from, spare + i);
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
         posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
     for (int i = 0; i < count; i++) {
-        posix_spawn_file_actions_adddup2(&actions, SPARE_DESCRIPTORS + i,
-                                         options->redirections[i].to);
-        posix_spawn_file_actions_addclose(&actions, SPARE_DESCRIPTORS + i);
+        posix_spawn_file_actions_adddup2(&actions, spare + i, options->redirections[i].to);
+        posix_spawn_file_actions_addclose(&actions, spare + i);
     }
     if (options->folder)
         posix_spawn_file_actions_addchdir_np(&actions, options->folder);
