@@ -88,7 +88,7 @@ static void fail(struct build *build, const struct error *error)
 
 static void finish_if_ended(struct build *build)
 {
-    const struct follower *main = followers_main(build);
+    const struct follower *main = &build->main;
     int64_t count = timeline_count(build->options.timeline);
     if (!main->outcome)
         return;
@@ -103,8 +103,7 @@ static void finish_if_ended(struct build *build)
     }
     /* A side run that names the sites gives the last of them only as it ends. */
     const struct follower *side = &build->side;
-    bool naming = side != main && side->run && !side->outcome && !side->waiting &&
-                  !build->side_leads && count > 0;
+    bool naming = side->run && !side->outcome && !side->waiting && !build->side_leads && count > 0;
     if (!naming || !outcome_succeeded(main->outcome))
         finish(build, outcome_copy(main->outcome));
 }
@@ -313,7 +312,7 @@ int64_t build_saturated(const struct build *build)
 
 pid_t build_pid(const struct build *build)
 {
-    const struct follower *main = followers_main(build);
+    const struct follower *main = &build->main;
     return main->run && !main->outcome ? run_pid(main->run) : 0;
 }
 
@@ -324,6 +323,6 @@ const struct outcome *build_outcome(const struct build *build)
 
 void build_outputs(const struct build *build, struct strings *paths)
 {
-    if (followers_main(build)->run)
-        run_outputs(followers_main(build)->run, paths);
+    if (build->main.run)
+        run_outputs(build->main.run, paths);
 }

@@ -18,9 +18,9 @@ struct follower {
 
 struct build {
     struct build_options options;
-    struct follower real;
-    /* The only run of a build in scratch. Beside a real run, it names the sites where that cannot,
-     * or leads from a checkpoint until that has caught up. */
+    struct follower main; /* the one whose outcome is the build's */
+    /* Names the sites where the main one cannot, or leads from a checkpoint until a real run has
+     * caught up. */
     struct follower side;
     struct follower twin;
     bool side_leads;
@@ -52,8 +52,6 @@ void build_on_output(struct build *build, int descriptor, const char *bytes, siz
 bool followers_start(struct build *build, struct error *error);
 /* Ends the followers. With `keep_outputs`, a main one that has finished stays. */
 void followers_stop(struct build *build, bool keep_outputs);
-/* The one whose outcome is the build's. */
-const struct follower *followers_main(const struct build *build);
 /* Records or confirms what each one waits at, and answers those behind the frontier. */
 bool followers_serve(struct build *build, struct error *error);
 /* Sends the advice to those that have been confirmed at that decision. */

@@ -107,7 +107,7 @@ bool compiles_prepare(struct session *session, struct error *error)
 
 struct build_options compiles_options(const struct session *session)
 {
-    /* Every run asks for the same remarks, so that each can use the others' checkpoints. */
+
     return (struct build_options){.loop = session->options.loop,
                                   .plan = session->plan,
                                   .timeline = session->timeline,
@@ -275,6 +275,13 @@ bool compiles_write(struct session *session, const char *path, struct error *err
 const struct outcome *session_outcome(const struct session *session)
 {
     return session->build ? build_outcome(session->build) : NULL;
+}
+
+bool session_knows_sizes(struct session *session)
+{
+    if (compiles_running(session))
+        compiles_have_sites(session, INT64_MAX);
+    return !session->baseline && !(compiles_running(session) && scout_is_running(session->scout));
 }
 
 pid_t session_pid(const struct session *session)

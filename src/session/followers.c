@@ -5,11 +5,6 @@
 #include "consult.h"
 #include "mlgodb/session/divergence.h"
 
-const struct follower *followers_main(const struct build *build)
-{
-    return build->options.real ? &build->real : &build->side;
-}
-
 static void on_decision(void *data, int64_t index, const struct observation *observation)
 {
     struct follower *follower = data;
@@ -28,7 +23,7 @@ static void on_site(void *data, int64_t index, const struct site *site)
 static void on_output(void *data, int descriptor, const char *bytes, size_t size)
 {
     struct follower *follower = data;
-    if (follower == followers_main(follower->build))
+    if (follower == &follower->build->main)
         build_on_output(follower->build, descriptor, bytes, size);
 }
 
@@ -43,20 +38,45 @@ static void on_finished(void *data, const struct outcome *outcome)
 static const struct run_events events = {
     .decision = on_decision, .site = on_site, .output = on_output, .finished = on_finished};
 
+static bool advises_inliner(const struct build *build)
+{
+    return plan_recording(build->options.plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
+}
+
+/* Remark flags change some outputs, and the main run's must be the true one. */
+static bool main_can_name(const struct build *build)
+{
+    const struct plan_facts *facts = plan_facts(build->options.plan);
+    if (build->options.real)
+        return facts->real_names_sites;
+    return !facts->sites_change_output || build->options.only_sites;
+}
+
+static bool side_names_sites(const struct build *build)
+{
+    return build->options.sites && advises_inliner(build) &&
+           !plan_facts(build->options.plan)->no_sites && !main_can_name(build);
+}
+
+static bool asks_for_sites(const struct build *build, const struct follower *follower)
+{
+    return build->options.sites && follower != &build->twin &&
+           (follower != &build->main || main_can_name(build));
+}
+
 static bool start(struct build *build, struct follower *follower, enum role role,
                   struct error *error)
 {
     const struct build_options *options = &build->options;
     bool real = role == ROLE_REAL;
-    /* A scout can use this run's checkpoints only if they name sites too. */
-    bool sites = role != ROLE_TWIN && (options->sites || (build->scout && !real));
+    bool sites = asks_for_sites(build, follower);
     struct run_options run = {
         .loop = options->loop,
         .plan = options->plan,
         .role = role,
         .forkable = !real && options->checkpoints,
         .sites = sites,
-        .prompt_sites = sites && !real && (options->prompt_sites || build->scout),
+        .prompt_sites = sites && !real && options->prompt_sites,
         .spills = role != ROLE_TWIN && options->spills,
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
@@ -94,18 +114,6 @@ static void start_companion(struct build *build, struct follower *follower, enum
         give_up(build, follower, error.message);
 }
 
-static bool advises_inliner(const struct build *build)
-{
-    return plan_recording(build->options.plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
-}
-
-static bool side_names_sites(const struct build *build)
-{
-    const struct plan_facts *facts = plan_facts(build->options.plan);
-    return build->options.sites && advises_inliner(build) && !facts->no_sites &&
-           !facts->real_names_sites;
-}
-
 static bool wants_twin(const struct build *build)
 {
     const struct build_options *options = &build->options;
@@ -127,21 +135,19 @@ bool followers_start(struct build *build, struct error *error)
                                                             options->timeline, answered) >= 0;
     if ((options->real || !resumes) && !build_check_inputs(options->plan, error))
         return false;
-    if (!options->real && !start(build, &build->side, ROLE_SIDE, error))
-        return false;
-    build->side_leads = !options->real || (resumes && answered > 0);
-    if (options->real && !no_side_runs && (build->side_leads || side_names_sites(build)))
+    build->side_leads = options->real && resumes && answered > 0;
+    if (!no_side_runs && (build->side_leads || side_names_sites(build)))
         start_companion(build, &build->side, ROLE_SIDE);
     if (!no_side_runs && wants_twin(build))
         start_companion(build, &build->twin, ROLE_TWIN);
-    return !options->real || start(build, &build->real, ROLE_REAL, error);
+    return start(build, &build->main, options->real ? ROLE_REAL : ROLE_SIDE, error);
 }
 
 void followers_stop(struct build *build, bool keep_outputs)
 {
-    struct follower *all[] = {&build->twin, &build->side, &build->real};
+    struct follower *all[] = {&build->twin, &build->side, &build->main};
     for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (!keep_outputs || all[i] != followers_main(build) || !all[i]->outcome)
+        if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
             stop(all[i]);
 }
 
@@ -227,7 +233,7 @@ static bool serve(struct build *build, struct follower *follower, struct error *
     if (!follower->waiting)
         return true;
     if (follower->position >= timeline_count(timeline)) {
-        bool leads = follower == &build->real || (follower == &build->side && build->side_leads);
+        bool leads = follower == &build->main || (follower == &build->side && build->side_leads);
         return !leads || record(build, follower, error);
     }
     bool answered = follower->position < timeline_answered(timeline);
@@ -249,7 +255,7 @@ static bool serve(struct build *build, struct follower *follower, struct error *
 static void serve_companion(struct build *build, struct follower *follower)
 {
     struct error error;
-    const struct outcome *main = followers_main(build)->outcome;
+    const struct outcome *main = build->main.outcome;
     if (!serve(build, follower, &error))
         give_up(build, follower, error.message);
     else if (follower->outcome && follower->position < timeline_count(build->options.timeline) &&
@@ -260,26 +266,21 @@ static void serve_companion(struct build *build, struct follower *follower)
 
 bool followers_serve(struct build *build, struct error *error)
 {
-    if (!build->options.real) {
-        if (!serve(build, &build->side, error))
-            return false;
-    } else {
-        if (!serve(build, &build->real, error))
-            return false;
-        if (build->side_leads && build->real.waiting) {
-            build->side_leads = false;
-            if (!side_names_sites(build))
-                stop(&build->side);
-        }
-        serve_companion(build, &build->side);
+    if (!serve(build, &build->main, error))
+        return false;
+    if (build->side_leads && build->main.waiting) {
+        build->side_leads = false;
+        if (!side_names_sites(build))
+            stop(&build->side);
     }
+    serve_companion(build, &build->side);
     serve_companion(build, &build->twin);
     return true;
 }
 
 void followers_answer(struct build *build, int64_t index, const void *advice)
 {
-    struct follower *all[] = {&build->real, &build->side, &build->twin};
+    struct follower *all[] = {&build->main, &build->side, &build->twin};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i]->waiting && all[i]->checked && all[i]->position == index)
             answer(all[i], advice);

@@ -46,8 +46,7 @@ int64_t report_overrides(struct timeline *timeline)
 
 static void append_count(struct buffer *out, int64_t count, const char *noun)
 {
-    text_append_grouped(out, count);
-    buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
+    buffer_printf(out, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 void report_summary(struct timeline *timeline, const struct outcome *outcome,
@@ -58,16 +57,11 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
     append_count(out, report_overrides(timeline), "override");
     if (!outcome_succeeded(outcome))
         return;
-    if (outcome->size >= 0) {
-        buffer_append_text(out, "; size ");
-        text_append_grouped(out, outcome->size);
-        buffer_append_text(out, " B");
-    }
-    if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0) {
-        buffer_append_text(out, ", plain build ");
-        text_append_grouped(out, baseline->size);
-        buffer_printf(out, " B (%+" PRId64 ")", outcome->size - baseline->size);
-    }
+    if (outcome->size >= 0)
+        buffer_printf(out, "; size %" PRId64 " B", outcome->size);
+    if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
+        buffer_printf(out, ", plain build %" PRId64 " B (%+" PRId64 ")", baseline->size,
+                      outcome->size - baseline->size);
     double reward = 0;
     if (report_reward(outcome, baseline, &reward))
         buffer_printf(out, ", reward %.6f", reward);

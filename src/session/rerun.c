@@ -1,6 +1,7 @@
 #include "mlgodb/session/rerun.h"
 
 #include "mlgodb/session/build.h"
+#include "mlgodb/trace/packed.h"
 
 bool rerun_check(const struct timeline *timeline, struct error *error)
 {
@@ -17,9 +18,17 @@ bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, str
 {
     if (!rerun_check(timeline, error))
         return false;
-    rerun->plan = plan_new(timeline_recording(timeline), true, error);
-    if (!rerun->plan)
+    struct recording unpacked = {0};
+    if (!timeline_is_packed(timeline))
+        rerun->plan = plan_new(timeline_recording(timeline), true, error);
+    else if (scratch_make(&rerun->unpacked, error) &&
+             timeline_unpack(timeline, rerun->unpacked.path, &unpacked, error))
+        rerun->plan = plan_new(&unpacked, true, error);
+    recording_release(&unpacked);
+    if (!rerun->plan) {
+        rerun_release(rerun);
         return false;
+    }
     if (!strict)
         return true;
     struct inputs *inputs = plan_inputs(rerun->plan);
@@ -37,5 +46,6 @@ void rerun_release(struct rerun *rerun)
 {
     if (rerun->plan)
         plan_free(rerun->plan);
+    scratch_release(&rerun->unpacked);
     *rerun = (struct rerun){0};
 }

@@ -215,6 +215,7 @@ static bool launch(struct scout *scout, struct error *error)
         .sites_ahead = options->forecast && options->policies &&
                        policies_get(options->policies, ADVISOR_INLINE, true)->needs_site,
         .prompt_sites = true,
+        .only_sites = !options->forecast,
         .spills = options->compile.spills,
         .timeout = options->compile.timeout,
         .events = &events,

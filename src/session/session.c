@@ -65,15 +65,35 @@ void session_end_request(struct session *session, const struct error *failure)
     timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
 }
 
+static const char *why_no_forks(const struct session *session)
+{
+    const struct plan_facts *facts = plan_facts(session->plan);
+    if (facts->no_side_runs || facts->no_checkpoints)
+        return facts->no_side_runs ? facts->no_side_runs : facts->no_checkpoints;
+    return checkpoints_refusal(session->checkpoints);
+}
+
+void session_describe_checkpoints(const struct session *session, struct buffer *out)
+{
+    if (!session->plan)
+        buffer_append_text(out, "no checkpoints: nothing has been run\n");
+    else if (session->options.no_checkpoints)
+        buffer_append_text(out, "no checkpoints: --no-checkpoints was given\n");
+    else if (why_no_forks(session))
+        buffer_printf(out, "no checkpoints: %s\n", why_no_forks(session));
+    else
+        buffer_printf(out, "checkpoints parked: %zu\n", checkpoints_count(session->checkpoints));
+}
+
 static void explain_missing(struct session *session)
 {
     const struct plan_facts *facts = plan_facts(session->plan);
     struct buffer *out = &session->missing;
     bool inlines = plan_recording(session->plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
-    const char *no_forks = facts->no_checkpoints;
-    if (!no_forks && session->checkpoints)
-        no_forks = checkpoints_refusal(session->checkpoints);
+    const char *no_forks = session->options.no_checkpoints ? NULL : why_no_forks(session);
     buffer_clear(out);
+    if (facts->passes_through)
+        return;
     if (facts->no_side_runs)
         buffer_printf(out, "no side runs, so no sites ahead, predictions, baseline or branches: %s",
                       facts->no_side_runs);
@@ -268,6 +288,11 @@ bool session_take_failure(struct session *session, struct error *error)
 bool session_is_busy(const struct session *session)
 {
     return session->request.kind != REQUEST_NONE;
+}
+
+bool session_is_interactive(const struct session *session)
+{
+    return session->options.interactive;
 }
 
 struct loop *session_loop(const struct session *session)

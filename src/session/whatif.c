@@ -107,6 +107,7 @@ static bool launch(struct session *session, size_t number, struct error *error)
     options.timeline = attempt->timeline;
     options.policies = recall_policies(&whatif->recall);
     options.trial = true;
+    options.sites = !plan_facts(session->plan)->sites_change_output;
     options.events = &events;
     options.data = session;
     attempt->build = build_start(&options, error);

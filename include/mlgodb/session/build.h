@@ -46,6 +46,7 @@ struct build_options {
     bool sites;        /* record every site that can be had */
     bool sites_ahead;  /* without policies: hold each decision back until its site is known */
     bool prompt_sites; /* learn each site as early as possible, at some cost in speed */
+    bool only_sites;   /* the output does not matter, so remark flags may change it */
     bool spills;
     bool inherit_stdout;
     double timeout;

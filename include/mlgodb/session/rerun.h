@@ -3,12 +3,13 @@
 #define MLGODB_SESSION_RERUN_H
 
 #include "mlgodb/compiler/plan.h"
+#include "mlgodb/compiler/scratch.h"
 #include "mlgodb/trace/timeline.h"
 
 /* Zero-initialise it. It owns both, and is released after the runs that use the plan. */
 struct rerun {
     struct plan *plan;
-    struct scratch *unpacked; /* a packed trace's inputs; NULL for any other */
+    struct scratch unpacked; /* holds a packed trace's inputs */
 };
 
 /* Says why the timeline holds no command that could be run again. It runs nothing. */

@@ -67,6 +67,7 @@ void session_free(struct session *session);
 struct session_status session_status(struct session *session);
 /* Whether the last request is still being carried out. */
 bool session_is_busy(const struct session *session);
+bool session_is_interactive(const struct session *session);
 struct loop *session_loop(const struct session *session);
 struct timeline *session_timeline(const struct session *session);
 struct policies *session_policies(const struct session *session);
@@ -84,8 +85,12 @@ bool session_row(struct session *session, int64_t index, struct decision *decisi
 /* Whether the row at the cursor has all that it will get of `uses`, a mask of enum expression_use.
  * If not, it is fetched: ask again after the loop's next turn. */
 bool session_knows(struct session *session, unsigned uses);
+/* The same for the baseline and the projected size. */
+bool session_knows_sizes(struct session *session);
 /* Fills in the row at the cursor, or says why there is none. */
 bool session_current(struct session *session, struct decision *decision, struct error *error);
+/* Appends a line: how many checkpoints are parked, or why there can be none. */
+void session_describe_checkpoints(const struct session *session, struct buffer *out);
 /* The process that reads the advice, or 0. */
 pid_t session_pid(const struct session *session);
 
