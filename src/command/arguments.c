@@ -1,0 +1,32 @@
+/* What handlers share: reading and completing arguments. */
+#include "catalog.h"
+
+#include <inttypes.h>
+
+#include "mlgodb/base/text.h"
+
+enum command_result command_result_of(bool succeeded)
+{
+    return succeeded ? COMMAND_DONE : COMMAND_FAILED;
+}
+
+bool call_number(struct call *call, int64_t least, int64_t *number)
+{
+    return !*call->argument || (text_parse_integer(call->argument, number) && *number >= least) ||
+           FAIL(call->error, "expected a whole number from %" PRId64 " up, not '%s'", least,
+                call->argument);
+}
+
+void complete_expression(struct call *call, struct strings *words)
+{
+    strings_split(words,
+                  "index advisor context caller callee file line default suggested advice "
+                  "min max sum abs isnan argmin argmax",
+                  NULL);
+    const struct timeline *timeline = session_timeline(call->session);
+    for (size_t i = 0; i < timeline_schema_count(timeline); i++) {
+        const struct schema *schema = timeline_schema(timeline, i);
+        for (size_t feature = 0; feature < schema->feature_count; feature++)
+            strings_add(words, schema->header.features[feature].name);
+    }
+}

@@ -1,0 +1,176 @@
+/* Commands that take expressions: breakpoints, watches, print and the filter. */
+#include "catalog.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "mlgodb/base/text.h"
+
+static const char *const kind_names[] = {[BREAKPOINT_LASTING] = "break",
+                                         [BREAKPOINT_TEMPORARY] = "tbreak",
+                                         [BREAKPOINT_WATCH] = "watch"};
+
+static enum command_result add(struct call *call, enum breakpoint_kind kind, const char *text)
+{
+    struct breakpoints *list = session_breakpoints(call->session);
+    const struct breakpoint *entry = breakpoints_add(list, kind, text, call->error);
+    if (!entry)
+        return COMMAND_FAILED;
+    if (entry->expression && !session_check_names(call->session, entry->expression, call->error)) {
+        breakpoints_delete(list, list->last_number--, NULL);
+        return COMMAND_FAILED;
+    }
+    buffer_printf(call->aside, "%s %d: %s\n", kind == BREAKPOINT_WATCH ? "Watch" : "Breakpoint",
+                  entry->number, entry->text);
+    return COMMAND_DONE;
+}
+
+/* Without an argument it breaks here: on this callee, or this function of the allocator's. */
+static enum command_result add_break(struct call *call, enum breakpoint_kind kind)
+{
+    if (*call->argument)
+        return add(call, kind, call->argument);
+    if (call->cancelled || !session_knows(call->session, USES_SITE))
+        return COMMAND_WAITING;
+    struct decision decision = {0};
+    enum command_result result = COMMAND_FAILED;
+    if (session_current(call->session, &decision, call->error)) {
+        const char *name = decision.has_site ? decision.site.callee : decision.context;
+        char *text =
+            *name ? string_copy(name) : string_format("if index == %" PRId64, decision.index);
+        result = add(call, kind, text);
+        free(text);
+    }
+    decision_release(&decision);
+    return result;
+}
+
+static enum command_result lasting(struct call *call)
+{
+    return add_break(call, BREAKPOINT_LASTING);
+}
+
+static enum command_result temporary(struct call *call)
+{
+    return add_break(call, BREAKPOINT_TEMPORARY);
+}
+
+static enum command_result watch(struct call *call)
+{
+    return add(call, BREAKPOINT_WATCH, call->argument);
+}
+
+static enum command_result delete_breakpoints(struct call *call)
+{
+    struct breakpoints *list = session_breakpoints(call->session);
+    struct strings words = {0};
+    bool deleted = strings_split(&words, call->argument, call->error);
+    if (deleted && !words.count)
+        breakpoints_release(list);
+    for (size_t i = 0; deleted && i < words.count; i++) {
+        int64_t number = 0;
+        deleted = text_parse_integer(words.items[i], &number)
+                      ? breakpoints_delete(list, number, call->error)
+                      : FAIL(call->error, "'%s' is not a breakpoint's number", words.items[i]);
+    }
+    strings_release(&words);
+    return command_result_of(deleted);
+}
+
+static enum command_result list_breakpoints(struct call *call)
+{
+    const struct breakpoints *list = session_breakpoints(call->session);
+    buffer_append_text(call->out,
+                       list->count ? "Num  Type      Hits  What\n" : "No breakpoints.\n");
+    for (size_t i = 0; i < list->count; i++) {
+        const struct breakpoint *entry = &list->items[i];
+        buffer_printf(call->out, "%-4d %-7s %6" PRId64 "  %s\n", entry->number,
+                      kind_names[entry->kind], entry->hits, entry->text);
+    }
+    return COMMAND_DONE;
+}
+
+static bool print_value(struct call *call, struct expression *expression)
+{
+    struct decision decision = {0};
+    struct buffer text = {0};
+    struct value value;
+    bool known = session_current(call->session, &decision, call->error) &&
+                 expression_evaluate(expression, &decision, &value, call->error);
+    if (known) {
+        value_format(&value, &text);
+        text_append_safe(call->out, buffer_text(&text));
+        buffer_append_byte(call->out, '\n');
+    }
+    buffer_release(&text);
+    decision_release(&decision);
+    return known;
+}
+
+static enum command_result print(struct call *call)
+{
+    struct expression *expression = session_expression(call->session, call->argument, call->error);
+    if (!expression)
+        return COMMAND_FAILED;
+    enum command_result result = COMMAND_WAITING;
+    if (!call->cancelled && session_knows(call->session, expression_uses(expression)))
+        result = command_result_of(print_value(call, expression));
+    expression_free(expression);
+    return result;
+}
+
+static enum command_result filter(struct call *call)
+{
+    struct expression *expression = NULL;
+    if (*call->argument) {
+        expression = session_expression(call->session, call->argument, call->error);
+        if (!expression)
+            return COMMAND_FAILED;
+    }
+    session_set_filter(call->session, expression);
+    return COMMAND_DONE;
+}
+
+static const struct command commands[] = {
+    {.name = "break",
+     .alias = "b",
+     .usage = "[NAME|FILE:LINE] [if EXPR]",
+     .summary = "Stop at a function, a line or a condition.",
+     .run = lasting,
+     .complete = complete_expression},
+    {.name = "tbreak",
+     .usage = "[NAME|FILE:LINE] [if EXPR]",
+     .summary = "The same, but only once.",
+     .run = temporary,
+     .complete = complete_expression},
+    {.name = "watch",
+     .usage = "EXPR",
+     .summary = "Stop where a value changes.",
+     .run = watch,
+     .complete = complete_expression},
+    {.name = "delete",
+     .alias = "d",
+     .usage = "[N...]",
+     .summary = "Delete those breakpoints, or all.",
+     .run = delete_breakpoints},
+    {.name = "info breakpoints",
+     .usage = "",
+     .summary = "List the breakpoints and watches.",
+     .run = list_breakpoints},
+    {.name = "print",
+     .alias = "p",
+     .usage = "EXPR",
+     .summary = "Print a value at the cursor.",
+     .run = print,
+     .complete = complete_expression},
+    {.name = "filter",
+     .usage = "[EXPR]",
+     .summary = "List only the decisions for which it holds, or all again.",
+     .run = filter,
+     .complete = complete_expression},
+};
+
+void add_breakpoint_commands(struct interpreter *interpreter)
+{
+    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
+}

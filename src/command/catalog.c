@@ -1,0 +1,143 @@
+#include "catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+
+static const char blanks[] = " \t";
+
+void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        while (at < catalog->count &&
+               strcmp(catalog->entries[at].command->name, commands[i].name) != 0)
+            at++;
+        catalog->entries =
+            memory_grow(catalog->entries, &catalog->capacity, at + 1, sizeof *catalog->entries);
+        catalog->entries[at] = (struct entry){.command = &commands[i], .data = data};
+        catalog->count += at == catalog->count;
+    }
+}
+
+void catalog_release(struct catalog *catalog)
+{
+    free(catalog->entries);
+    *catalog = (struct catalog){0};
+}
+
+/* Adds the words that follow `stem` in commands' names; the stem is "" or such as "info ". */
+static void next_words(const struct catalog *catalog, const char *stem, struct strings *words)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        const char *name = catalog->entries[i].command->name;
+        if (!text_starts_with(name, stem))
+            continue;
+        name += strlen(stem);
+        char *word = string_copy_part(name, strcspn(name, " "));
+        if (!strings_contain(words, word))
+            strings_add(words, word);
+        free(word);
+    }
+}
+
+static void append_choices(const struct strings *words, const char *prefix, struct buffer *out)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (text_starts_with(words->items[i], prefix))
+            buffer_printf(out, "%s%s", out->length ? ", " : "", words->items[i]);
+}
+
+static void explain(const struct strings *words, const char *stem, const char *typed,
+                    struct error *error)
+{
+    struct buffer choices = {0};
+    append_choices(words, typed, &choices);
+    const char *nearest = NULL;
+    size_t least = strlen(typed) > 4 ? 3 : 2;
+    for (size_t i = 0; i < words->count; i++) {
+        size_t distance = text_distance(typed, words->items[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = words->items[i];
+        }
+    }
+    if (!*typed)
+        error_set(error, "%sneeds one of: %s", *stem ? stem : "a line ", buffer_text(&choices));
+    else if (choices.length)
+        error_set(error, "'%s%s' is ambiguous: %s", stem, typed, choices.data);
+    else if (nearest)
+        error_set(error, "unknown command '%s%s'; did you mean '%s%s'?", stem, typed, stem,
+                  nearest);
+    else
+        error_set(error, "unknown command '%s%s'; 'help' lists the commands", stem, typed);
+    buffer_release(&choices);
+}
+
+/* Appends to the stem the one word that `typed` equals or begins. */
+static bool resolve(const struct catalog *catalog, struct buffer *stem, const char *typed,
+                    struct error *error)
+{
+    struct strings words = {0};
+    next_words(catalog, buffer_text(stem), &words);
+    const char *match = strings_contain(&words, typed) ? typed : NULL;
+    size_t matches = match != NULL;
+    for (size_t i = 0; match != typed && i < words.count; i++) {
+        if (*typed && text_starts_with(words.items[i], typed)) {
+            match = words.items[i];
+            matches++;
+        }
+    }
+    if (matches == 1)
+        buffer_append_text(stem, match);
+    else
+        explain(&words, buffer_text(stem), typed, error);
+    strings_release(&words);
+    return matches == 1;
+}
+
+static const struct entry *find_exact(const struct catalog *catalog, const char *name, bool alias)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        const struct command *command = catalog->entries[i].command;
+        if (strcmp(command->name, name) == 0 ||
+            (alias && command->alias && strcmp(command->alias, name) == 0))
+            return &catalog->entries[i];
+    }
+    return NULL;
+}
+
+const struct entry *catalog_find(const struct catalog *catalog, const char *line,
+                                 const char **argument, struct error *error)
+{
+    struct buffer stem = {0};
+    const struct entry *entry = NULL;
+    for (bool known = true; known && !entry; buffer_append_byte(&stem, ' ')) {
+        line += strspn(line, blanks);
+        char *typed = string_copy_part(line, strcspn(line, blanks));
+        line += strlen(typed);
+        entry = stem.length ? NULL : find_exact(catalog, typed, true);
+        known = entry || resolve(catalog, &stem, typed, error);
+        if (known && !entry)
+            entry = find_exact(catalog, buffer_text(&stem), false);
+        free(typed);
+    }
+    buffer_release(&stem);
+    *argument = line + strspn(line, blanks);
+    return entry;
+}
+
+void catalog_complete(const struct catalog *catalog, const char *before, struct strings *words)
+{
+    struct buffer stem = {0};
+    char *copy = string_copy(before);
+    const char *typed = text_trim(copy);
+    if (!*typed || resolve(catalog, &stem, typed, NULL)) {
+        if (stem.length)
+            buffer_append_byte(&stem, ' ');
+        next_words(catalog, buffer_text(&stem), words);
+    }
+    free(copy);
+    buffer_release(&stem);
+}

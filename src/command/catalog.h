@@ -1,0 +1,43 @@
+/* The inside of the interpreter's table, and the groups of commands that it starts with. */
+#ifndef MLGODB_COMMAND_CATALOG_H
+#define MLGODB_COMMAND_CATALOG_H
+
+#include "mlgodb/command/command.h"
+
+struct entry {
+    const struct command *command;
+    void *data;
+};
+
+/* Zero-initialise it. It borrows the commands. */
+struct catalog {
+    struct entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data);
+void catalog_release(struct catalog *catalog);
+/* The entry that a line names. `*argument` is left on what follows the name. */
+const struct entry *catalog_find(const struct catalog *catalog, const char *line,
+                                 const char **argument, struct error *error);
+/* Adds the words that can follow `before`, if that is less than a whole command's name. */
+void catalog_complete(const struct catalog *catalog, const char *before, struct strings *words);
+
+void add_motion_commands(struct interpreter *interpreter);
+void add_breakpoint_commands(struct interpreter *interpreter);
+void add_branch_commands(struct interpreter *interpreter);
+void add_info_commands(struct interpreter *interpreter);
+void add_policy_commands(struct interpreter *interpreter);
+void add_whatif_commands(struct interpreter *interpreter);
+void add_general_commands(struct interpreter *interpreter);
+
+/* For handlers */
+
+enum command_result command_result_of(bool succeeded);
+/* Reads the argument as a whole number from `least` up. Without one, `*number` stays as it is. */
+bool call_number(struct call *call, int64_t least, int64_t *number);
+/* Adds the names that an expression may use. */
+void complete_expression(struct call *call, struct strings *words);
+
+#endif

@@ -1,0 +1,215 @@
+/* Commands that describe the decision at the cursor, and the compile's size. */
+#include "catalog.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/policy/model_policy.h"
+#include "mlgodb/session/inspect.h"
+#include "mlgodb/session/report.h"
+
+enum {
+    SCORES_SHOWN = 8
+};
+
+static void append_symbol(struct buffer *out, const char *label, const char *symbol)
+{
+    char *name = text_demangle(symbol, true);
+    buffer_printf(out, "%s: ", label);
+    text_append_safe(out, name);
+    buffer_append_byte(out, '\n');
+    free(name);
+}
+
+static void append_site(const struct decision *decision, struct buffer *out)
+{
+    const struct site *site = &decision->site;
+    if (*decision->context)
+        append_symbol(out, "context", decision->context);
+    if (!decision->has_site)
+        return;
+    append_symbol(out, "caller", site->caller);
+    append_symbol(out, "callee", site->callee);
+    if (site->file) {
+        buffer_append_text(out, "at: ");
+        text_append_safe(out, site->file);
+        buffer_printf(out, ":%" PRId64 ":%" PRId64 "\n", site->line, site->column);
+    }
+}
+
+static void append_advice(const struct decision *decision, const char *label, const void *advice,
+                          const char *remark, struct buffer *out)
+{
+    if (!advice)
+        return;
+    buffer_printf(out, "%s: ", label);
+    decision->schema->advisor->label(decision->schema, advice, out);
+    if (remark)
+        buffer_printf(out, " (%s)", remark);
+    buffer_append_byte(out, '\n');
+}
+
+static void append_scores(struct policy *policy, const struct decision *decision,
+                          struct buffer *out)
+{
+    struct model_scores scores = {0};
+    if (policy_is_model(policy) && model_policy_scores(policy, decision, &scores, NULL)) {
+        buffer_append_text(out, "scores: ");
+        model_scores_format(&scores, decision, SCORES_SHOWN, out);
+        buffer_append_byte(out, '\n');
+    }
+    model_scores_release(&scores);
+}
+
+static void append_features(const struct decision *decision, struct buffer *out)
+{
+    for (size_t i = 0; i < decision->schema->feature_count; i++) {
+        const struct tensor_spec *spec = &decision->schema->header.features[i];
+        buffer_append_text(out, "  ");
+        text_append_safe(out, spec->name);
+        buffer_append_text(out, ": ");
+        if (spec == decision->overwritten)
+            buffer_append_text(out, "overwritten by the compiler's default");
+        else
+            tensor_format(spec, decision->features + spec->offset, out);
+        buffer_append_byte(out, '\n');
+    }
+}
+
+static void describe(struct call *call, const struct decision *decision)
+{
+    const struct advisor *advisor = decision->schema->advisor;
+    struct buffer *out = call->out;
+    buffer_printf(out, "decision %" PRId64 ": %s, module %" PRId64 ", observation %" PRId64 "%s\n",
+                  decision->index, advisor->name, decision->module, decision->observation,
+                  decision->advice ? "" : ", unanswered");
+    append_site(decision, out);
+    const char *reason = decision->has_site ? decision->site.reason : NULL;
+    append_advice(decision, "default", decision->default_advice,
+                  advisor->default_is_stand_in ? "mlgodb's stand-in; LLVM sends none" : reason,
+                  out);
+    append_advice(decision, "suggested", decision->suggested, NULL, out);
+    append_scores(policies_get(session_policies(call->session), advisor->kind, false), decision,
+                  out);
+    char *author = decision->by
+                       ? string_format("by %s%s", decision->by,
+                                       decision_is_override(decision) ? ", an override" : "")
+                       : NULL;
+    append_advice(decision, "advice", decision->advice, author, out);
+    free(author);
+    pid_t pid = session_pid(call->session);
+    if (pid)
+        buffer_printf(out, "compiler pid: %ld\n", (long)pid);
+    append_features(decision, out);
+}
+
+static enum command_result info_decision(struct call *call)
+{
+    if (call->cancelled || !session_knows(call->session, USES_SITE | USES_SUGGESTED))
+        return COMMAND_WAITING;
+    struct decision decision = {0};
+    bool found = session_current(call->session, &decision, call->error);
+    if (found)
+        describe(call, &decision);
+    decision_release(&decision);
+    return command_result_of(found);
+}
+
+static void append_size(struct buffer *out, const char *label, const struct outcome *outcome,
+                        const struct outcome *baseline)
+{
+    double cost = 0;
+    buffer_printf(out, "%s: ", label);
+    if (!outcome_succeeded(outcome) || outcome->size < 0)
+        buffer_append_text(out, "unknown");
+    else
+        buffer_printf(out, "%" PRId64 " B", outcome->size);
+    if (outcome_succeeded(outcome) && outcome_succeeded(baseline) && outcome->size >= 0 &&
+        baseline->size >= 0)
+        buffer_printf(out, " (%+" PRId64 ")", outcome->size - baseline->size);
+    if (outcome_succeeded(outcome) && outcome_cost(outcome, &cost) && cost != (double)outcome->size)
+        buffer_printf(out, ", score %.10g", cost);
+    buffer_append_byte(out, '\n');
+}
+
+static enum command_result info_size(struct call *call)
+{
+    if (call->cancelled || !session_knows_sizes(call->session))
+        return COMMAND_WAITING;
+    struct session_status status = session_status(call->session);
+    bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));
+    double reward = 0;
+    append_size(call->out, "plain build", status.baseline, NULL);
+    append_size(call->out, final ? "yours" : "yours, with the rest as suggested", status.projected,
+                status.baseline);
+    if (report_reward(status.projected, status.baseline, &reward))
+        buffer_printf(call->out, "reward: %.6f\n", reward);
+    if (outcome_succeeded(status.projected)) {
+        if (status.projected->capped)
+            buffer_append_text(call->out, "The inliner reaches its size cap.\n");
+        if (session_advisors(call->session) & ~ADVISOR_BIT(ADVISOR_INLINE))
+            report_spills(status.projected, status.baseline, call->out);
+    }
+    return COMMAND_DONE;
+}
+
+static void append_ir(struct buffer *out, const char *title, const char *text)
+{
+    buffer_printf(out, "; %s\n%s%s", title, text, text_ends_with(text, "\n") ? "" : "\n");
+}
+
+static enum command_result info_ir(struct call *call)
+{
+    if (call->first && !session_start_inspection(call->session, call->error))
+        return COMMAND_FAILED;
+    const struct inspection *inspection = session_inspection(call->session);
+    if (call->cancelled || !inspection)
+        return COMMAND_DONE;
+    if (!inspection->finished)
+        return COMMAND_WAITING;
+    if (inspection->failure)
+        return command_result_of(FAIL(call->error, "no IR: %s", inspection->failure));
+    append_ir(call->out, "The callee", inspection->callee);
+    append_ir(call->out, "The caller, as the inliner entered it", inspection->caller);
+    buffer_append_text(call->out, "callee_basic_block_count: ");
+    if (inspection->claimed_blocks < 0)
+        buffer_append_text(call->out, "overwritten");
+    else
+        buffer_printf(call->out, "%" PRId64, inspection->claimed_blocks);
+    bool differs =
+        inspection->claimed_blocks >= 0 && inspection->claimed_blocks != inspection->counted_blocks;
+    buffer_printf(call->out, "; counted in the IR: %" PRId64 "%s\n", inspection->counted_blocks,
+                  differs ? " (MISMATCH)" : "");
+    return COMMAND_DONE;
+}
+
+static enum command_result info_checkpoints(struct call *call)
+{
+    session_describe_checkpoints(call->session, call->out);
+    return COMMAND_DONE;
+}
+
+static const struct command commands[] = {
+    {.name = "info decision",
+     .usage = "",
+     .summary = "Describe the decision at the cursor, and give the compiler's pid.",
+     .run = info_decision},
+    {.name = "info size",
+     .usage = "",
+     .summary = "Show the final or projected size beside the plain build's.",
+     .run = info_size},
+    {.name = "info ir",
+     .usage = "",
+     .summary = "Show the callee's IR, and the caller's as the inliner entered it.",
+     .run = info_ir},
+    {.name = "info checkpoints",
+     .usage = "",
+     .summary = "Count the parked forks, or say why there are none.",
+     .run = info_checkpoints},
+};
+
+void add_info_commands(struct interpreter *interpreter)
+{
+    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
+}

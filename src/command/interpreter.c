@@ -1,0 +1,425 @@
+/* The queue of command lines, and the one command that is under way. */
+#include "catalog.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+
+enum {
+    LARGEST_SCRIPT = 16 << 20,
+    DEEPEST_SCRIPT = 16,
+};
+
+struct line {
+    struct line *next;
+    char *text;
+    char *origin; /* NULL for what was typed */
+    int depth;    /* of scripts that read scripts */
+};
+
+enum stage {
+    STAGE_IDLE,
+    STAGE_WAITING, /* the handler wants to be called again */
+    STAGE_ASKING,  /* it runs again if the user consents */
+    STAGE_ENDING,  /* the handler is done, but the session may still be carrying it out */
+};
+
+struct interpreter {
+    struct session *session;
+    struct catalog catalog;
+    struct interpreter_events events;
+    void *data;
+
+    struct line *queue;
+    struct line **insertion; /* where a running handler's lines go; NULL outside one */
+    struct line *current;
+    enum stage stage;
+    void *state;
+    bool begun; /* some command has needed the session */
+    bool quit;
+};
+
+static void free_line(struct line *line)
+{
+    if (!line)
+        return;
+    free(line->text);
+    free(line->origin);
+    free(line);
+}
+
+static void drop_queue(struct interpreter *interpreter)
+{
+    while (interpreter->queue) {
+        struct line *line = interpreter->queue;
+        interpreter->queue = line->next;
+        free_line(line);
+    }
+    if (interpreter->insertion)
+        interpreter->insertion = &interpreter->queue;
+}
+
+static void end_current(struct interpreter *interpreter)
+{
+    free_line(interpreter->current);
+    interpreter->current = NULL;
+    interpreter->stage = STAGE_IDLE;
+    interpreter->state = NULL;
+}
+
+static void tell(struct interpreter *interpreter, void (*listener)(void *, const char *),
+                 struct buffer *text)
+{
+    struct buffer safe = {0};
+    text_append_safe_lines(&safe, text->data, text->length);
+    if (listener && safe.length)
+        listener(interpreter->data, safe.data);
+    buffer_release(&safe);
+    buffer_release(text);
+}
+
+static void tell_aside(struct interpreter *interpreter, struct buffer *text)
+{
+    const struct interpreter_events *events = &interpreter->events;
+    tell(interpreter, events->notice ? events->notice : events->print, text);
+}
+
+static void tell_notices(struct interpreter *interpreter)
+{
+    struct buffer notices = {0};
+    session_take_notices(interpreter->session, &notices);
+    tell_aside(interpreter, &notices);
+}
+
+static void tell_error(struct interpreter *interpreter, const struct line *line,
+                       const struct error *error)
+{
+    struct buffer text = {0};
+    if (line && line->origin)
+        buffer_printf(&text, "%s: ", line->origin);
+    buffer_append_text(&text, error->message);
+    tell_notices(interpreter);
+    tell(interpreter, interpreter->events.error, &text);
+}
+
+/* Fills in the rest of the call, and makes it. */
+static enum command_result call_handler(struct interpreter *interpreter, const char *text,
+                                        struct call *call)
+{
+    struct buffer out = {0};
+    struct buffer aside = {0};
+    const struct entry *entry =
+        catalog_find(&interpreter->catalog, text, &call->argument, call->error);
+    if (!entry)
+        return COMMAND_FAILED;
+    const struct command *command = entry->command;
+    bool has_argument = *call->argument;
+    bool needs_argument = *command->usage && *command->usage != '[';
+    if (has_argument ? !*command->usage : needs_argument) {
+        error_set(call->error, "usage: %s%s%s", command->name, needs_argument ? " " : "",
+                  command->usage);
+        return COMMAND_FAILED;
+    }
+    call->interpreter = interpreter;
+    call->session = interpreter->session;
+    call->data = entry->data;
+    call->out = &out;
+    call->aside = &aside;
+    enum command_result result = command->run(call);
+    tell_notices(interpreter);
+    tell_aside(interpreter, &aside);
+    tell(interpreter, interpreter->events.print, &out);
+    call->out = call->aside = NULL;
+    return result;
+}
+
+static void run_current(struct interpreter *interpreter, bool cancelled)
+{
+    struct error error;
+    struct call call = {.error = &error,
+                        .first = interpreter->stage != STAGE_WAITING,
+                        .cancelled = cancelled,
+                        .state = interpreter->state};
+    interpreter->insertion = &interpreter->queue;
+    enum command_result result = call_handler(interpreter, interpreter->current->text, &call);
+    interpreter->insertion = NULL;
+    interpreter->state = result == COMMAND_WAITING ? call.state : NULL;
+    interpreter->stage = result == COMMAND_WAITING ? STAGE_WAITING : STAGE_ENDING;
+    if (result != COMMAND_FAILED || cancelled)
+        return;
+    if (session_status(interpreter->session).question) {
+        interpreter->stage = STAGE_ASKING;
+        return;
+    }
+    drop_queue(interpreter);
+    tell_error(interpreter, interpreter->current, &error);
+}
+
+static void cancel(struct interpreter *interpreter)
+{
+    drop_queue(interpreter);
+    /* A handler that interrupts has nothing to be told. */
+    if (interpreter->insertion)
+        return;
+    if (interpreter->stage == STAGE_WAITING)
+        run_current(interpreter, true);
+    end_current(interpreter);
+}
+
+static bool is_immediate(const struct interpreter *interpreter, const char *text)
+{
+    const struct command *command = interpreter_find(interpreter, text, NULL);
+    return command && command->immediate;
+}
+
+static bool start_next(struct interpreter *interpreter)
+{
+    struct line *line = interpreter->queue;
+    if (!line || interpreter->quit)
+        return false;
+    /* Key bindings from the init file should work while the compiler is starting. */
+    bool early = !interpreter->begun && is_immediate(interpreter, line->text);
+    if (!early && session_is_busy(interpreter->session))
+        return false;
+    interpreter->begun |= !early;
+    interpreter->queue = line->next;
+    interpreter->current = line;
+    run_current(interpreter, false);
+    return interpreter->stage == STAGE_ENDING;
+}
+
+/* Returns whether there may be more to do at once. */
+static bool carry_on(struct interpreter *interpreter)
+{
+    struct session *session = interpreter->session;
+    struct error error;
+    if (session_take_failure(session, &error)) {
+        tell_error(interpreter, interpreter->current, &error);
+        cancel(interpreter);
+    }
+    tell_notices(interpreter);
+    switch (interpreter->stage) {
+    case STAGE_IDLE:
+        return start_next(interpreter);
+    case STAGE_ENDING:
+        if (interpreter->begun && session_is_busy(session))
+            return false;
+        end_current(interpreter);
+        return true;
+    case STAGE_ASKING:
+        if (session_status(session).question)
+            return false;
+        if (!session_has_consent(session)) {
+            cancel(interpreter);
+            return false;
+        }
+        break;
+    case STAGE_WAITING:
+        break;
+    }
+    run_current(interpreter, false);
+    return interpreter->stage == STAGE_ENDING;
+}
+
+void interpreter_poll(struct interpreter *interpreter)
+{
+    while (!interpreter->insertion && carry_on(interpreter))
+        continue;
+}
+
+/* Returns NULL for a line with nothing to do. */
+static struct line *make_line(const char *text, const char *origin, int depth)
+{
+    char *copy = string_copy(text);
+    const char *trimmed = text_trim(copy);
+    struct line *line = NULL;
+    if (*trimmed && *trimmed != '#') {
+        line = memory_allocate(1, sizeof *line);
+        *line = (struct line){
+            .text = string_copy(trimmed), .origin = string_copy(origin), .depth = depth};
+    }
+    free(copy);
+    return line;
+}
+
+static struct line **queue_end(struct interpreter *interpreter)
+{
+    struct line **end = &interpreter->queue;
+    while (*end)
+        end = &(*end)->next;
+    return end;
+}
+
+/* Returns the place after the line. */
+static struct line **put(struct line **place, struct line *line)
+{
+    if (!line)
+        return place;
+    line->next = *place;
+    *place = line;
+    return &line->next;
+}
+
+void interpreter_submit(struct interpreter *interpreter, const char *text, const char *origin)
+{
+    struct line *line = make_line(text, origin, 0);
+    if (!line || origin || !is_immediate(interpreter, line->text)) {
+        put(queue_end(interpreter), line);
+        return;
+    }
+    struct error error;
+    struct call call = {.error = &error, .first = true};
+    if (call_handler(interpreter, line->text, &call) == COMMAND_FAILED)
+        tell_error(interpreter, NULL, &error);
+    free_line(line);
+}
+
+void interpreter_insert(struct interpreter *interpreter, const char *text)
+{
+    const struct line *by = interpreter->insertion ? interpreter->current : NULL;
+    if (by)
+        interpreter->insertion =
+            put(interpreter->insertion, make_line(text, by->origin, by->depth));
+    else
+        put(queue_end(interpreter), make_line(text, NULL, 0));
+}
+
+static bool read_script(const char *path, int depth, struct buffer *script, struct error *error)
+{
+    if (depth > DEEPEST_SCRIPT)
+        return FAIL(error, "scripts are nested more than %d deep at %s", DEEPEST_SCRIPT, path);
+    if (!file_read(path, LARGEST_SCRIPT, script, error))
+        return false;
+    if (strlen(buffer_text(script)) != script->length)
+        return FAIL(error, "%s holds a NUL byte; a script must be UTF-8 text", path);
+    if (text_starts_with(buffer_text(script), "\xef\xbb\xbf"))
+        buffer_consume(script, 3);
+    return true;
+}
+
+bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error)
+{
+    struct buffer script = {0};
+    int depth = interpreter->insertion ? interpreter->current->depth + 1 : 1;
+    bool read = read_script(path, depth, &script, error);
+    struct line **place = interpreter->insertion ? interpreter->insertion : queue_end(interpreter);
+    const char *at = read ? buffer_text(&script) : "";
+    for (size_t number = 1; *at; number++) {
+        char *text = string_copy_part(at, strcspn(at, "\r\n"));
+        char *origin = string_format("%s:%zu", path, number);
+        place = put(place, make_line(text, origin, depth));
+        at += strlen(text);
+        at += text_starts_with(at, "\r\n") ? 2 : *at != '\0';
+        free(text);
+        free(origin);
+    }
+    if (interpreter->insertion)
+        interpreter->insertion = place;
+    buffer_release(&script);
+    return read;
+}
+
+size_t interpreter_complete(struct interpreter *interpreter, const char *line,
+                            struct strings *words)
+{
+    size_t start = strlen(line);
+    while (start && (isalnum((unsigned char)line[start - 1]) || strchr("_-", line[start - 1])))
+        start--;
+    char *before = string_copy_part(line, start);
+    struct strings all = {0};
+    struct call call = {.interpreter = interpreter, .session = interpreter->session};
+    const struct entry *entry = catalog_find(&interpreter->catalog, before, &call.argument, NULL);
+    if (!entry) {
+        catalog_complete(&interpreter->catalog, before, &all);
+    } else if (entry->command->complete) {
+        call.data = entry->data;
+        entry->command->complete(&call, &all);
+    }
+    strings_sort(&all);
+    for (size_t i = 0; i < all.count; i++)
+        if (text_starts_with(all.items[i], line + start) &&
+            (!i || strcmp(all.items[i - 1], all.items[i]) != 0))
+            strings_add(words, all.items[i]);
+    strings_release(&all);
+    free(before);
+    return start;
+}
+
+struct interpreter *interpreter_new(struct session *session)
+{
+    struct interpreter *interpreter = memory_allocate(1, sizeof *interpreter);
+    interpreter->session = session;
+    add_motion_commands(interpreter);
+    add_breakpoint_commands(interpreter);
+    add_policy_commands(interpreter);
+    add_whatif_commands(interpreter);
+    add_branch_commands(interpreter);
+    add_info_commands(interpreter);
+    add_general_commands(interpreter);
+    return interpreter;
+}
+
+void interpreter_free(struct interpreter *interpreter)
+{
+    if (!interpreter)
+        return;
+    interpreter->events = (struct interpreter_events){0};
+    cancel(interpreter);
+    catalog_release(&interpreter->catalog);
+    free(interpreter);
+}
+
+void interpreter_listen(struct interpreter *interpreter, const struct interpreter_events *events,
+                        void *data)
+{
+    interpreter->events = events ? *events : (struct interpreter_events){0};
+    interpreter->data = data;
+}
+
+void interpreter_add_commands(struct interpreter *interpreter, const struct command *commands,
+                              size_t count, void *data)
+{
+    catalog_add(&interpreter->catalog, commands, count, data);
+}
+
+size_t interpreter_command_count(const struct interpreter *interpreter)
+{
+    return interpreter->table.count;
+}
+
+const struct command *interpreter_command(const struct interpreter *interpreter, size_t number)
+{
+    return interpreter->table.entries[number].command;
+}
+
+const struct command *interpreter_find(const struct interpreter *interpreter, const char *line,
+                                       struct error *error)
+{
+    const char *argument = NULL;
+    const struct entry *entry = catalog_find(&interpreter->catalog, line, &argument, error);
+    return entry ? entry->command : NULL;
+}
+
+bool interpreter_is_busy(const struct interpreter *interpreter)
+{
+    return interpreter->current || interpreter->queue;
+}
+
+void interpreter_interrupt(struct interpreter *interpreter)
+{
+    session_interrupt(interpreter->session);
+    cancel(interpreter);
+}
+
+void interpreter_quit(struct interpreter *interpreter)
+{
+    interpreter->quit = true;
+}
+
+bool interpreter_has_quit(const struct interpreter *interpreter)
+{
+    return interpreter->quit;
+}

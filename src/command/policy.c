@@ -1,0 +1,143 @@
+/* Commands that choose the policy, question it, or search for better advice. */
+#include "catalog.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/analysis/attribution.h"
+#include "mlgodb/analysis/tune.h"
+#include "mlgodb/base/text.h"
+
+static enum command_result policy(struct call *call)
+{
+    if (*call->argument && !session_set_policy(call->session, call->argument, call->error))
+        return COMMAND_FAILED;
+    struct buffer *out = *call->argument ? call->aside : call->out;
+    buffer_append_text(out, "policy ");
+    policies_describe(session_policies(call->session), session_advisors(call->session), out);
+    buffer_append_byte(out, '\n');
+    return COMMAND_DONE;
+}
+
+static void complete_policy(struct call *call, struct strings *words)
+{
+    if (strstr(call->argument, "expr:"))
+        complete_expression(call, words);
+    else
+        strings_split(words,
+                      "default always never first-legal random: expr: model: exec: trace:", NULL);
+}
+
+static enum command_result explain(struct call *call)
+{
+    struct decision decision = {0};
+    struct attribution attribution = {0};
+    bool explained = session_current(call->session, &decision, call->error) &&
+                     attribution_compute(&attribution,
+                                         policies_get(session_policies(call->session),
+                                                      decision.schema->advisor->kind, false),
+                                         session_timeline(call->session), &decision, call->error);
+    if (explained)
+        attribution_format(&attribution, &decision, call->out);
+    attribution_release(&attribution);
+    decision_release(&decision);
+    return command_result_of(explained);
+}
+
+struct tuning {
+    struct tune *search;
+    bool ended;
+};
+
+static void on_tuned(void *data)
+{
+    struct tuning *tuning = data;
+    tuning->ended = true;
+}
+
+static bool start_tune(struct call *call, struct tuning *tuning)
+{
+    static const struct tune_events events = {.finished = on_tuned};
+    double budget = TUNE_DEFAULT_BUDGET;
+    if (*call->argument &&
+        (!text_parse_real(call->argument, &budget) || !isfinite(budget) || budget <= 0))
+        return FAIL(call->error, "expected a number of seconds, not '%s'", call->argument);
+    struct build_options trials;
+    if (!session_prepare_trials(call->session, &trials, call->error))
+        return false;
+    /* Past the last decision there would be nothing left to tune, so all of it is. */
+    struct timeline *timeline = session_timeline(call->session);
+    int64_t cursor = session_status(call->session).cursor;
+    int64_t fixed = cursor < timeline_count(timeline) ? cursor : 0;
+    tuning->search = tune_start(&(struct tune_options){.loop = trials.loop,
+                                                       .plan = trials.plan,
+                                                       .timeline = timeline,
+                                                       .fixed = fixed,
+                                                       .checkpoints = trials.checkpoints,
+                                                       .budget = budget,
+                                                       .timeout = trials.timeout,
+                                                       .events = &events,
+                                                       .data = tuning},
+                                call->error);
+    if (tuning->search)
+        buffer_printf(call->aside,
+                      "tuning from decision %" PRId64 " for up to %g s; Ctrl-C keeps the best\n",
+                      fixed, budget);
+    return tuning->search != NULL;
+}
+
+static bool adopt_best(struct call *call, struct tune *search)
+{
+    struct tune_progress progress = tune_progress(search);
+    if (!tune_best(search))
+        return FAIL(call->error, "tune: %s",
+                    tune_failure(search) ? tune_failure(search) : "it was stopped too early");
+    if (!session_adopt(call->session, tune_best(search), call->error))
+        return false;
+    buffer_printf(call->out,
+                  "tuned from %.10g to %.10g with %" PRId64 " overrides, in %" PRId64
+                  " trials; this is branch %d\n",
+                  progress.start_cost, progress.best_cost, progress.overrides, progress.trials,
+                  timeline_current_branch(session_timeline(call->session)));
+    return true;
+}
+
+static enum command_result tune(struct call *call)
+{
+    if (call->first)
+        call->state = memory_allocate(1, sizeof(struct tuning));
+    struct tuning *tuning = call->state;
+    bool adopted = !call->first || start_tune(call, tuning);
+    if (adopted && !call->cancelled && !tuning->ended)
+        return COMMAND_WAITING;
+    if (adopted) {
+        tune_stop(tuning->search);
+        adopted = adopt_best(call, tuning->search);
+    }
+    tune_free(tuning->search);
+    free(tuning);
+    return command_result_of(adopted);
+}
+
+static const struct command commands[] = {
+    {.name = "policy",
+     .usage = "[[ADVISOR=]SPEC]",
+     .summary = "Choose what makes the suggestions, or show it.",
+     .run = policy,
+     .complete = complete_policy},
+    {.name = "explain",
+     .usage = "",
+     .summary = "Rank the features by their effect on the model's choice.",
+     .run = explain},
+    {.name = "tune",
+     .usage = "[SECONDS]",
+     .summary = "Search from the cursor on for advice that gives a smaller object.",
+     .run = tune},
+};
+
+void add_policy_commands(struct interpreter *interpreter)
+{
+    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
+}

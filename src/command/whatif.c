@@ -1,0 +1,110 @@
+/* The whatif command's report. */
+#include "catalog.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/session/whatif.h"
+
+enum {
+    CHANGES_SHOWN = 20
+};
+
+static void append_change(const struct function_change *change, struct buffer *out)
+{
+    char *name = text_demangle(change->name, true);
+    if (change->before < 0)
+        buffer_printf(out, "    appeared  %" PRId64 " B  ", change->after);
+    else if (change->after < 0)
+        buffer_printf(out, "    vanished  %" PRId64 " B  ", change->before);
+    else
+        buffer_printf(out, "    changed   %" PRId64 " -> %" PRId64 " B  ", change->before,
+                      change->after);
+    text_append_safe(out, name);
+    buffer_append_byte(out, '\n');
+    free(name);
+}
+
+static void append_alternative(const struct alternative *alternative,
+                               const struct outcome *reference, struct buffer *out)
+{
+    const struct outcome *outcome = alternative->outcome;
+    double cost = 0;
+    buffer_printf(out, "if %s: ", alternative->label);
+    if (!outcome_succeeded(outcome)) {
+        buffer_printf(out, "%s\n", outcome->message ? outcome->message : "the compile fails");
+        return;
+    }
+    buffer_printf(out, "%" PRId64 " B", outcome->size);
+    if (alternative->reference)
+        buffer_append_text(out, " (the present choice)");
+    else if (outcome_succeeded(reference))
+        buffer_printf(out, " (%+" PRId64 ")", outcome->size - reference->size);
+    if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
+        buffer_printf(out, ", score %.10g", cost);
+    buffer_append_text(out, outcome->capped ? ", at the size cap\n" : "\n");
+    for (size_t i = 0; i < alternative->change_count && i < CHANGES_SHOWN; i++)
+        append_change(&alternative->changes[i], out);
+    if (alternative->change_count > CHANGES_SHOWN)
+        buffer_printf(out, "    and %zu more\n", alternative->change_count - CHANGES_SHOWN);
+}
+
+/* The first changed function that the glob matches, with its alternative; or NULL. */
+static const char *select_function(const struct whatif_result *result, const char *glob,
+                                   size_t *alternative)
+{
+    for (*alternative = 0; *alternative < result->count; ++*alternative) {
+        const struct alternative *candidate = &result->alternatives[*alternative];
+        for (size_t i = 0; i < candidate->change_count; i++)
+            if (symbol_matches(glob, candidate->changes[i].name))
+                return candidate->changes[i].name;
+    }
+    return NULL;
+}
+
+static enum command_result report(struct call *call, const struct whatif_result *result)
+{
+    size_t chosen = 0;
+    const char *function = select_function(result, *call->argument ? call->argument : "*", &chosen);
+    if (!function && *call->argument)
+        return command_result_of(
+            FAIL(call->error, "no alternative changes a function called %s", call->argument));
+    const char *diff = function ? session_whatif_diff(call->session, chosen, function) : "";
+    if (!diff)
+        return COMMAND_WAITING;
+    for (size_t i = 0; i < result->count; i++)
+        append_alternative(&result->alternatives[i], result->alternatives[0].outcome, call->out);
+    if (function && *diff) {
+        char *name = text_demangle(function, true);
+        buffer_printf(call->out, "--- %s, if %s\n+++ %s, if %s\n%s%s", name,
+                      result->alternatives[0].label, name, result->alternatives[chosen].label, diff,
+                      text_ends_with(diff, "\n") ? "" : "\n");
+        free(name);
+    }
+    return COMMAND_DONE;
+}
+
+static enum command_result whatif(struct call *call)
+{
+    if (call->first && !session_start_whatif(call->session, call->error))
+        return COMMAND_FAILED;
+    const struct whatif_result *result = session_whatif(call->session);
+    /* The screen shows the result as it comes, and the user goes on meanwhile. */
+    if (call->cancelled || !result || (session_is_interactive(call->session) && !*call->argument))
+        return COMMAND_DONE;
+    return result->finished ? report(call, result) : COMMAND_WAITING;
+}
+
+static const struct command commands[] = {
+    {.name = "whatif",
+     .alias = "w",
+     .usage = "[FUNCTION]",
+     .summary = "Finish the compile under each alternative here, and compare the code.",
+     .run = whatif},
+};
+
+void add_whatif_commands(struct interpreter *interpreter)
+{
+    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
+}
