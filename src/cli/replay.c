@@ -1,0 +1,116 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "debugger.h"
+#include "mlgodb/analysis/out_folder.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/ui/ui.h"
+
+static unsigned advisors_of(const struct timeline *timeline)
+{
+    const struct recording *recording = timeline_recording(timeline);
+    return recording && !recording->channel ? recording->advisors : ADVISOR_BIT(ADVISOR_KINDS) - 1;
+}
+
+static int debug_timeline(const struct arguments *arguments, struct timeline *timeline,
+                          struct timeline *compared)
+{
+    struct error error;
+    struct loop *loop = cli_loop();
+    /* The recorded policy is never taken up: an exec: policy would run a program. */
+    struct policies *policies = cli_policies(arguments, loop, advisors_of(timeline), &error);
+    int status = EXIT_FINE;
+    if (policies && policies_prepare(policies, timeline, &error))
+        status = debugger_run(
+            arguments,
+            (struct session_options){.loop = loop, .timeline = timeline, .policies = policies},
+            compared);
+    else
+        status = cli_fail(EXIT_TROUBLE, &error);
+    policies_free(policies);
+    loop_free(loop);
+    return status;
+}
+
+int cli_replay(const struct arguments *arguments, const char *path, const char *compared)
+{
+    struct error error;
+    struct timeline *first = cli_open_with(timeline_open_lazily, path, &error);
+    struct timeline *second = first && compared ? cli_open(compared, &error) : NULL;
+    int status = first && (second || !compared) ? debugger_check_terminal(arguments)
+                                                : cli_fail(EXIT_TROUBLE, &error);
+    if (status == EXIT_FINE)
+        status = debug_timeline(arguments, first, second);
+    timeline_close(second, NULL);
+    return timeline_close(first, &error) ? status : cli_fail(EXIT_TROUBLE, &error);
+}
+
+static int browse(const struct arguments *arguments, const struct module_listing *listing)
+{
+    struct error error;
+    int status = EXIT_FINE;
+    for (ptrdiff_t chosen = 0; status == EXIT_FINE;) {
+        struct loop *loop = cli_loop();
+        bool shown =
+            ui_choose(loop, listing->title, listing->heading, &listing->lines, &chosen, &error);
+        loop_free(loop);
+        if (!shown)
+            return cli_fail(EXIT_TROUBLE, &error);
+        if (chosen < 0)
+            break;
+        if (*listing->traces.items[chosen])
+            status = cli_replay(arguments, listing->traces.items[chosen], NULL);
+    }
+    return status;
+}
+
+static int replay_module(const struct arguments *arguments, const char *folder, const char *name)
+{
+    char *plain = string_format("%s/%s.trace", folder, name);
+    int status = cli_replay(arguments, plain, NULL);
+    free(plain);
+    return status;
+}
+
+static int replay_folder(const struct arguments *arguments, const char *folder)
+{
+    struct module_listing listing = {0};
+    struct error error;
+    int status = EXIT_FINE;
+    if (!out_folder_list(folder, &listing, &error)) {
+        status = cli_fail(EXIT_TROUBLE, &error);
+    } else if (debugger_has_terminal() && !arguments_have(arguments, "batch")) {
+        status = browse(arguments, &listing);
+    } else {
+        printf("%s\n%s\n", listing.title, listing.heading);
+        for (size_t i = 0; i < listing.lines.count; i++)
+            puts(listing.lines.items[i]);
+    }
+    module_listing_release(&listing);
+    return status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    const struct strings *operands = &arguments->operands;
+    const char *path = operands->count ? operands->items[0] : NULL;
+    if (path && folder_exists(path))
+        return operands->count > 1 ? replay_module(arguments, path, operands->items[1])
+                                   : replay_folder(arguments, path);
+    if (operands->count > 1)
+        return cli_usage_error(arguments,
+                               "a module can be named only after a corpus's --out folder");
+    return cli_replay(arguments, path, NULL);
+}
+
+const struct subcommand subcommand_replay = {
+    .name = "replay",
+    .usage = "[OPTIONS] [FILE | FOLDER [MODULE]]",
+    .summary = "open a trace, a log or a corpus's results in the debugger",
+    .example = "mlgodb replay --ex 'break if advice != default' --ex continue",
+    .options = (const struct option_spec *const[]){DEBUGGER_OPTIONS, &option_policy, &option_sites,
+                                                   &option_timeout, &option_max_decisions,
+                                                   &option_no_checkpoints, NULL},
+    .most_operands = 2,
+    .run = run,
+};
