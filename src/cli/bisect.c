@@ -1,0 +1,289 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/analysis/bisect.h"
+#include "mlgodb/analysis/summary.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/cli/common.h"
+#include "mlgodb/cli/corpus_options.h"
+#include "mlgodb/session/rerun.h"
+#include "mlgodb/wire/json.h"
+#include "progress.h"
+
+static const struct option_spec option_test = {
+    .name = "test",
+    .type = OPTION_TEXT,
+    .value = "COMMAND",
+    .help = "the fault is that COMMAND FILE fails; 125 skips, and 128 up stops"};
+static const struct option_spec option_reference = {
+    .name = "policy",
+    .type = OPTION_TEXT,
+    .value = "[ADVISOR=]SPEC",
+    .help = "compare against this policy, not the default"};
+
+struct bisector {
+    const struct arguments *arguments;
+    struct loop *loop;
+    struct timeline *trace;
+    struct rerun rerun;
+    struct bisection result;
+    struct progress_line line;
+    char *written; /* the path of the culprits' trace, or NULL */
+    int signal_number;
+};
+
+static bool proceed(void *data, const struct bisection *so_far)
+{
+    struct bisector *bisector = data;
+    progress_show(&bisector->line, -1, "%zu of %zu overrides left after %zu builds",
+                  so_far->suspects, so_far->overrides, so_far->trials);
+    bisector->signal_number = cli_take_signal(bisector->loop);
+    return !bisector->signal_number;
+}
+
+/* A --score on the command line replaces the trace's. */
+static bool make_plan(struct bisector *bisector, struct error *error)
+{
+    const char *score = arguments_text(bisector->arguments, "score");
+    if (!rerun_check(bisector->trace, error))
+        return false;
+    cli_announce(timeline_recording(bisector->trace));
+    if (!rerun_open(&bisector->rerun, bisector->trace, true, error))
+        return false;
+    if (!score)
+        return true;
+    struct recording recording;
+    recording_copy(&recording, plan_recording(bisector->rerun.plan));
+    free(recording.score);
+    recording.score = string_copy(score);
+    plan_free(bisector->rerun.plan);
+    bisector->rerun.plan = plan_new(&recording, true, error);
+    recording_release(&recording);
+    return bisector->rerun.plan != NULL;
+}
+
+static bool search(struct bisector *bisector, struct error *error)
+{
+    const struct arguments *arguments = bisector->arguments;
+    struct bisect_options options = {
+        .loop = bisector->loop,
+        .plan = bisector->rerun.plan,
+        .trace = bisector->trace,
+        .reference = cli_policy_source(arguments),
+        .checkpoints =
+            arguments_have(arguments, "no-checkpoints") ? NULL : checkpoints_new(bisector->loop),
+        .test = arguments_text(arguments, "test"),
+        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
+        .timeout = arguments_number(arguments, "timeout", 0),
+        .max_decisions = arguments_count(arguments, "max-decisions", 0),
+        .proceed = proceed,
+        .data = bisector,
+    };
+    bool done = bisect(&options, &bisector->result, error);
+    progress_end(&bisector->line);
+    checkpoints_free(options.checkpoints);
+    return done;
+}
+
+static bool write_trace(struct bisector *bisector, struct error *error)
+{
+    struct timeline *culprits = bisector->result.timeline;
+    if (!culprits)
+        return true;
+    struct timeline *place =
+        cli_create_trace(bisector->arguments, timeline_recording(culprits), error);
+    if (!place)
+        return false;
+    bisector->written = string_copy(timeline_path(place));
+    return timeline_close(place, error) &&
+           (!bisector->written || timeline_save(culprits, bisector->written, true, error));
+}
+
+/* Dropping earlier overrides moves a decision. Returns its index in the culprits' trace, or -1. */
+static int64_t new_index(const struct bisector *bisector, int64_t index)
+{
+    struct timeline *culprits = bisector->result.timeline;
+    struct buffer wanted = {0};
+    struct buffer key = {0};
+    timeline_key(bisector->trace, index, &wanted);
+    int64_t at = timeline_count(culprits);
+    while (--at >= 0) {
+        timeline_key(culprits, at, &key);
+        if (strcmp(key.data, wanted.data) == 0)
+            break;
+    }
+    buffer_release(&wanted);
+    buffer_release(&key);
+    return at;
+}
+
+static const char *reference_name(const struct bisector *bisector)
+{
+    return bisector->result.against_plain                  ? "the plain build"
+           : arguments_have(bisector->arguments, "policy") ? "the second policy"
+                                                           : "mlgodb's stand-in for the default";
+}
+
+static void append_costs(const struct bisector *bisector, const char *label, double cost,
+                         struct buffer *out)
+{
+    const struct bisection *result = &bisector->result;
+    if (isnan(cost - result->reference_cost))
+        return;
+    buffer_printf(out, "%s: ", label);
+    summary_comparison(cost, result->reference_cost,
+                       plan_recording(bisector->rerun.plan)->score != NULL, out);
+    buffer_append_byte(out, '\n');
+}
+
+static void append_culprit(const struct bisector *bisector, int64_t index, struct buffer *out)
+{
+    struct decision decision = {0};
+    if (timeline_get(bisector->trace, index, &decision, NULL)) {
+        buffer_append_text(out, "  ");
+        decision_describe(&decision, out);
+        buffer_append_text(out, ": ");
+        decision.schema->advisor->label(decision.schema, decision.advice, out);
+        buffer_append_byte(out, '\n');
+    }
+    decision_release(&decision);
+}
+
+static void append_culprits(const struct bisector *bisector, const char *fault, struct buffer *out)
+{
+    const struct bisection *result = &bisector->result;
+    buffer_printf(out, "%zu of %zu overrides %s enough for the fault (%s), found in %zu builds:\n",
+                  result->culprit_count, result->overrides,
+                  result->culprit_count == 1 ? "is" : "are", fault, result->trials);
+    for (size_t i = 0; i < result->culprit_count; i++)
+        append_culprit(bisector, result->culprits[i], out);
+    const struct outcome *outcome = timeline_outcome(result->timeline);
+    append_costs(bisector, "the culprits alone", summary_cost_of(outcome), out);
+    if (outcome->capped)
+        buffer_append_text(out, "with them, the inliner reaches its size cap\n");
+    if (result->skipped)
+        buffer_printf(out, "%zu builds were skipped, so a smaller set may exist\n",
+                      result->skipped);
+}
+
+static void append_blame(const struct bisector *bisector, struct buffer *out)
+{
+    const struct bisection *result = &bisector->result;
+    char *fault =
+        result->fault == FAULT_COST
+            ? string_format("worse than %s", reference_name(bisector))
+            : string_copy(result->fault == FAULT_TEST ? "the test fails" : "the compiler fails");
+    if (result->blame == BLAME_OVERRIDES)
+        append_culprits(bisector, fault, out);
+    else if (result->blame == BLAME_NOTHING)
+        buffer_printf(out, "nothing to blame: the trace does not show the fault (%s)\n", fault);
+    else
+        buffer_printf(out, "%s: the fault (%s) shows without any override\n",
+                      result->blame == BLAME_SIZE_CAP ? "the size cap is to blame, not a decision"
+                                                      : "no decision is to blame",
+                      fault);
+    if (result->timeline && result->blame != BLAME_OVERRIDES)
+        append_costs(bisector, "without overrides",
+                     summary_cost_of(timeline_outcome(result->timeline)), out);
+    append_costs(bisector, "the whole trace", result->trace_cost, out);
+    free(fault);
+}
+
+static void print_report(const struct bisector *bisector)
+{
+    const struct bisection *result = &bisector->result;
+    struct buffer text = {0};
+    struct buffer safe = {0};
+    append_blame(bisector, &text);
+    if (bisector->written) {
+        int64_t first = result->culprit_count ? new_index(bisector, result->culprits[0]) : -1;
+        buffer_append_text(&text, "to look: mlgodb replay ");
+        if (first >= 0)
+            buffer_printf(&text, "--ex 'goto %" PRId64 "' ", first);
+        strings_quote_word(bisector->written, &text);
+        buffer_append_byte(&text, '\n');
+    }
+    text_append_safe_lines(&safe, text.data, text.length);
+    fputs(safe.data, stdout);
+    buffer_release(&text);
+    buffer_release(&safe);
+}
+
+static void print_json(const struct bisector *bisector)
+{
+    static const char *const faults[] = {
+        [FAULT_COST] = "size", [FAULT_TEST] = "test", [FAULT_COMPILE] = "compile"};
+    static const char *const blames[] = {[BLAME_NOTHING] = "nothing",
+                                         [BLAME_OVERRIDES] = "overrides",
+                                         [BLAME_SIZE_CAP] = "size-cap",
+                                         [BLAME_ELSEWHERE] = "elsewhere"};
+    const struct bisection *result = &bisector->result;
+    json_t *culprits = json_array();
+    for (size_t i = 0; i < result->culprit_count; i++)
+        json_array_append_new(culprits, json_integer(result->culprits[i]));
+    double cost =
+        result->timeline ? summary_cost_of(timeline_outcome(result->timeline)) : result->trace_cost;
+    cli_print_json(json_pack(
+        "{so ss ss sI sI sI so so so}", "culprits", culprits, "fault", faults[result->fault],
+        "blame", blames[result->blame], "overrides", (json_int_t)result->overrides, "trials",
+        (json_int_t)result->trials, "skipped", (json_int_t)result->skipped, "size",
+        summary_cost_json(cost), "baseline_size", summary_cost_json(result->reference_cost),
+        "trace", bisector->written ? json_from_text(bisector->written) : json_null()));
+}
+
+static int report(const struct bisector *bisector)
+{
+    if (!arguments_have(bisector->arguments, "json"))
+        print_report(bisector);
+    else
+        print_json(bisector);
+    if (arguments_have(bisector->arguments, "json") && bisector->result.blame == BLAME_SIZE_CAP)
+        cli_say("the size cap is to blame, not a decision");
+    return bisector->result.blame == BLAME_NOTHING ? EXIT_FINE : EXIT_FINDING;
+}
+
+static int run_bisect(const struct arguments *arguments)
+{
+    const char *path = arguments_text(arguments, "trace");
+    if (path && arguments_have(arguments, "no-trace"))
+        return cli_usage_error(arguments, "--trace and --no-trace contradict each other");
+    if (path && file_exists(path) && !arguments_have(arguments, "force")) {
+        cli_say("%s exists; --force replaces it", path);
+        return EXIT_TROUBLE;
+    }
+    struct error error;
+    struct bisector bisector = {.arguments = arguments};
+    bisector.trace =
+        cli_open(arguments->operands.count ? arguments->operands.items[0] : NULL, &error);
+    bisector.loop = cli_loop();
+    bool done = bisector.trace && make_plan(&bisector, &error) && search(&bisector, &error) &&
+                write_trace(&bisector, &error);
+    int status =
+        done ? report(&bisector)
+             : cli_fail(bisector.signal_number ? 128 + bisector.signal_number : EXIT_TROUBLE,
+                        &error);
+    bisection_release(&bisector.result);
+    rerun_release(&bisector.rerun);
+    timeline_close(bisector.trace, NULL);
+    loop_free(bisector.loop);
+    free(bisector.written);
+    return status;
+}
+
+const struct subcommand subcommand_bisect = {
+    .name = "bisect",
+    .usage = "[OPTIONS] [TRACE]",
+    .summary = "find the overrides that make an object bigger, or a test fail",
+    .example = "mlgodb bisect results/image.c.trace --trace culprits.trace",
+    .options = (const struct option_spec *const[]){&option_test, &option_reference, &option_score,
+                                                   &option_trace, &option_no_trace, &option_force,
+                                                   &option_jobs, &option_timeout,
+                                                   &option_max_decisions, &option_sites,
+                                                   &option_no_checkpoints, &option_json, NULL},
+    .most_operands = 1,
+    .run = run_bisect,
+};
