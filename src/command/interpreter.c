@@ -387,12 +387,12 @@ void interpreter_add_commands(struct interpreter *interpreter, const struct comm
 
 size_t interpreter_command_count(const struct interpreter *interpreter)
 {
-    return interpreter->table.count;
+    return interpreter->catalog.count;
 }
 
 const struct command *interpreter_command(const struct interpreter *interpreter, size_t number)
 {
-    return interpreter->table.entries[number].command;
+    return interpreter->catalog.entries[number].command;
 }
 
 const struct command *interpreter_find(const struct interpreter *interpreter, const char *line,
