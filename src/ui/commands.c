@@ -1,0 +1,242 @@
+/* The commands that the screen adds. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "screen.h"
+
+static void complete_pane(struct call *call, struct strings *words)
+{
+    const struct ui *ui = call->data;
+    for (int id = 0; id < PANES; id++)
+        strings_add(words, ui->panes[id].type->name);
+}
+
+static void complete_move(struct call *call, struct strings *words)
+{
+    (void)call;
+    for (int move = 0; move < MOVES; move++)
+        strings_add(words, move_names[move]);
+}
+
+static void complete_key(struct call *call, struct strings *words)
+{
+    for (size_t i = 0; i < interpreter_command_count(call->interpreter); i++)
+        strings_add(words, interpreter_command(call->interpreter, i)->name);
+    key_add_names(words);
+}
+
+/* The place of the text's first word among those that `list` adds, or -1 with an error. */
+static int choose_word(struct call *call, const char *text,
+                       void (*list)(struct call *, struct strings *))
+{
+    struct strings words = {0};
+    list(call, &words);
+    size_t length = strcspn(text, " \t");
+    int found = -1;
+    struct buffer all = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        if (strlen(words.items[i]) == length && strncmp(words.items[i], text, length) == 0)
+            found = (int)i;
+        buffer_printf(&all, "%s%s", i ? ", " : "", words.items[i]);
+    }
+    if (found < 0)
+        error_set(call->error, "\"%.*s\" is not one of %s", (int)length, text, buffer_text(&all));
+    buffer_release(&all);
+    strings_release(&words);
+    return found;
+}
+
+static const char *after_word(const char *text)
+{
+    text += strcspn(text, " \t");
+    return text + strspn(text, " \t");
+}
+
+static enum command_result run_pane(struct call *call)
+{
+    struct ui *ui = call->data;
+    view_refresh(ui);
+    if (strcmp(call->argument, "next") == 0 || strcmp(call->argument, "previous") == 0) {
+        layout_cycle(ui, *call->argument == 'n' ? 1 : -1);
+        return COMMAND_DONE;
+    }
+    int id = choose_word(call, call->argument, complete_pane);
+    if (id < 0)
+        return COMMAND_FAILED;
+    layout_focus(ui, id);
+    if (ui->panes[id].type->open)
+        ui->panes[id].type->open(&ui->panes[id]);
+    return COMMAND_DONE;
+}
+
+static enum command_result run_zoom(struct call *call)
+{
+    struct ui *ui = call->data;
+    ui->zoomed = !ui->zoomed;
+    return COMMAND_DONE;
+}
+
+static enum command_result run_close(struct call *call)
+{
+    struct ui *ui = call->data;
+    if (!layout_close(ui))
+        ui->view.ahead = 0;
+    return COMMAND_DONE;
+}
+
+static enum command_result move_in(struct call *call, enum pane_id id, const char *direction)
+{
+    int move = choose_word(call, direction, complete_move);
+    if (move < 0)
+        return COMMAND_FAILED;
+    pane_move(frame_ready(call->data, id), move);
+    return COMMAND_DONE;
+}
+
+static enum command_result pick_in(struct ui *ui, enum pane_id id)
+{
+    struct pane *pane = frame_ready(ui, id);
+    if (pane->type->pick && pane->has_selection && pane_rows(pane))
+        pane->type->pick(pane);
+    return COMMAND_DONE;
+}
+
+static enum command_result run_move(struct call *call)
+{
+    const struct ui *ui = call->data;
+    return move_in(call, ui->focus, call->argument);
+}
+
+static enum command_result run_pick(struct call *call)
+{
+    struct ui *ui = call->data;
+    return pick_in(ui, ui->focus);
+}
+
+static enum command_result run_in(struct call *call)
+{
+    int id = choose_word(call, call->argument, complete_pane);
+    const char *action = after_word(call->argument);
+    if (id < 0)
+        return COMMAND_FAILED;
+    if (text_starts_with(action, "move"))
+        return move_in(call, id, after_word(action));
+    if (strcmp(action, "pick") == 0)
+        return pick_in(call->data, id);
+    error_set(call->error, "after the pane, give `move DIRECTION` or `pick`");
+    return COMMAND_FAILED;
+}
+
+static enum command_result run_prompt(struct call *call)
+{
+    struct ui *ui = call->data;
+    char *text = string_format("%s%s", call->argument, *call->argument ? " " : "");
+    prompt_open(&ui->prompt, text);
+    free(text);
+    return COMMAND_DONE;
+}
+
+static bool parse_first_key(struct call *call, int *key)
+{
+    char *name = string_copy_part(call->argument, strcspn(call->argument, " \t"));
+    bool parsed = key_parse(name, key, call->error);
+    free(name);
+    return parsed && ((*key != CONTROL('c') && *key != CONTROL('z') && *key != CONTROL('l')) ||
+                      FAIL(call->error, "Ctrl-C, Ctrl-Z and Ctrl-L cannot be bound"));
+}
+
+static enum command_result run_bind(struct call *call)
+{
+    struct ui *ui = call->data;
+    const char *command = after_word(call->argument);
+    int key = 0;
+    if (!*command) {
+        error_set(call->error, "bind needs a key and a command, as in `bind S step 10`");
+        return COMMAND_FAILED;
+    }
+    if (!parse_first_key(call, &key) || !interpreter_find(ui->interpreter, command, call->error))
+        return COMMAND_FAILED;
+    keymap_bind(&ui->keymap, key, command);
+    return COMMAND_DONE;
+}
+
+static enum command_result run_unbind(struct call *call)
+{
+    struct ui *ui = call->data;
+    int key = 0;
+    if (!parse_first_key(call, &key))
+        return COMMAND_FAILED;
+    keymap_bind(&ui->keymap, key, NULL);
+    return COMMAND_DONE;
+}
+
+static const struct command commands[] = {
+    {.name = "screenshot",
+     .usage = "FILE [WIDTHxHEIGHT]",
+     .summary = "Write the screen as text; a FILE of - prints it.",
+     .run = command_screenshot},
+    {.name = "bind",
+     .usage = "KEY COMMAND",
+     .summary = "Make a key run a command.",
+     .immediate = true,
+     .run = run_bind,
+     .complete = complete_key},
+    {.name = "unbind",
+     .usage = "KEY",
+     .summary = "Make a key do nothing.",
+     .immediate = true,
+     .run = run_unbind},
+    {.name = "key",
+     .usage = "KEY...",
+     .summary = "Press keys, one after the other.",
+     .run = command_key},
+    {.name = "pane",
+     .usage = "NAME|next|previous",
+     .summary = "Show a pane and give it the keys.",
+     .immediate = true,
+     .run = run_pane,
+     .complete = complete_pane},
+    {.name = "zoom",
+     .usage = "",
+     .summary = "Give the pane the whole screen, or take it back.",
+     .immediate = true,
+     .run = run_zoom},
+    {.name = "close",
+     .usage = "",
+     .summary = "Unzoom, close the extra pane, or return from a prediction.",
+     .immediate = true,
+     .run = run_close},
+    {.name = "move",
+     .usage = "DIRECTION",
+     .summary = "Move in the pane: up, down, left, right, page-up, page-down, first or last.",
+     .repeats = true,
+     .immediate = true,
+     .run = run_move,
+     .complete = complete_move},
+    {.name = "pick", .usage = "", .summary = "Use the pane's selected row.", .run = run_pick},
+    {.name = "in",
+     .usage = "PANE ACTION",
+     .summary = "Do a move or a pick in that pane, once earlier commands are done.",
+     .run = run_in,
+     .complete = complete_pane},
+    {.name = "search",
+     .usage = "[TEXT]",
+     .summary = "Find the next row of the pane that holds the text.",
+     .repeats = true,
+     .run = command_search},
+    {.name = "next-difference",
+     .usage = "",
+     .summary = "Go to the next decision that differs between two recordings.",
+     .repeats = true,
+     .run = command_next_difference},
+    {.name = "prompt",
+     .usage = "[TEXT]",
+     .summary = "Open the prompt, starting with that text.",
+     .immediate = true,
+     .run = run_prompt},
+};
+
+void commands_add(struct ui *ui)
+{
+    interpreter_add_commands(ui->interpreter, commands, COUNT_OF(commands), ui);
+}

@@ -1,0 +1,36 @@
+/* The rows of a long text, found once so that drawing any of them is quick. Zero-initialise it.
+ * The text is the caller's, and may grow at its end between calls. */
+#ifndef MLGODB_UI_DOCUMENT_H
+#define MLGODB_UI_DOCUMENT_H
+
+#include "line.h"
+
+struct document {
+    size_t *starts;
+    size_t count;
+    size_t capacity;
+    size_t length; /* of the text that was indexed */
+    int width;
+};
+
+/* Also readies it for another text. */
+void document_release(struct document *document);
+/* Takes in what was added to the text. Lines wrap at `width`, unless that is 0. */
+void document_update(struct document *document, const struct buffer *text, int width);
+/* A row's bytes, without the end of the line. */
+const char *document_row(const struct document *document, const struct buffer *text, int64_t row,
+                         size_t *size);
+void document_draw(const struct document *document, const struct buffer *text, int64_t row,
+                   unsigned style, struct line *line);
+
+/* A text that the session owns and may replace between frames. Zero-initialise it. */
+struct kept_text {
+    struct buffer text;
+    struct document document;
+};
+
+/* Takes a copy, and says whether it differs from the last. */
+bool kept_text_update(struct kept_text *kept, const char *text);
+void kept_text_release(struct kept_text *kept);
+
+#endif

@@ -1,0 +1,161 @@
+/* The bar of the keys that apply now. Their names come from the key map. */
+#include <string.h>
+
+#include "screen.h"
+
+struct bar {
+    struct ui *ui;
+    struct line line;
+    int limit;
+};
+
+static void add_named(struct bar *bar, const char *name, int key, const char *label)
+{
+    struct ui *ui = bar->ui;
+    if (bar->line.width + cells_needed(name) + cells_needed(label) + 2 > bar->limit ||
+        ui->hint_count == MOST_HINTS)
+        return;
+    line_printf(&bar->line, STYLE_ACCENT, " %s", name);
+    line_printf(&bar->line, STYLE_PLAIN, " %s ", label);
+    ui->hints[ui->hint_count++] = (struct hint_place){.end = bar->line.width, .key = key};
+}
+
+static void add_key(struct bar *bar, int key, const char *label)
+{
+    struct buffer name = {0};
+    key_format(key, &name);
+    add_named(bar, buffer_text(&name), key, label);
+    buffer_release(&name);
+}
+
+static void add(struct bar *bar, const char *command, const char *label)
+{
+    int key = keymap_key(&bar->ui->keymap, command);
+    for (size_t i = 0; i < bar->ui->hint_count; i++)
+        if (bar->ui->hints[i].key == key)
+            return;
+    if (key)
+        add_key(bar, key, label);
+}
+
+static void add_prompt_keys(struct bar *bar)
+{
+    const struct prompt *prompt = &bar->ui->prompt;
+    const char *text = buffer_text(&prompt->text);
+    const struct command *command =
+        strchr(text, ' ') ? interpreter_find(bar->ui->interpreter, text, NULL) : NULL;
+    if (command) {
+        line_printf(&bar->line, STYLE_ACCENT, " %s%s%s", command->name, *command->usage ? " " : "",
+                    command->usage);
+        line_printf(&bar->line, STYLE_PLAIN, "  %s", command->summary);
+        return;
+    }
+    add_key(bar, PRESS_ENTER, !*text && bar->ui->repeated ? "repeat" : "run");
+    add_key(bar, PRESS_TAB, "complete");
+    add_key(bar, PRESS_UP, "history");
+    add_key(bar, PRESS_ESCAPE, "cancel");
+}
+
+static void add_answers(struct bar *bar)
+{
+    const struct view *view = &bar->ui->view;
+    enum advisor_kind kind = view->decision->schema->advisor->kind;
+    if (timeline_kind(ui_timeline(bar->ui)) != TIMELINE_TRACE)
+        return;
+    if (kind == ADVISOR_INLINE) {
+        add(bar, "advise yes", "yes");
+        add(bar, "advise no", "no");
+    } else if (kind == ADVISOR_EVICT && bar->ui->focus <= PANE_FEATURES) {
+        if (keymap_command(&bar->ui->keymap, PRESS_RIGHT))
+            add_named(bar, "←→", PRESS_RIGHT, "choose");
+        add(bar, "pick", "evict");
+    } else {
+        add(bar, "prompt advise", "advise");
+    }
+}
+
+static void add_motions(struct bar *bar)
+{
+    struct ui *ui = bar->ui;
+    const struct view *view = &ui->view;
+    if (view->decision && !view->past_end) {
+        add_answers(bar);
+        add(bar, "step", view->index == view->status.frontier ? "accept" : "next");
+    } else {
+        add(bar, "quit", "quit");
+    }
+    if (view->decision)
+        add(bar, "reverse-step", "back");
+    if (!view->decision || view->past_end) {
+        add(bar, "pane output", "output");
+        add(bar, "pane stats", "stats");
+        return;
+    }
+    if (view->status.frontier > view->index)
+        add(bar, "move last", "frontier");
+    add(bar, "continue", "continue");
+    if (timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE)
+        add(bar, "pane whatif", "what if");
+    add(bar, "prompt break", "break");
+    add(bar, "pane next", "pane");
+    add(bar, "prompt search", "search");
+    add(bar, "prompt filter", "filter");
+    add(bar, "finish", "finish context");
+    add(bar, "zoom", "zoom");
+    add(bar, "pane stats", "stats");
+    if (!view->allocating)
+        add(bar, "pane ir", "IR");
+    add(bar, "quit", "quit");
+}
+
+static void add_situation(struct bar *bar)
+{
+    struct ui *ui = bar->ui;
+    const struct pane_type *type = ui->panes[ui->focus].type;
+    bool table = ui->view.decision && ui->view.decision->schema->advisor->kind == ADVISOR_EVICT;
+    if (ui->focus != PANE_DECISIONS || ui->zoomed || (ui->guest != NO_PANE && !ui->compared))
+        add(bar, "close", ui->zoomed && !type->whole ? "unzoom" : "close");
+    if (type->pick_label && !(table && ui->focus == PANE_FEATURES))
+        add(bar, "pick", type->pick_label);
+    if (ui->focus != PANE_DECISIONS && !type->whole && !(table && ui->focus == PANE_FEATURES))
+        add(bar, "pane next", "pane");
+    if (type->whole) {
+        add(bar, "move page-down", "more");
+        add(bar, "prompt search", "search");
+    } else if (ui_is_working(ui) && !ui->view.predicted) {
+        add_key(bar, CONTROL('c'), "interrupt");
+        add(bar, "quit", "quit");
+    } else if (ui->view.ahead) {
+        if (ui->focus == PANE_DECISIONS)
+            add(bar, "pick", "run to here");
+        add(bar, "close", "back to the frontier");
+    } else {
+        add(bar, "next-difference", "next difference");
+        add_motions(bar);
+    }
+}
+
+void hints_draw(struct ui *ui)
+{
+    struct bar bar = {.ui = ui, .limit = ui->grid.width};
+    ui->hint_count = 0;
+    if (ui->asking_to_quit) {
+        add_key(&bar, 'f', "finish");
+        add_key(&bar, 'a', "abandon");
+        add_key(&bar, PRESS_ESCAPE, "stay");
+    } else if (ui->question_shown) {
+        add_key(&bar, 'y', "run it");
+        add_key(&bar, 'n', "do not");
+    } else if (ui->prompt.open) {
+        add_prompt_keys(&bar);
+    } else {
+        bar.limit -= cells_needed(" : command  ? help");
+        add_situation(&bar);
+        bar.limit = ui->grid.width;
+        add(&bar, "prompt", "command");
+        add(&bar, "pane help", "help");
+    }
+    line_cut(&bar.line, ui->grid.width);
+    grid_put(&ui->grid, 0, ui->grid.height - 1, ui->grid.width, &bar.line, 0);
+    line_release(&bar.line);
+}

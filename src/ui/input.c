@@ -1,0 +1,233 @@
+/* What keys and the mouse do. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "screen.h"
+
+static void submit(struct ui *ui, const char *line)
+{
+    if (ui->scripted)
+        interpreter_insert(ui->interpreter, line);
+    else
+        interpreter_submit(ui->interpreter, line, NULL);
+}
+
+static bool is_command(const struct command *command, const char *name)
+{
+    return command && strcmp(command->name, name) == 0;
+}
+
+/* Whether the line acts on the decision at the cursor through the focused pane. It must then keep
+ * its place among the commands that were typed ahead, and its pane too. */
+static bool must_wait(const struct ui *ui, const struct command *command, const char *line)
+{
+    const struct pane_type *type = ui->panes[ui->focus].type;
+    bool sideways = text_ends_with(line, " left") || text_ends_with(line, " right");
+    return is_command(command, "pick") ||
+           (is_command(command, "move") && (sideways ? type->sideways != NULL : !!type->select));
+}
+
+static void run_line(struct ui *ui, const char *line)
+{
+    const struct command *command = interpreter_find(ui->interpreter, line, NULL);
+    view_refresh(ui);
+    if (ui->view.ahead && (is_command(command, "advise") || is_command(command, "note") ||
+                           is_command(command, "explain") || is_command(command, "print"))) {
+        ui_say(ui, true,
+               "decision %" PRId64 " is only a prediction: Enter runs to it, Esc goes back",
+               ui->view.index);
+    } else if (must_wait(ui, command, line) && !ui->scripted) {
+        char *placed = string_format("in %s %s%s", ui->panes[ui->focus].type->name, command->name,
+                                     line + strcspn(line, " "));
+        submit(ui, placed);
+        free(placed);
+    } else {
+        submit(ui, line);
+    }
+}
+
+static void enter_line(struct ui *ui)
+{
+    char *typed = buffer_take(&ui->prompt.text);
+    const char *line = text_trim(typed);
+    if (*line) {
+        const struct command *command = interpreter_find(ui->interpreter, line, NULL);
+        free(ui->repeated);
+        ui->repeated = command && command->repeats ? string_copy(line) : NULL;
+        buffer_printf(&ui->messages, ":%s\n", line);
+        run_line(ui, line);
+    } else if (ui->repeated) {
+        run_line(ui, ui->repeated);
+    }
+    free(typed);
+}
+
+static void complete(struct ui *ui)
+{
+    char *line = string_copy_part(buffer_text(&ui->prompt.text), ui->prompt.cursor);
+    struct strings words = {0};
+    size_t start = interpreter_complete(ui->interpreter, line, &words);
+    prompt_complete(&ui->prompt, start, &words);
+    ui->notice.is_error = false;
+    for (size_t i = 0; words.count > 1 && i < words.count; i++)
+        buffer_printf(&ui->notice.text, "%s  ", words.items[i]);
+    strings_release(&words);
+    free(line);
+}
+
+static void edit_prompt(struct ui *ui, int key)
+{
+    enum prompt_result result = prompt_key(&ui->prompt, key);
+    if (result == PROMPT_ENTERED)
+        enter_line(ui);
+    else if (result == PROMPT_COMPLETE)
+        complete(ui);
+}
+
+bool input_must_ask_to_quit(struct ui *ui)
+{
+    struct session_status status = session_status(ui->session);
+    return status.live && (status.state == SESSION_WORKING || status.state == SESSION_PAUSED);
+}
+
+/* Answers that were typed ahead still count; only a motion is cut short. */
+static void leave(struct ui *ui)
+{
+    if (!ui->scripted && interpreter_is_busy(ui->interpreter))
+        session_interrupt(ui->session);
+    submit(ui, "quit");
+}
+
+static void answer_quit(struct ui *ui, int key)
+{
+    if (key == 'f') {
+        submit(ui, "complete");
+        submit(ui, "quit");
+    } else if (key == 'a') {
+        leave(ui);
+    } else if (key != PRESS_ESCAPE && key != CONTROL('c') && key != 'n') {
+        return;
+    }
+    ui->asking_to_quit = false;
+}
+
+static void answer_question(struct ui *ui, int key)
+{
+    if (key != 'y' && key != 'n' && key != 'q' && key != PRESS_ESCAPE && key != CONTROL('c'))
+        return;
+    ui->question_shown = false;
+    session_consent(ui->session, key == 'y');
+}
+
+static void interrupt(struct ui *ui)
+{
+    struct buffer way = {0};
+    keymap_format_way(&ui->keymap, "quit", &way);
+    if (ui_is_working(ui) || session_status(ui->session).background)
+        ui_say(ui, false, "Interrupted.");
+    else
+        ui_say(ui, false, "Nothing is running. %s quits.", buffer_text(&way));
+    buffer_release(&way);
+    if (!ui->scripted)
+        interpreter_interrupt(ui->interpreter);
+}
+
+static void run_binding(struct ui *ui, int key)
+{
+    char *line = string_copy(keymap_command(&ui->keymap, key));
+    if (!line) {
+        buffer_append_text(&ui->notice.text, "Nothing is bound to ");
+        key_format(key, &ui->notice.text);
+        buffer_append_text(&ui->notice.text, ". For the keys, press ");
+        keymap_format_way(&ui->keymap, "pane help", &ui->notice.text);
+    } else if (strcmp(line, "quit") != 0) {
+        run_line(ui, line);
+    } else if (ui->panes[ui->focus].type->whole) {
+        layout_close(ui);
+    } else if (input_must_ask_to_quit(ui)) {
+        ui->asking_to_quit = true;
+    } else {
+        leave(ui);
+    }
+    free(line);
+}
+
+static void dismiss_notice(struct ui *ui)
+{
+    buffer_clear(&ui->notice.text);
+    ui->notice.is_error = false;
+}
+
+void input_key(struct ui *ui, int key)
+{
+    dismiss_notice(ui);
+    if (ui->asking_to_quit)
+        answer_quit(ui, key);
+    else if (ui->prompt.open)
+        edit_prompt(ui, key);
+    else if (ui->question_shown)
+        answer_question(ui, key);
+    else if (key == CONTROL('c'))
+        interrupt(ui);
+    else
+        run_binding(ui, key);
+}
+
+/* The pane under the pointer, composed; NULL where the mouse has no business. */
+static struct pane *pane_at(struct ui *ui, int column, int row)
+{
+    if (ui->asking_to_quit || ui->question_shown)
+        return NULL;
+    dismiss_notice(ui);
+    frame_draw(ui);
+    for (struct pane *pane = ui->panes; pane < ui->panes + PANES; pane++)
+        if (area_contains(pane->area, column, row))
+            return pane->type->select && ui_is_working(ui) ? NULL : pane;
+    return NULL;
+}
+
+void input_click(struct ui *ui, int column, int row)
+{
+    for (size_t i = 0; row == ui->grid.height - 1 && i < ui->hint_count; i++)
+        if (column < ui->hints[i].end) {
+            input_key(ui, ui->hints[i].key);
+            return;
+        }
+    struct pane *pane = pane_at(ui, column, row);
+    if (pane) {
+        layout_focus(ui, (enum pane_id)(pane - ui->panes));
+        pane_click(pane, column, row);
+    }
+}
+
+void input_wheel(struct ui *ui, int column, int row, int step)
+{
+    struct pane *pane = pane_at(ui, column, row);
+    if (pane)
+        pane_move_by(pane, (int64_t)step * WHEEL_ROWS);
+}
+
+enum command_result command_key(struct call *call)
+{
+    struct ui *ui = call->data;
+    if (!*call->argument) {
+        error_set(call->error, "key needs the keys to press, as in `key Tab j Enter`");
+        return COMMAND_FAILED;
+    }
+    /* One key at a time, so that each finds the screen as the one before left it. */
+    size_t length = strcspn(call->argument, " \t");
+    char *word = string_copy_part(call->argument, length);
+    const char *rest = call->argument + length;
+    int key = 0;
+    bool named = key_parse(word, &key, call->error);
+    free(word);
+    if (!named)
+        return COMMAND_FAILED;
+    ui->scripted = true;
+    input_key(ui, key);
+    ui->scripted = false;
+    if (*rest)
+        ui_then(ui, "key%s", rest);
+    return COMMAND_DONE;
+}

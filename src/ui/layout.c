@@ -1,0 +1,157 @@
+#include "screen.h"
+
+enum {
+    /* Below these, one pane is shown at a time. */
+    NARROW = 68,
+    SHORT = 15,
+    /* From these on there is room for more panes, and for a box around the site. */
+    WIDE = 150,
+    TALL = 32,
+};
+
+static struct area take_top(struct area *area, int rows)
+{
+    struct area part = *area;
+    part.height = rows;
+    area->top += rows;
+    area->height -= rows;
+    return part;
+}
+
+static struct area take_right(struct area *area, int columns)
+{
+    area->width -= columns;
+    return (struct area){.left = area->left + area->width,
+                         .top = area->top,
+                         .width = columns,
+                         .height = area->height};
+}
+
+static void place(struct ui *ui, enum pane_id id, struct area area)
+{
+    pane_place(&ui->panes[id], area, false);
+}
+
+static bool is_shown(const struct ui *ui, enum pane_id id)
+{
+    return ui->panes[id].area.width > 0;
+}
+
+/* The share of a row that the right-hand pane takes. */
+static int right_share(int width)
+{
+    return width * 19 / 40;
+}
+
+static void place_upper(struct ui *ui, struct area area, bool large)
+{
+    if (ui->view.allocating)
+        place(ui, PANE_OUTCOME, take_right(&area, large ? area.width / 3 : area.width / 2));
+    else if (!large)
+        place(ui, PANE_FEATURES, take_right(&area, right_share(area.width)));
+    if (large)
+        place(ui, PANE_CONTEXTS, take_right(&area, area.width / 3));
+    place(ui, PANE_DECISIONS, area);
+}
+
+static void place_lower(struct ui *ui, struct area area, bool large)
+{
+    if (ui->guest != NO_PANE && is_shown(ui, ui->guest))
+        ui->guest = NO_PANE;
+    if (ui->guest == PANE_WHATIF)
+        place(ui, PANE_ASSEMBLY, take_right(&area, area.width / 2));
+    if (ui->guest != NO_PANE) {
+        place(ui, ui->guest, area);
+    } else if (ui->view.allocating) {
+        place(ui, PANE_FEATURES, area);
+    } else {
+        place(ui, large ? PANE_WHATIF : PANE_OUTCOME,
+              take_right(&area, large ? area.width / 3 : right_share(area.width)));
+        place(ui, PANE_SOURCE, area);
+    }
+}
+
+static void place_all(struct ui *ui, struct area body)
+{
+    bool tall = body.height >= TALL;
+    bool large = tall && body.width >= WIDE;
+    if (large && !ui->view.allocating) {
+        struct area side = take_right(&body, clamp_cells(body.width / 3, 54, 76));
+        place(ui, PANE_FEATURES,
+              take_top(&side, side.height - clamp_cells(side.height / 5, 9, 14)));
+        place(ui, PANE_OUTCOME, side);
+    }
+    int site = site_rows(ui) + (tall ? 2 : 0) + (tall && !ui->view.allocating ? 2 : 0);
+    int rest = body.height - site;
+    bool lower_first = ui->guest != NO_PANE || ui->view.allocating;
+    int upper = lower_first ? rest * 2 / 5 : tall ? rest * 11 / 20 : rest * 5 / 8;
+    place_upper(ui, take_top(&body, upper), large);
+    pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);
+    place_lower(ui, body, large);
+}
+
+static void hide_all(struct ui *ui)
+{
+    for (int id = 0; id < PANES; id++)
+        ui->panes[id].area = (struct area){0};
+}
+
+void layout_arrange(struct ui *ui, struct area body)
+{
+    hide_all(ui);
+    if (ui->zoomed || ui->panes[ui->focus].type->whole) {
+        place(ui, ui->focus, body);
+        return;
+    }
+    if (body.width < NARROW || body.height < SHORT) {
+        place(ui, ui->focus, take_top(&body, body.height - site_rows(ui)));
+        pane_place(&ui->panes[PANE_SITE], body, true);
+        return;
+    }
+    /* The focus is always on show: as things are, or without the guest, or else as the guest. */
+    const enum pane_id guests[] = {ui->guest, NO_PANE, ui->focus};
+    for (size_t i = 0; i < COUNT_OF(guests) && !is_shown(ui, ui->focus); i++) {
+        hide_all(ui);
+        ui->guest = guests[i];
+        place_all(ui, body);
+    }
+}
+
+void layout_focus(struct ui *ui, enum pane_id id)
+{
+    ui->focus = id;
+    if (id == PANE_WHATIF || id == PANE_ASSEMBLY)
+        ui->guest = PANE_WHATIF;
+}
+
+static bool is_visited(const struct ui *ui, enum pane_id id)
+{
+    return !ui->panes[id].type->whole && (id != PANE_DIFF || ui->compared) &&
+           !(ui->view.allocating && (id == PANE_SOURCE || id == PANE_IR));
+}
+
+void layout_cycle(struct ui *ui, int step)
+{
+    int id = (int)ui->focus;
+    do
+        id = (id + PANES + step) % PANES;
+    while (!is_visited(ui, id));
+    if (id == PANE_DECISIONS && ui->focus == PANE_OUTPUT)
+        ui->guest = ui->compared ? PANE_DIFF : NO_PANE;
+    layout_focus(ui, id);
+}
+
+bool layout_close(struct ui *ui)
+{
+    if (ui->panes[ui->focus].type->whole) {
+        ui->focus = PANE_DECISIONS;
+    } else if (ui->zoomed) {
+        ui->zoomed = false;
+    } else if (ui->guest != NO_PANE || ui->focus != PANE_DECISIONS) {
+        ui->guest = ui->compared && ui->guest != PANE_DIFF ? PANE_DIFF : NO_PANE;
+        ui->focus = PANE_DECISIONS;
+    } else {
+        return false;
+    }
+    return true;
+}

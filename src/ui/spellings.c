@@ -1,0 +1,76 @@
+#include "spellings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void spellings_release(struct spellings *spellings)
+{
+    for (size_t i = 0; i < spellings->mangled.count; i++) {
+        free(spellings->items[i].full);
+        free(spellings->items[i].compact);
+        free(spellings->items[i].brief);
+    }
+    free(spellings->items);
+    names_release(&spellings->mangled);
+    *spellings = (struct spellings){0};
+}
+
+static char *fold_templates(const char *name)
+{
+    struct buffer out = {0};
+    int depth = 0;
+    for (const char *at = name; *at;) {
+        size_t length = 1;
+        if (text_starts_with(at, "operator"))
+            length = strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+        else if (text_starts_with(at, "->"))
+            length = 2;
+        /* A Rust name may open with <Type as Trait>, which is no list of arguments. */
+        if (*at == '<' && at != name && depth++ == 0)
+            buffer_append_text(&out, "<…>");
+        if (!depth)
+            buffer_append(&out, at, length);
+        if (*at == '>' && depth)
+            depth--;
+        at += length;
+    }
+    return buffer_take(&out);
+}
+
+struct spelling spellings_get(struct spellings *spellings, const char *mangled)
+{
+    mangled = mangled ? mangled : "?";
+    size_t count = spellings->mangled.count;
+    size_t number = names_add(&spellings->mangled, mangled, strlen(mangled));
+    if (number == count) {
+        spellings->items = memory_grow(spellings->items, &spellings->capacity, count + 1,
+                                       sizeof *spellings->items);
+        char *full = text_demangle(mangled, true);
+        char *plain = text_demangle(mangled, false);
+        spellings->items[number] = (struct spelling){
+            .full = full, .compact = fold_templates(full), .brief = fold_templates(plain)};
+        free(plain);
+    }
+    return spellings->items[number];
+}
+
+void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
+                         const char *mangled, int width)
+{
+    const char *name = spellings_get(spellings, mangled).brief;
+    for (const char *scope; cells_needed(name) > width && (scope = strstr(name, "::"));)
+        name = scope + 2;
+    line_add_name(line, style, name, width);
+}
+
+void spellings_add_fullest(struct spellings *spellings, struct line *line, unsigned style,
+                           const char *mangled, int width)
+{
+    struct spelling spelling = spellings_get(spellings, mangled);
+    if (cells_needed(spelling.full) <= width)
+        line_add(line, style, spelling.full);
+    else if (cells_needed(spelling.compact) <= width)
+        line_add(line, style, spelling.compact);
+    else
+        spellings_add_brief(spellings, line, style, mangled, width);
+}

@@ -1,0 +1,102 @@
+/* The top line: what is being debugged, and how far it has come. */
+#include <inttypes.h>
+
+#include "glyphs.h"
+#include "mlgodb/base/file.h"
+#include "screen.h"
+
+enum {
+    LEAST_SUBJECT = 24
+};
+
+static void add_subject(const struct ui *ui, struct line *line)
+{
+    const struct recording *recording = timeline_recording(ui_timeline(ui));
+    const char *path = timeline_path(ui_timeline(ui));
+    if (recording && recording->command.count && !ui->compared) {
+        line_add(line, STYLE_PLAIN, path_base(recording->command.items[0]));
+        for (size_t i = 1; i < recording->command.count && line->width < ui->grid.width; i++)
+            line_printf(line, STYLE_PLAIN, " %s", recording->command.items[i]);
+    } else if (recording && recording->channel && !ui->compared) {
+        line_printf(line, STYLE_PLAIN, "channel %s", recording->channel);
+    } else {
+        line_add(line, STYLE_PLAIN, path ? path_base(path) : "standard input");
+    }
+}
+
+static void add_ending(struct line *line, const struct outcome *outcome)
+{
+    if (outcome_succeeded(outcome))
+        line_add(line, STYLE_GREEN | STYLE_BOLD, "finished");
+    else
+        line_add(line, STYLE_ERROR, outcome ? figure_outcome(outcome).text : "ended");
+}
+
+static void add_state(struct ui *ui, struct line *line)
+{
+    static const char *const kinds[] = {
+        [TIMELINE_TRACE] = "replay", [TIMELINE_LOG] = "log", [TIMELINE_STREAM] = "stream"};
+    const struct session_status *status = &ui->view.status;
+    const char *spinner = glyph_spinner(ui->has_terminal ? clock_now() : 0);
+    double indexed = timeline_progress(ui_timeline(ui));
+    if (ui->search_percent >= 0)
+        line_printf(line, STYLE_ACCENT, "%s searching %d%%", spinner, ui->search_percent);
+    else if (ui_is_working(ui))
+        line_printf(line, STYLE_ACCENT, "%s working at %" PRId64, spinner, status->cursor);
+    else if (status->state == SESSION_PAUSED)
+        line_printf(line, STYLE_OVERRIDE, "paused at %" PRId64, status->frontier);
+    else if (status->state == SESSION_ENDED)
+        add_ending(line, timeline_outcome(ui_timeline(ui)));
+    else
+        line_add(line, STYLE_BOLD, kinds[timeline_kind(ui_timeline(ui))]);
+    if (indexed < 1)
+        line_printf(line, STYLE_CYAN, " · %s indexing %d%%", spinner, (int)(indexed * 100));
+    if (timeline_branch_count(ui_timeline(ui)) > 1) {
+        line_add(line, STYLE_DIM, " · ");
+        line_printf(line, STYLE_MAGENTA, "branch %d", timeline_current_branch(ui_timeline(ui)));
+    }
+    if (status->live && status->state != SESSION_ENDED && timeline_path(ui_timeline(ui))) {
+        line_add(line, STYLE_DIM, " · ");
+        line_add(line, STYLE_RED, "●");
+        line_add(line, STYLE_PLAIN, " recording");
+    }
+}
+
+static void add_advisor(const struct ui *ui, struct line *line, int room)
+{
+    if (!ui->view.decision)
+        return;
+    const struct advisor *advisor = ui->view.decision->schema->advisor;
+    const struct policy *policy = policies_get(session_policies(ui->session), advisor->kind, false);
+    line_add(line, STYLE_PLAIN, advisor->name);
+    int left = room - line->width - cells_needed(" · policy  · ");
+    if (policy && left >= cells_needed("default")) {
+        line_add(line, STYLE_DIM, " · policy ");
+        if (cells_needed(policy->spec) > left && left < LEAST_SUBJECT)
+            line_add_name(line, STYLE_PLAIN, policy->operations->name, left);
+        else
+            line_add_name(line, STYLE_PLAIN, policy->spec, clamp_cells(left, 0, 40));
+    }
+    line_add(line, STYLE_DIM, " · ");
+}
+
+void title_draw(struct ui *ui)
+{
+    struct line line = {0};
+    struct line state = {0};
+    struct line right = {0};
+    line_add(&line, STYLE_ACCENT, " mlgodb  ");
+    add_state(ui, &state);
+    int room = ui->grid.width - LEAST_SUBJECT - state.width - 3;
+    if (room > 10)
+        add_advisor(ui, &right, room);
+    line_add_line(&right, &state);
+    add_subject(ui, &line);
+    line_cut(&line, ui->grid.width - right.width - 3);
+    line_pad(&line, ui->grid.width - right.width - 1);
+    line_add_line(&line, &right);
+    grid_put(&ui->grid, 0, 0, ui->grid.width, &line, 0);
+    line_release(&line);
+    line_release(&state);
+    line_release(&right);
+}
