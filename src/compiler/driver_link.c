@@ -84,8 +84,10 @@ static void add_options(const struct layout *layout, const struct job *job, stru
     if (!layout->remark_passes)
         return;
     char *path = layout_remark_path(layout, job);
-    strings_add_format(words, "--opt-remarks-filename=%s", path);
-    strings_add_format(words, "--opt-remarks-passes=%s", layout->remark_passes);
+    strings_add(words, "--opt-remarks-filename");
+    strings_add(words, path);
+    strings_add(words, "--opt-remarks-passes");
+    strings_add(words, layout->remark_passes);
     free(path);
 }
 
