@@ -52,7 +52,7 @@ def read(path):
 
 
 def json_line(value):
-    return json.dumps(value, separators=(",", ":")).encode() + b"\n"
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode() + b"\n"
 
 
 def pack(tensor, value):
