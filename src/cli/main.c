@@ -7,10 +7,10 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/subcommand.h"
 
-extern const struct subcommand __attribute__((weak)) subcommand_debug, subcommand_demo,
-    subcommand_run, subcommand_replay, subcommand_verify, subcommand_dump, subcommand_eval,
-    subcommand_stats, subcommand_lint, subcommand_diff, subcommand_pack, subcommand_collect,
-    subcommand_corpus, subcommand_bisect, subcommand_tune, subcommand_env, subcommand_doctor;
+extern const struct subcommand subcommand_debug, subcommand_demo, subcommand_run, subcommand_replay,
+    subcommand_verify, subcommand_dump, subcommand_eval, subcommand_stats, subcommand_lint,
+    subcommand_diff, subcommand_pack, subcommand_collect, subcommand_corpus, subcommand_bisect,
+    subcommand_tune, subcommand_env, subcommand_doctor;
 
 static const struct subcommand *const subcommands[] = {
     &subcommand_debug,  &subcommand_demo,   &subcommand_run,  &subcommand_replay,
@@ -27,8 +27,7 @@ static void print_overview(FILE *to)
           "A debugger for LLVM's machine-learning advisors.\n\nSubcommands:\n",
           to);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        if (subcommands[i])
-            fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+        fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\nExample:\n  mlgodb -- clang-22 -Oz -c image.c\n\n"
           "See 'mlgodb SUBCOMMAND --help' and mlgodb(1).\n",
           to);
@@ -77,8 +76,6 @@ static int run_named(const char *name, char *const *words)
     const char *nearest = NULL;
     size_t least = 3;
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        if (!subcommands[i])
-            continue;
         size_t distance = text_distance(name, subcommands[i]->name);
         if (!distance)
             return run(subcommands[i], words);

@@ -127,7 +127,15 @@ static int wait_for_end(struct runner *runner)
     return signal_number;
 }
 
-/* As a compiler launcher it must be quiet, so the summary is for a person who ran it directly. */
+/* As a compiler launcher it must be quiet, and many of a build's commands have no decisions. */
+static bool is_quiet(const struct runner *runner)
+{
+    return wants(runner, "quiet") ||
+           (getenv("MAKELEVEL") && !timeline_count(runner->live.timeline) &&
+            !wants(runner, "baseline"));
+}
+
+/* The summary is for a person who ran it directly. */
 static bool wants_summary(const struct runner *runner)
 {
     return !wants(runner, "json") &&
@@ -157,7 +165,7 @@ static void report(struct runner *runner, const struct outcome *outcome)
     if (!outcome_succeeded(outcome) && timeline_count(live->timeline) &&
         timeline_path(live->timeline))
         buffer_printf(remarks, "the trace is %s\n", timeline_path(live->timeline));
-    if (!outcome_succeeded(outcome) || !wants(runner, "quiet"))
+    if (!outcome_succeeded(outcome) || !is_quiet(runner))
         cli_say_lines(buffer_text(remarks));
     if (wants(runner, "json")) {
         json_t *object = cli_outcome_json(live->timeline, outcome, runner->baseline);

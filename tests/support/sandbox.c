@@ -23,6 +23,10 @@ int sandbox_set_up(void **state)
     box->root = string_copy("/tmp/mlgodb-test-XXXXXX");
     if (!mkdtemp(box->root))
         return -1;
+    /* rustup's rustc finds its toolchains through the real home. */
+    char *toolchains = path_join(getenv("HOME"), ".rustup");
+    setenv("RUSTUP_HOME", toolchains, 0);
+    free(toolchains);
     set_folder(box, "HOME", "home");
     set_folder(box, "TMPDIR", "tmp");
     set_folder(box, "XDG_DATA_HOME", "data");
@@ -32,6 +36,10 @@ int sandbox_set_up(void **state)
     set_folder(box, "PWD", "work");
     unsetenv("XDG_RUNTIME_DIR");
     unsetenv("NO_COLOR");
+    unsetenv("MAKELEVEL");
+    unsetenv("MAKEFLAGS");
+    unsetenv("COLUMNS");
+    unsetenv("LINES");
     setenv("LC_ALL", "C.UTF-8", 1);
     setenv("TESTS", TEST_SOURCE_FOLDER "/tests", 1);
     char *path = string_format("%s:%s", TEST_BUILD_FOLDER, getenv("PATH"));

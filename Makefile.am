@@ -1,0 +1,56 @@
+# The lists of files come from build-aux/list-sources.
+include $(srcdir)/build-aux/sources.am
+
+# DEFS is set so that configure's findings do not bury each command line.
+DEFS = -D_GNU_SOURCE -DPACKAGE_VERSION='"$(VERSION)"'
+AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/tests $(LIBRARIES_CFLAGS) $(CMOCKA_CFLAGS) \
+	-DPKGLIBDIR='"$(pkglibdir)"' \
+	-DTEST_SOURCE_FOLDER='"$(abs_srcdir)"' -DTEST_BUILD_FOLDER='"$(abs_builddir)"'
+AM_CFLAGS = -std=c17 $(WARNINGS)
+ARFLAGS = cr
+DEFAULT_INCLUDES =
+
+noinst_LIBRARIES = libmlgodb.a
+libmlgodb_a_SOURCES = $(library_files)
+noinst_HEADERS = $(header_files)
+
+bin_PROGRAMS = mlgodb
+mlgodb_SOURCES = $(program_files)
+mlgodb_LDADD = libmlgodb.a $(LIBRARIES_LIBS)
+
+# The checkpoint library goes into compilers, so it is never built with a sanitizer.
+preloaddir = $(pkglibdir)
+preload_DATA = mlgodb-preload.so
+mlgodb-preload.so: $(preload_files) $(header_files)
+	$(AM_V_CC)$(COMPILE) $(LDFLAGS) -fno-sanitize=all -fPIC -shared -o $@ \
+		$$(for file in $(preload_files); do echo "$(srcdir)/$$file"; done)
+
+dist_man_MANS = $(manual_files)
+examplesdir = $(docdir)/examples
+dist_examples_SCRIPTS = $(example_files)
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = src/completion/mlgodb
+
+check_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = $(support_files)
+check_PROGRAMS = $(test_programs)
+LDADD = tests/libsupport.a libmlgodb.a $(LIBRARIES_LIBS) $(CMOCKA_LIBS)
+TESTS = $(test_programs)
+
+# Prints mlgodb-features(7) from the glossary; a test compares it with the page in man/.
+check_PROGRAMS += build-aux/features-page
+
+EXTRA_DIST = bootstrap HACKING.md .clang-format .clang-tidy .flake8 $(preload_files) $(other_files)
+CLEANFILES = mlgodb-preload.so
+SOURCE_FLAGS = -std=c17 $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS)
+
+.PHONY: bench fuzz lint
+bench: all
+	python3 $(srcdir)/tests/bench/bench.py ./mlgodb $(BENCH)
+
+FUZZ_SECONDS = 600
+fuzz:
+	$(srcdir)/build-aux/fuzz $(FUZZ_SECONDS) $(FUZZ) -- $(SOURCE_FLAGS) $(LIBRARIES_LIBS) $(LIBS)
+
+lint:
+	$(srcdir)/build-aux/lint $(SOURCE_FLAGS)

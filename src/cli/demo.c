@@ -1,0 +1,151 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "debugger.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/compiler/tool.h"
+
+/* It lies in the program, so that the demo needs no installed file and no system header. */
+static const char example[] =
+    "/* Reads the header of a BMP image. Can you make it smaller than LLVM does?\n"
+    " * y and n answer, Space accepts, u steps back, w shows what a choice costs. */\n"
+    "struct reader {\n"
+    "    const unsigned char *at, *end;\n"
+    "    int failed;\n"
+    "};\n"
+    "\n"
+    "struct image {\n"
+    "    int width, height, depth, stride;\n"
+    "    unsigned offset;\n"
+    "};\n"
+    "\n"
+    "void complain(const char *why);\n"
+    "\n"
+    "static int fail(struct reader *in, const char *why)\n"
+    "{\n"
+    "    if (!in->failed)\n"
+    "        complain(why);\n"
+    "    in->failed = 1;\n"
+    "    return 0;\n"
+    "}\n"
+    "\n"
+    "static int get8(struct reader *in)\n"
+    "{\n"
+    "    return in->at < in->end ? *in->at++ : fail(in, \"too short\");\n"
+    "}\n"
+    "\n"
+    "static int get16(struct reader *in)\n"
+    "{\n"
+    "    int low = get8(in);\n"
+    "    return low | get8(in) << 8;\n"
+    "}\n"
+    "\n"
+    "static unsigned get32(struct reader *in)\n"
+    "{\n"
+    "    unsigned low = get16(in);\n"
+    "    return low | (unsigned)get16(in) << 16;\n"
+    "}\n"
+    "\n"
+    "static void skip(struct reader *in, int count)\n"
+    "{\n"
+    "    while (count-- > 0)\n"
+    "        get8(in);\n"
+    "}\n"
+    "\n"
+    "static int magnitude(int value)\n"
+    "{\n"
+    "    return value < 0 ? -value : value;\n"
+    "}\n"
+    "\n"
+    "static int round_up(int value, int unit)\n"
+    "{\n"
+    "    return unit > 1 ? (value + unit - 1) / unit * unit : value;\n"
+    "}\n"
+    "\n"
+    "static int read_info(struct reader *in, struct image *out)\n"
+    "{\n"
+    "    int old = get32(in) == 12;\n"
+    "    out->width = old ? get16(in) : (int)get32(in);\n"
+    "    out->height = magnitude(old ? get16(in) : (int)get32(in));\n"
+    "    if (get16(in) != 1)\n"
+    "        return fail(in, \"more than one plane\");\n"
+    "    out->depth = get16(in);\n"
+    "    out->stride = round_up(round_up(out->width * out->depth, 8) / 8, 4);\n"
+    "    return !in->failed;\n"
+    "}\n"
+    "\n"
+    "int read_header(const unsigned char *bytes, int size, struct image *out)\n"
+    "{\n"
+    "    struct reader in = {bytes, bytes + size, 0};\n"
+    "    if (get8(&in) != 'B' || get8(&in) != 'M')\n"
+    "        return fail(&in, \"not a BMP image\");\n"
+    "    skip(&in, 8);\n"
+    "    out->offset = get32(&in);\n"
+    "    return read_info(&in, out);\n"
+    "}\n";
+
+/* The folder lasts, so that the demo's trace replays with its source. */
+static char *write_example(struct error *error)
+{
+    char *cache = folder_for_user("XDG_CACHE_HOME", ".cache", error);
+    char *folder = cache ? path_join(cache, "demo") : NULL;
+    char *path = path_join(folder, "bitmap.c");
+    if (!folder || !folder_make(folder, 0700, error) ||
+        !file_replace(path, example, strlen(example), error)) {
+        free(folder);
+        folder = NULL;
+    }
+    free(path);
+    free(cache);
+    return folder;
+}
+
+static void add_option(struct arguments *arguments, const struct option_spec *spec,
+                       const char *value)
+{
+    arguments->options[arguments->option_count++] =
+        (struct given_option){.spec = spec, .value = value};
+}
+
+static int host(const struct arguments *given, const char *folder)
+{
+    static const char *const tour[] = {"continue", "info size", "info checkpoints"};
+    struct arguments arguments = {
+        .subcommand = given->subcommand,
+        .options =
+            memory_allocate(given->option_count + 1 + COUNT_OF(tour), sizeof *given->options)};
+    for (size_t i = 0; i < given->option_count; i++)
+        add_option(&arguments, given->options[i].spec, given->options[i].value);
+    if (!debugger_has_terminal() && !arguments_have(given, "batch")) {
+        add_option(&arguments, &option_batch, NULL);
+        for (size_t i = 0; i < COUNT_OF(tour); i++)
+            add_option(&arguments, &option_execute, tour[i]);
+    }
+    char *clang = tool_newest_clang();
+    strings_add(&arguments.command, clang);
+    strings_split(&arguments.command, "-Oz -c bitmap.c", NULL);
+    int status = debugger_host(&arguments, folder);
+    free(clang);
+    arguments_release(&arguments);
+    return status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct error error;
+    char *folder = write_example(&error);
+    int status = folder ? host(arguments, folder) : cli_fail(EXIT_OWN_FAILURE, &error);
+    free(folder);
+    return status;
+}
+
+const struct subcommand subcommand_demo = {
+    .name = "demo",
+    .usage = "[OPTIONS]",
+    .summary = "step through a small bundled example",
+    .example = "mlgodb demo --advisor inline,evict",
+    .options = (const struct option_spec *const[]){&option_advisor, &option_policy, &option_trace,
+                                                   &option_no_trace, &option_force,
+                                                   &option_no_checkpoints, DEBUGGER_OPTIONS, NULL},
+    .run = run,
+};
