@@ -32,6 +32,7 @@ enum output_kind {
 struct checkpoint {
     uint64_t number; /* from 1, in order of making */
     uint64_t parent; /* the one before it on its path, or 0 */
+    double saving;   /* seconds of compiling since that one */
     enum role role;
     enum output_kind output;
     uint64_t path_hash;
@@ -61,9 +62,12 @@ struct checkpoints *checkpoints_new(struct loop *loop)
 
 static void drop(struct checkpoints *pool, struct checkpoint *dropped)
 {
-    for (size_t i = 0; i < pool->count; i++)
-        if (pool->items[i].parent == dropped->number)
+    for (size_t i = 0; i < pool->count; i++) {
+        if (pool->items[i].parent == dropped->number) {
             pool->items[i].parent = dropped->parent;
+            pool->items[i].saving += dropped->saving;
+        }
+    }
     snapshot_release(&dropped->snapshot, &pool->reaper);
     *dropped = pool->items[--pool->count];
 }
@@ -88,13 +92,9 @@ static double usefulness(const struct checkpoints *pool, const struct checkpoint
 {
     if (checkpoint->last_use + PROTECTED_CHECKPOINTS > pool->uses)
         return INFINITY;
-    double saved = checkpoint->snapshot.progress.worked;
-    for (size_t i = 0; i < pool->count; i++)
-        if (pool->items[i].number == checkpoint->parent)
-            saved -= pool->items[i].snapshot.progress.worked;
     double distance = fabs((double)(index_of(checkpoint) - pool->focus)) / FOCUS_WIDTH;
     double nearness = pool->focus < 0 ? 1 : 1 + 4 / (1 + 3 * distance);
-    return saved * nearness / (1 + checkpoint->misses);
+    return checkpoint->saving * nearness / (1 + checkpoint->misses);
 }
 
 static void drop_least_useful(struct checkpoints *pool)
@@ -162,18 +162,19 @@ static struct checkpoint *find_state(struct checkpoints *pool, const struct run 
     return NULL;
 }
 
-static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash)
+static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, bool wanted)
 {
     struct checkpoint *added = &pool->items[pool->count];
     *added = (struct checkpoint){
         .parent = run->progress.checkpoint,
+        .saving = run->progress.worked - run->progress.checkpoint_worked,
         .role = run->options.role,
         .output = output_of(&run->options),
         .path_hash = path_hash,
     };
     /* Also after a failure, so that the next attempt is not made at once. */
     run->progress.checkpoint_worked = run->progress.worked;
-    if (!snapshot_take(&added->snapshot, run, &pool->reaper))
+    if (!snapshot_take(&added->snapshot, run, wanted && run->options.prompt_sites, &pool->reaper))
         return;
     pool->count++;
     added->number = ++pool->made;
@@ -195,7 +196,7 @@ void checkpoints_offer(struct checkpoints *pool, struct run *run, uint64_t path_
             follow(progress, known);
         else if (wanted || !progress->checkpoint ||
                  progress->worked - progress->checkpoint_worked >= spacing_seconds)
-            add(pool, run, path_hash);
+            add(pool, run, path_hash, wanted);
         if (known && wanted)
             known->last_use = ++pool->uses;
     }
@@ -234,17 +235,34 @@ int64_t checkpoints_find(struct checkpoints *pool, enum role role, struct timeli
     return latest ? index_of(latest) : -1;
 }
 
+/* A scout uses up a checkpoint that lies close behind another, since it is about to leave a new one
+ * a little further on. That halves its forks. */
+static struct run *resume(struct checkpoints *pool, struct checkpoint *checkpoint,
+                          const struct run_options *options)
+{
+    enum resumption how = options->prompt_sites ? RESUME_ORIGINAL : RESUME_COPY;
+    if (options->prompt_sites && checkpoint->parent && checkpoint->saving < spacing_seconds)
+        how = RESUME_FOR_GOOD;
+    struct run *run = snapshot_resume(&checkpoint->snapshot, options, how, &pool->reaper);
+    checkpoint->last_use = ++pool->uses;
+    if (run && how == RESUME_FOR_GOOD) {
+        run->progress.checkpoint = checkpoint->parent;
+        run->progress.checkpoint_worked -= checkpoint->saving;
+    }
+    if (!run || how == RESUME_FOR_GOOD)
+        drop(pool, checkpoint);
+    return run;
+}
+
 struct run *checkpoints_start(struct checkpoints *pool, const struct run_options *options,
                               struct timeline *timeline, int64_t limit, struct error *error)
 {
+    enum output_kind output = output_of(options);
     for (struct checkpoint *latest;
-         (latest = find_latest(pool, options->role, output_of(options), timeline, limit));) {
-        struct run *resumed = snapshot_resume(&latest->snapshot, options, &pool->reaper);
-        if (resumed) {
-            latest->last_use = ++pool->uses;
+         (latest = find_latest(pool, options->role, output, timeline, limit));) {
+        struct run *resumed = resume(pool, latest, options);
+        if (resumed)
             return resumed;
-        }
-        drop(pool, latest);
     }
     struct run_options afresh = *options;
     afresh.forkable &= pool && !pool->refusal;

@@ -34,7 +34,8 @@ bool forking_has_greeted(int control)
     return receive(control, 0, &reply) && reply.result == PRELOAD_GREETING;
 }
 
-static bool send_request(int control, const int *descriptors, size_t count)
+static bool send_request(int control, enum preload_request request, const int *descriptors,
+                         size_t count)
 {
     union {
         struct cmsghdr header;
@@ -44,7 +45,7 @@ static bool send_request(int control, const int *descriptors, size_t count)
     rights.header.cmsg_type = SCM_RIGHTS;
     rights.header.cmsg_len = CMSG_LEN(count * sizeof(int));
     memcpy(rights.room + CMSG_LEN(0), descriptors, count * sizeof(int));
-    char byte = 0;
+    char byte = (char)request;
     struct iovec content = {.iov_base = &byte, .iov_len = 1};
     struct msghdr message = {.msg_iov = &content,
                              .msg_iovlen = 1,
@@ -53,31 +54,39 @@ static bool send_request(int control, const int *descriptors, size_t count)
     return sendmsg(control, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
 }
 
-enum preload_result forking_copy(int control, const struct copy_files *files, struct copy *copy)
+static struct preload_reply await_reply(int control)
+{
+    struct preload_reply reply = {.result = PRELOAD_NO_RESOURCES};
+    /* A late reply must not be taken for the next request's. */
+    if (!receive(control, REPLY_MILLISECONDS, &reply))
+        shutdown(control, SHUT_RDWR);
+    return reply;
+}
+
+enum preload_result forking_copy(int control, enum preload_request request, struct copy *copy)
 {
     int ends[2];
     if (!forking_make_sockets(ends))
         return PRELOAD_NO_RESOURCES;
-    int descriptors[PRELOAD_DESCRIPTORS] = {[PRELOAD_NEW_CONTROL] = ends[1]};
-    if (files) {
-        descriptors[PRELOAD_NEW_FOLDER] = files->folder;
-        descriptors[PRELOAD_NEW_STDOUT] = files->out;
-        descriptors[PRELOAD_NEW_STDERR] = files->err;
-    }
     struct preload_reply reply = {.result = PRELOAD_NO_RESOURCES};
-    bool sent = send_request(control, descriptors, files ? PRELOAD_DESCRIPTORS : 1);
+    bool sent = send_request(control, request, &ends[1], 1);
     close(ends[1]);
-    /* A late reply must not be taken for the next request's. */
-    if (sent && !receive(control, REPLY_MILLISECONDS, &reply))
-        shutdown(control, SHUT_RD);
-    if (reply.result != PRELOAD_COPIED) {
+    if (sent)
+        reply = await_reply(control);
+    if (reply.result != PRELOAD_DONE) {
         close(ends[0]);
         return reply.result;
     }
     /* Otherwise it would be killed with the run that it came from. */
     setpgid(reply.pid, reply.pid);
     *copy = (struct copy){.pid = reply.pid, .control = ends[0]};
-    return PRELOAD_COPIED;
+    return PRELOAD_DONE;
+}
+
+bool forking_resume(const struct copy *parked, const int descriptors[PRELOAD_DESCRIPTORS])
+{
+    return send_request(parked->control, PRELOAD_RESUME, descriptors, PRELOAD_DESCRIPTORS) &&
+           await_reply(parked->control).result == PRELOAD_DONE;
 }
 
 static void reap_the_dead(void *data)

@@ -21,20 +21,15 @@ bool forking_has_greeted(int control);
 
 /* A copy is a child of mlgodb that leads its own process group. */
 struct copy {
-    pid_t pid; /* 0 for none */
-    int control;
+    pid_t pid;   /* 0 for none */
+    int control; /* only the copy holds the other end, so it hangs up when the copy ends */
 };
 
-/* Where a copy that goes on compiling has its files. */
-struct copy_files {
-    int folder;
-    int out;
-    int err;
-};
-
-/* Has the process behind `control` copy itself, and waits the millisecond or so that it takes.
- * With NULL files the copy is parked. A process that is gone gives PRELOAD_NO_RESOURCES. */
-enum preload_result forking_copy(int control, const struct copy_files *files, struct copy *copy);
+/* Has the process behind `control` copy itself, and waits the millisecond or so that it takes. A
+ * process that is gone gives PRELOAD_NO_RESOURCES. */
+enum preload_result forking_copy(int control, enum preload_request request, struct copy *copy);
+/* Lets a parked process go on compiling. */
+bool forking_resume(const struct copy *parked, const int descriptors[PRELOAD_DESCRIPTORS]);
 
 /* Reaps killed copies later, since a large process takes milliseconds to die. Zero-initialise it
  * and set the loop. */

@@ -46,7 +46,7 @@ struct run_process {
     bool greeted;
     struct copy copy;
     pid_t attached;
-    int exit_descriptor; /* of a copy or an attached process, or -1 */
+    int exit_descriptor; /* of an attached process, or -1 */
     struct watch exit_watch;
 };
 
@@ -105,8 +105,9 @@ bool run_open_outputs(struct run *run, struct error *error);
 void run_drain_outputs(struct run *run);
 void run_close_outputs(struct run *run);
 bool run_start_step(struct run *run, struct error *error);
-/* Makes a copy of the parked process this run's. */
-bool run_start_copy(struct run *run, const struct copy *parked);
+/* Has its copy, which is parked, go on compiling. */
+bool run_resume_copy(struct run *run);
+void run_exchange_copy(struct run *run, struct copy *other);
 /* Looks for the compiler that the user has started, to learn when it ends. */
 bool run_attach(struct run *run, struct error *error);
 void run_release_process(struct run *run);

@@ -79,6 +79,7 @@ static void collect_status(struct run *run)
     } else if (process->copy.pid) {
         /* The reaper waits for it in earnest, so that its number stays ours until it is killed. */
         siginfo_t ended = {0};
+        kill(process->copy.pid, SIGKILL); /* no effect, unless it hung up without ending */
         TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process->copy.pid, &ended, WEXITED | WNOWAIT));
         signalled = ended.si_code != CLD_EXITED;
         status = ended.si_status + (signalled ? 128 : 0);
@@ -124,9 +125,11 @@ static bool redirect_standard(const struct run *run, struct redirections *list, 
     int out = options->inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1];
     if (run->progress.invocation.stdout_file) {
         char *path = path_join(run->scratch.path, run->progress.invocation.stdout_file);
-        out = list->saved_stdout = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        out = list->saved_stdout = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
         if (out < 0)
             error_set_errno(error, "cannot make %s", path);
+        else /* not O_APPEND, since LLVM goes back to patch an object's header */
+            lseek(out, 0, SEEK_END);
         free(path);
     }
     redirect(list, out, STDOUT_FILENO);
@@ -181,15 +184,24 @@ static bool watch_other(struct run *run, pid_t pid)
     return run->process.exit_descriptor >= 0;
 }
 
-bool run_start_copy(struct run *run, const struct copy *parked)
+void run_exchange_copy(struct run *run, struct copy *other)
 {
-    struct copy_files files = {
-        .folder = run->folder,
-        .out = run->options.inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1],
-        .err = run->outputs[1].ends[1],
+    struct copy own = run->process.copy;
+    run->process.copy = *other;
+    *other = own;
+    watch_exit(run, run->process.copy.control);
+}
+
+bool run_resume_copy(struct run *run)
+{
+    const int descriptors[PRELOAD_DESCRIPTORS] = {
+        [PRELOAD_NEW_FOLDER] = run->folder,
+        [PRELOAD_NEW_STDOUT] =
+            run->options.inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1],
+        [PRELOAD_NEW_STDERR] = run->outputs[1].ends[1],
     };
-    return forking_copy(parked->control, &files, &run->process.copy) == PRELOAD_COPIED &&
-           watch_other(run, run->process.copy.pid);
+    watch_exit(run, run->process.copy.control);
+    return forking_resume(&run->process.copy, descriptors);
 }
 
 /* Where the process cannot be found, the run ends when the compiler closes the channel. */

@@ -77,18 +77,23 @@ bool snapshot_is_possible(struct run *run)
     return process->greeted || process->copy.pid;
 }
 
-bool snapshot_take(struct snapshot *snapshot, struct run *run, struct reaper *reaper)
+bool snapshot_take(struct snapshot *snapshot, struct run *run, bool guessing, struct reaper *reaper)
 {
     const struct run_process *process = &run->process;
+    /* The first process of all belongs to its guardian's group, so it cannot outlive its run. */
+    bool exchange = guessing && process->copy.pid;
     *snapshot = (struct snapshot){0};
-    enum preload_result result = forking_copy(
-        process->copy.pid ? process->copy.control : process->control, NULL, &snapshot->parked);
+    enum preload_result result =
+        forking_copy(process->copy.pid ? process->copy.control : process->control,
+                     exchange ? PRELOAD_PARK_ORIGINAL : PRELOAD_PARK_COPY, &snapshot->parked);
     if (result == PRELOAD_HAS_THREADS)
         run->refusal = "the compiler has several threads";
     if (result == PRELOAD_SHARES_FILES)
         run->refusal = "the compiler writes to a file that its copies would share";
-    if (result != PRELOAD_COPIED)
+    if (result != PRELOAD_DONE)
         return false;
+    if (exchange)
+        run_exchange_copy(run, &snapshot->parked);
     /* The library passed on the last of its remarks before it replied. */
     remark_source_read(&run->remark_source, false, run->progress.remarks);
     copy_progress(&snapshot->progress, &run->progress);
@@ -98,8 +103,18 @@ bool snapshot_take(struct snapshot *snapshot, struct run *run, struct reaper *re
     return false;
 }
 
-struct run *snapshot_resume(const struct snapshot *snapshot, const struct run_options *options,
-                            struct reaper *reaper)
+static bool take_process(struct run *run, struct snapshot *snapshot, enum resumption how)
+{
+    if (how != RESUME_FOR_GOOD && forking_copy(snapshot->parked.control, PRELOAD_PARK_COPY,
+                                               &run->process.copy) != PRELOAD_DONE)
+        return false;
+    if (how != RESUME_COPY)
+        run_exchange_copy(run, &snapshot->parked);
+    return run_resume_copy(run);
+}
+
+struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options *options,
+                            enum resumption how, struct reaper *reaper)
 {
     struct run *run = run_new(options, NULL);
     if (!run)
@@ -111,7 +126,7 @@ struct run *snapshot_resume(const struct snapshot *snapshot, const struct run_op
     bool ready = true;
     for (size_t i = 0; ready && i < snapshot->file_count; i++)
         ready = restore_file(&snapshot->files[i], run->scratch.lock);
-    if (!ready || !run_open(run, NULL) || !run_start_copy(run, &snapshot->parked)) {
+    if (!ready || !run_open(run, NULL) || !take_process(run, snapshot, how)) {
         run_free(run);
         return NULL;
     }

@@ -1,5 +1,9 @@
 /* A run at one decision, kept for later: a parked process, mlgodb's own state, and the files that
- * the compiler had written. */
+ * the compiler had written.
+ *
+ * Linux keeps a list of a process's living forebears for each of its mappings, so a fork gets
+ * slower with every generation: 25 ms after 250. A scout goes back and on thousands of times.
+ * So it guesses in a copy, while the original waits and then takes the true answer. */
 #ifndef MLGODB_COMPILER_RUN_SNAPSHOT_H
 #define MLGODB_COMPILER_RUN_SNAPSHOT_H
 
@@ -22,11 +26,21 @@ struct snapshot {
 
 /* Whether the run waits at a decision and has the library. It may set the run's refusal. */
 bool snapshot_is_possible(struct run *run);
-/* It may set the run's refusal. On failure there is nothing to release. */
-bool snapshot_take(struct snapshot *snapshot, struct run *run, struct reaper *reaper);
-/* NULL if the parked process has died, or resources are short. The reaper must outlive the run. */
-struct run *snapshot_resume(const struct snapshot *snapshot, const struct run_options *options,
-                            struct reaper *reaper);
+/* With `guessing`, the run will probably be dropped for the snapshot. It may set the run's refusal.
+ * On failure there is nothing to release. */
+bool snapshot_take(struct snapshot *snapshot, struct run *run, bool guessing,
+                   struct reaper *reaper);
+
+enum resumption {
+    RESUME_COPY,
+    RESUME_ORIGINAL, /* a copy takes its place */
+    RESUME_FOR_GOOD, /* without a fork; the snapshot can then only be released */
+};
+
+/* NULL if the parked process has died, or resources are short; then release the snapshot. The
+ * reaper must outlive the run. */
+struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options *options,
+                            enum resumption how, struct reaper *reaper);
 void snapshot_release(struct snapshot *snapshot, struct reaper *reaper);
 
 #endif

@@ -17,6 +17,7 @@ enum {
 };
 
 struct request {
+    char kind;
     int descriptors[PRELOAD_DESCRIPTORS];
     size_t count;
 };
@@ -40,8 +41,7 @@ static struct request receive(void)
         struct cmsghdr header;
         char room[CMSG_SPACE(sizeof request.descriptors)];
     } control;
-    char byte;
-    struct iovec content = {.iov_base = &byte, .iov_len = 1};
+    struct iovec content = {.iov_base = &request.kind, .iov_len = 1};
     struct msghdr message = {.msg_iov = &content,
                              .msg_iovlen = 1,
                              .msg_control = &control,
@@ -57,9 +57,9 @@ static struct request receive(void)
 
 static void conclude(const struct request *request, enum preload_result result, pid_t copy)
 {
-    reply(result, copy);
     for (size_t i = 0; i < request->count; i++)
         close(request->descriptors[i]);
+    reply(result, copy);
 }
 
 /* Like fork, but the copy is a sibling. So mlgodb learns its status and reaps it, however long its
@@ -73,34 +73,34 @@ static pid_t fork_sibling(void)
 #endif
 }
 
-/* Returns true in the copy, which then has its own control socket. */
-static bool make_copy(const struct request *request)
+/* Returns as fork does. The copy has its own control socket. */
+static pid_t make_copy(const struct request *request)
 {
     pid_t host = getppid();
     pid_t copy = fork_sibling();
-    if (copy != 0) {
-        conclude(request, copy > 0 ? PRELOAD_COPIED : PRELOAD_NO_RESOURCES, copy);
-        return false;
-    }
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != host ||
-        !descriptor_move(request->descriptors[PRELOAD_NEW_CONTROL], PRELOAD_CONTROL))
+    if (copy != 0)
+        conclude(request, copy > 0 ? PRELOAD_DONE : PRELOAD_NO_RESOURCES, copy);
+    else if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != host ||
+             !descriptor_move(request->descriptors[0], PRELOAD_CONTROL) ||
+             fcntl(PRELOAD_CONTROL, F_SETFD, FD_CLOEXEC) != 0)
         _exit(FAILURE_STATUS);
-    return true;
+    return copy;
 }
 
-/* Returns only in a copy that is to go on compiling. */
+/* Returns only in a process that is to go on compiling. */
 static void stay_parked(const struct open_files *files)
 {
     open_files_park(files);
     struct request request = receive();
-    while (!make_copy(&request))
-        request = receive();
+    for (; request.kind != PRELOAD_RESUME; request = receive())
+        make_copy(&request);
     if (request.count != PRELOAD_DESCRIPTORS ||
         !descriptor_move(request.descriptors[PRELOAD_NEW_FOLDER], PRELOAD_FOLDER) ||
         !descriptor_move(request.descriptors[PRELOAD_NEW_STDOUT], STDOUT_FILENO) ||
         !descriptor_move(request.descriptors[PRELOAD_NEW_STDERR], STDERR_FILENO) ||
         !open_files_restore(files))
         _exit(FAILURE_STATUS);
+    reply(PRELOAD_DONE, getpid());
 }
 
 static bool has_one_thread(void)
@@ -118,7 +118,7 @@ static void serve_request(void)
         conclude(&request, PRELOAD_HAS_THREADS, 0);
     else if (!open_files_list(&files))
         conclude(&request, PRELOAD_SHARES_FILES, 0);
-    else if (make_copy(&request))
+    else if (request.kind == PRELOAD_PARK_COPY ? make_copy(&request) == 0 : make_copy(&request) > 0)
         stay_parked(&files);
 }
 

@@ -38,8 +38,8 @@ bool open_files_restore(const struct open_files *files);
 bool descriptor_move(int from, int to);
 
 void copies_greet(void);
-/* Serves mlgodb's requests until there is advice to read. It returns in the original, and in each
- * copy that is to go on compiling. */
+/* Serves mlgodb's requests until there is advice to read. It returns in each process that is to
+ * go on compiling. */
 void copies_await_advice(int channel);
 
 #pragma GCC visibility pop

@@ -33,7 +33,7 @@ struct run_options {
     enum role role;
     bool forkable;       /* allow checkpoints, if the plan does */
     bool sites;          /* report sites, if this role can */
-    bool prompt_sites;   /* report each as early as possible, at some cost in speed */
+    bool prompt_sites;   /* a scout: report each as early as possible, and expect restarts */
     bool spills;         /* measure spills, if the allocator is advised */
     bool inherit_stdout; /* the compiler writes to mlgodb's, and no event tells of it */
     double timeout;      /* seconds, not counting those spent waiting for advice; 0 for none */

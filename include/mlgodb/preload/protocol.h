@@ -24,10 +24,17 @@ enum {
 #define PRELOAD_REMARKS_VARIABLE "MLGODB_PRELOAD_REMARKS"
 #define PRELOAD_UNBUFFERED_LINE "# unbuffered"
 
-/* A request is one byte with descriptors, in this order. With only the first, the copy is parked;
- * with all of them, it goes on compiling. */
+/* A request is one of these bytes, with descriptors. */
+enum preload_request {
+    /* These two fork, and bring the copy's control socket. A parked process takes only the first.
+     */
+    PRELOAD_PARK_COPY,
+    PRELOAD_PARK_ORIGINAL,
+    /* A parked process goes on compiling, with the descriptors below. */
+    PRELOAD_RESUME,
+};
+
 enum preload_descriptor {
-    PRELOAD_NEW_CONTROL,
     PRELOAD_NEW_FOLDER,
     PRELOAD_NEW_STDOUT,
     PRELOAD_NEW_STDERR,
@@ -36,7 +43,7 @@ enum preload_descriptor {
 
 enum preload_result {
     PRELOAD_GREETING,
-    PRELOAD_COPIED,
+    PRELOAD_DONE,
     PRELOAD_HAS_THREADS,
     PRELOAD_SHARES_FILES, /* it has a file open that its copies could not have to themselves */
     PRELOAD_NO_RESOURCES, /* fork failed, which may pass */
