@@ -28,7 +28,7 @@ static void add_link(struct plan *plan, const struct strings *words)
     if (!plan_examine_tool(plan, words->items[0], &plan->linker, NULL) ||
         plan->linker.kind != TOOL_LLD) {
         tool_release(&plan->linker);
-        job->idle = "link-time optimisation is followed only through lld; add -fuse-ld=lld";
+        job->idle = "link-time optimisation is followed only through lld for ELF; add -fuse-ld=lld";
         return;
     }
     plan->facts.driver = driver_link.name;
@@ -80,12 +80,18 @@ static void read_jobs(struct plan *plan, const char *text)
 
 static bool ask_for_jobs(struct plan *plan, struct error *error)
 {
-    /* Even a dry run deletes the compilation database. */
+    /* The driver itself writes or deletes these files, even in a dry run. */
     static const struct option_rule rules[] = {
         {"MJ", FORM_JOINED, EFFECT_DROPPED},
+        {"gen-reproducer", FORM_FLAG, EFFECT_DROPPED},
+        {"serialize-diagnostics", FORM_VALUE, EFFECT_DROPPED},
         {NULL, FORM_FLAG, EFFECT_UNKNOWN},
     };
-    const struct strings *words = plan_mentions(plan, "-MJ") ? &plan->words : &plan->command;
+    /* Response files stay as they are where they can, since they may hold more than a command. */
+    const struct strings *words = &plan->command;
+    for (struct option option = {0}; option_next(rules, &plan->words, &option);)
+        if (option.effect == EFFECT_DROPPED)
+            words = &plan->words;
     struct strings command = {0};
     strings_add_all(&command, &plan->side_launcher);
     strings_add(&command, words->items[0]);

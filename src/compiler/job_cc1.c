@@ -43,7 +43,6 @@ static const struct option_rule cc1_rules[] = {
     {"MT", FORM_VALUE, EFFECT_NONE},
     {"R", FORM_JOINED, EFFECT_NONE},
     {"U", FORM_JOINED, EFFECT_NONE},
-    {"W", FORM_FLAG, EFFECT_NONE},
     {"W", FORM_JOINED, EFFECT_NONE},
     {"I", FORM_JOINED, EFFECT_NONE},
     {"coverage-data-file", FORM_VALUE, EFFECT_NONE},
@@ -67,6 +66,10 @@ static const struct option_rule cc1_rules[] = {
     {"fmodule-map-file", FORM_FLAG, EFFECT_INPUT},
     {"fprofile-remapping-file", FORM_FLAG, EFFECT_INPUT},
     {"frandomize-layout-seed-file", FORM_FLAG, EFFECT_INPUT},
+    {"imacros", FORM_VALUE, EFFECT_INPUT},
+    {"include", FORM_VALUE, EFFECT_INPUT},
+    {"include-pch", FORM_VALUE, EFFECT_INPUT},
+    {"ivfsoverlay", FORM_VALUE, EFFECT_INPUT},
     {"mlink-bitcode-file", FORM_VALUE, EFFECT_INPUT},
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
@@ -155,17 +158,20 @@ static void judge_advisors(struct plan *plan, struct job *job, const struct acti
 static void judge_output(struct job *job, const struct action *action)
 {
     const char *embedded = "off";
+    const char *triple = "";
     job_find(job, "fembed-bitcode", &embedded);
+    job_find(job, "triple", &triple);
     bool is_object = strcmp(action->name, "emit-obj") == 0;
     bool holds_ir = !action->has_back_end || job_find(job, "ffat-lto-objects", NULL);
     job->embeds_flags =
-        has_any(job, (const char *const[]){"record-command-line", "dwarf-debug-flags", NULL}) ||
+        has_any(job, (const char *const[]){"record-command-line", "dwarf-debug-flags",
+                                           "dwarf-ext-refs", NULL}) ||
         (strcmp(embedded, "off") != 0 && strcmp(embedded, "bitcode") != 0) ||
         (job_find(job, "gcodeview", NULL) && !job_find(job, "gno-codeview-command-line", NULL)) ||
         (holds_ir && job_find(job, "coverage-notes-file", NULL));
-    /* Remarks make clang track source locations, which IR holds and these features print. */
+    /* Remarks make clang track source locations, which show in IR and through these features. */
     bool shows_locations =
-        !is_object || holds_ir ||
+        !is_object || holds_ir || text_starts_with(triple, "wasm") ||
         has_any(job, (const char *const[]){"fembed-bitcode", "fopenmp", "fsanitize",
                                            "stack-usage-file", NULL});
     job->remarks_change_output = shows_locations && !job->has_own_remarks;
@@ -179,10 +185,10 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words)
     struct job *job = job_add(plan, &dialect_cc1, words);
     const struct action *action = &actions[0];
     const char *input = NULL;
-    bool follows_job = plan->job_count > 1;
     bool optimises = false;
     for (struct option option = {0}; option_next(cc1_rules, &job->words, &option);) {
-        if (!option.name && job_is_file(plan, option.value))
+        bool follows_language = option.first > 2 && !strcmp(words->items[option.first - 2], "-x");
+        if (!option.name && (follows_language || job_is_file(plan, option.value)))
             input = option.value;
         else if (option.name && option.name[0] == 'O')
             optimises = strcmp(option.name, "O0") != 0;
@@ -190,8 +196,10 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words)
             if (option_is(&option, actions[i].name))
                 action = &actions[i];
     }
-    if (!input && action->extension && !follows_job)
+    if (!input && action->extension && !job_find(job, "ivfsoverlay", NULL))
         job_reads_stdin(plan);
+    if (input && strcmp(input, "-") == 0)
+        input = NULL;
     if (!job->output && action->extension && *action->extension)
         job->output = input ? job_output_name(plan, input, action->extension, true) : "-";
     judge_advisors(plan, job, action, optimises);

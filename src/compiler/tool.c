@@ -59,7 +59,9 @@ static bool read_version(struct tool *tool, const char *text)
         return true;
     }
     bool has_targets = strstr(text, "Registered Targets:") != NULL;
-    return take_version(tool, TOOL_LLD, text, "LLD ") ||
+    /* Only lld for ELF says so, and its other flavours have other options. */
+    bool is_for_elf = strstr(text, "compatible with GNU linkers") != NULL;
+    return (is_for_elf && take_version(tool, TOOL_LLD, text, "LLD ")) ||
            take_version(tool, has_targets ? TOOL_LLC : TOOL_OPT, text, "LLVM version ");
 }
 
