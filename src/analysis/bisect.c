@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "bisect_probe.h"
+#include "jobs.h"
 #include "mlgodb/analysis/reduce.h"
 #include "mlgodb/analysis/summary.h"
 #include "mlgodb/base/text.h"
-#include "side_builds.h"
 
 /* git-bisect's statuses, and a shell's for a command that it cannot run. */
 enum {
@@ -255,7 +255,7 @@ static bool find_blame(struct search *search, struct error *error)
     struct bisection *result = search->result;
     const struct candidate *set = &search->set;
     if (is_faulty(search, &search->empty)) {
-        bool capped = timeline_outcome(search->empty.timeline)->capped;
+        bool capped = search->empty.outcome->capped;
         result->blame =
             capped && !is_faulty(search, &search->plain) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
         result->trace_cost = summary_cost_of(timeline_outcome(search->options->trace));
@@ -281,7 +281,7 @@ bool bisect(const struct bisect_options *options, struct bisection *result, stru
     if (reason)
         return FAIL(error, "this compile cannot be repeated: %s", reason);
     struct search search = {
-        .options = options, .result = result, .jobs = side_builds_at_once(options->jobs)};
+        .options = options, .result = result, .jobs = jobs_at_once(options->jobs)};
     bool done = find_overrides(&search, error) && build_references(&search, error) &&
                 find_blame(&search, error);
     probe_release(&search.plain);

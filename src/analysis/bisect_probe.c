@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "mlgodb/policy/choices.h"
-#include "side_builds.h"
 
 static void on_tested(void *data)
 {
@@ -29,8 +28,9 @@ static bool start_test(struct probe *probe, const struct strings *outputs, struc
     return started;
 }
 
-static void test_or_finish(struct probe *probe, const struct outcome *outcome)
+static void test_or_finish(void *data, const struct outcome *outcome)
 {
+    struct probe *probe = data;
     probe->outcome = outcome;
     probe->finished = !probe->options->test || !outcome_succeeded(outcome);
     if (probe->finished)
@@ -62,13 +62,6 @@ bool probe_start_plain(struct probe *probe, const struct bisect_options *options
                              on_plain_built, probe, error);
 }
 
-static void on_built(void *data, const struct outcome *outcome)
-{
-    struct probe *probe = data;
-    if (!side_build_remeasure(&probe->build, &probe->build_options))
-        test_or_finish(probe, outcome);
-}
-
 static bool keeps_state(const struct policies *policies)
 {
     for (int kind = 0; kind < ADVISOR_KINDS; kind++)
@@ -97,13 +90,13 @@ static bool make_policies(struct probe *probe, const int64_t *indexes, size_t co
 bool probe_start(struct probe *probe, const struct bisect_options *options, const int64_t *indexes,
                  size_t count, bool to_keep, struct error *error)
 {
-    static const struct build_events events = {.finished = on_built};
+    static const struct build_events events = {.finished = test_or_finish};
     probe->options = options;
     probe->timeline = timeline_create(NULL, false, plan_recording(options->plan), error);
     if (!probe->timeline || !build_check_inputs(options->plan, error) ||
         !make_policies(probe, indexes, count, error))
         return false;
-    probe->build_options = (struct build_options){
+    struct build_options build = {
         .loop = options->loop,
         .plan = options->plan,
         .timeline = probe->timeline,
@@ -112,13 +105,13 @@ bool probe_start(struct probe *probe, const struct bisect_options *options, cons
         /* In a trial the default would stand in for a policy with state. */
         .trial = !to_keep && !keeps_state(probe->reference),
         .sites = true,
-        .spills = to_keep,
+        .spills = true,
         .timeout = options->timeout,
         .max_decisions = options->max_decisions,
         .events = &events,
         .data = probe,
     };
-    probe->build = build_start(&probe->build_options, error);
+    probe->build = build_start(&build, error);
     return probe->build != NULL;
 }
 

@@ -19,7 +19,6 @@ struct probe {
     struct plain_build plain;
     struct policies *reference;
     struct policies *policies;
-    struct build_options build_options;
     struct build *build;
 };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "corpus_settings.h"
+#include "jobs.h"
 #include "module_job.h"
-#include "side_builds.h"
 
 struct corpus_run {
     struct corpus_run_options options;
@@ -86,7 +86,7 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
     }
     size_t total =
         (corpus_count(options->corpus) + options->shards - options->shard) / options->shards;
-    size_t jobs = side_builds_at_once(options->jobs);
+    size_t jobs = jobs_at_once(options->jobs);
     run->progress.total = total;
     run->progress.finished = total == 0;
     run->job_count = jobs < total ? jobs : total;

@@ -8,7 +8,6 @@
 #include "mlgodb/analysis/summary.h"
 #include "mlgodb/session/build.h"
 #include "mlgodb/wire/json.h"
-#include "side_builds.h"
 
 struct episode {
     struct episode_options options;
@@ -19,7 +18,6 @@ struct episode {
     struct plan *plan;
     struct timeline *timeline;
     struct checkpoints *checkpoints;
-    struct build_options build_options;
     struct build *build;
     struct plain_build plain;
     const struct decision *waiting;
@@ -148,23 +146,19 @@ static void end_if_both_built(void *data)
     }
 }
 
-static void on_built(void *data, const struct outcome *outcome)
+/* While a decision waits, no request does: a compiler that dies then is reported at the next step.
+ */
+static void on_either_built(void *data)
 {
-    (void)outcome;
     struct episode *episode = data;
-    if (side_build_remeasure(&episode->build, &episode->build_options))
-        return;
-    /* A compiler that dies while its decision waits was not asked anything, so it gets no reply
-     * until the next step. */
     if (!episode->waiting)
         end_if_both_built(episode);
 }
 
-static void on_plain_built(void *data)
+static void on_built(void *data, const struct outcome *outcome)
 {
-    struct episode *episode = data;
-    if (!episode->waiting)
-        end_if_both_built(episode);
+    (void)outcome;
+    on_either_built(data);
 }
 
 static bool start_builds(struct episode *episode, struct error *error)
@@ -173,23 +167,23 @@ static bool start_builds(struct episode *episode, struct error *error)
     const struct episode_options *options = &episode->options;
     episode->plan = plan_new(&episode->recording, false, error);
     if (!episode->plan || !plain_build_start(&episode->plain, options->loop, episode->plan,
-                                             options->timeout, on_plain_built, episode, error))
+                                             options->timeout, on_either_built, episode, error))
         return false;
     episode->timeline = timeline_create(NULL, false, plan_recording(episode->plan), error);
     if (!episode->timeline)
         return false;
     if (options->sites)
         episode->checkpoints = checkpoints_new(options->loop);
-    episode->build_options = (struct build_options){.loop = options->loop,
-                                                    .plan = episode->plan,
-                                                    .timeline = episode->timeline,
-                                                    .checkpoints = episode->checkpoints,
-                                                    .sites = options->sites,
-                                                    .sites_ahead = options->sites,
-                                                    .timeout = options->timeout,
-                                                    .events = &events,
-                                                    .data = episode};
-    episode->build = build_start(&episode->build_options, error);
+    struct build_options build = {.loop = options->loop,
+                                  .plan = episode->plan,
+                                  .timeline = episode->timeline,
+                                  .checkpoints = episode->checkpoints,
+                                  .sites = options->sites,
+                                  .sites_ahead = options->sites,
+                                  .timeout = options->timeout,
+                                  .events = &events,
+                                  .data = episode};
+    episode->build = build_start(&build, error);
     return episode->build != NULL;
 }
 

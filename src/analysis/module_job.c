@@ -7,7 +7,6 @@
 #include "fingerprint.h"
 #include "mlgodb/analysis/summary.h"
 #include "mlgodb/session/report.h"
-#include "side_builds.h"
 
 static bool keep(struct module_job *job, struct error *error)
 {
@@ -35,13 +34,11 @@ static void finish(struct module_job *job, const struct error *failure)
 static void on_built(void *data, const struct outcome *outcome)
 {
     struct module_job *job = data;
-    if (side_build_remeasure(&job->build, &job->build_options))
-        return;
     struct error failure;
     job->result.decisions = timeline_count(job->timeline);
     job->result.overrides = report_overrides(job->timeline);
     job->result.cost = summary_cost_of(outcome);
-    job->result.capped = timeline_outcome(job->timeline) && timeline_outcome(job->timeline)->capped;
+    job->result.capped = outcome->capped;
     summary_failure(outcome, buffer_text(timeline_output(job->timeline)), &failure);
     finish(job, isnan(job->result.cost) ? &failure : NULL);
 }
@@ -61,18 +58,18 @@ static bool start_build(struct module_job *job, struct error *error)
     /* Only a scout ever goes back. */
     if (!options->no_checkpoints && policies_get(job->policies, ADVISOR_INLINE, false)->needs_site)
         job->checkpoints = checkpoints_new(options->loop);
-    job->build_options = (struct build_options){.loop = options->loop,
-                                                .plan = job->plan,
-                                                .timeline = job->timeline,
-                                                .policies = job->policies,
-                                                .checkpoints = job->checkpoints,
-                                                .sites = true,
-                                                .spills = true,
-                                                .timeout = options->timeout,
-                                                .max_decisions = options->max_decisions,
-                                                .events = &events,
-                                                .data = job};
-    job->build = build_start(&job->build_options, error);
+    struct build_options build = {.loop = options->loop,
+                                  .plan = job->plan,
+                                  .timeline = job->timeline,
+                                  .policies = job->policies,
+                                  .checkpoints = job->checkpoints,
+                                  .sites = true,
+                                  .spills = true,
+                                  .timeout = options->timeout,
+                                  .max_decisions = options->max_decisions,
+                                  .events = &events,
+                                  .data = job};
+    job->build = build_start(&build, error);
     return job->build != NULL;
 }
 

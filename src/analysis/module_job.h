@@ -23,7 +23,6 @@ struct module_job {
     struct timeline *timeline;
     struct policies *policies;
     struct checkpoints *checkpoints;
-    struct build_options build_options;
     struct build *build;
     void (*done)(void *data, struct module_job *job);
     void *data;

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "side_builds.h"
+#include "jobs.h"
 #include "tune_trial.h"
 
 enum {
@@ -240,7 +240,7 @@ struct tune *tune_start(const struct tune_options *options, struct error *error)
     if (!check_plan(options->plan, error))
         return NULL;
     struct tune *tune = memory_allocate(1, sizeof *tune);
-    size_t jobs = side_builds_at_once(options->jobs);
+    size_t jobs = jobs_at_once(options->jobs);
     tune->options = *options;
     tune->options.jobs = jobs < MOST_JOBS ? jobs : MOST_JOBS;
     tune->started = clock_now();

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "mlgodb/analysis/summary.h"
-#include "side_builds.h"
 
 enum wish {
     WISH_DEFAULT,
@@ -154,8 +153,6 @@ static void on_learnt(void *data)
 static void on_finished(void *data, const struct outcome *outcome)
 {
     struct trial *trial = data;
-    if (side_build_remeasure(&trial->build, &trial->options))
-        return;
     for (int64_t index = trial->fixed; index < timeline_count(trial->timeline); index++)
         trial->overrides += timeline_get(trial->timeline, index, &trial->row, NULL) &&
                             is_inlining(&trial->row) && decision_is_override(&trial->row);
