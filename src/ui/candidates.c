@@ -1,13 +1,14 @@
 #include "candidates.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "screen.h"
 
 enum {
     NARROW_CELL = 5,
-    WIDE_CELL = 8,
+    WIDE_CELL = 7,
     LEAST_NAME = 17,
 };
 
@@ -128,10 +129,23 @@ static double value_at(const struct candidates *table, const struct decision *de
         tensor_get(spec, decision->features + spec->offset, position_at(table, decision, column)));
 }
 
+/* Most features are shares of a maximum, which compare best with the same number of decimals. */
+static struct figure figure_cell(double value, int width)
+{
+    if (value < 0.005 || value >= 0.995 || isnan(value))
+        return figure_real(value, clamp_cells(width, 1, NARROW_CELL));
+    return figure_printf("%.2f", value);
+}
+
 void candidates_add_row(const struct candidates *table, const struct decision *decision,
                         const struct tensor_spec *spec, struct line *line)
 {
-    line_add_name(line, STYLE_PLAIN, spec->name, table->name_width - 1);
+    size_t length = strlen(spec->name);
+    if (length >= (size_t)table->name_width && text_ends_with(spec->name, "_by_max"))
+        length -= strlen("_by_max");
+    char *name = string_copy_part(spec->name, length);
+    line_add_name(line, STYLE_PLAIN, name, table->name_width - 1);
+    free(name);
     line_pad(line, table->name_width);
     if (spec->count != decision->schema->mask->count) {
         line_printf(line, STYLE_PLAIN, " %s", figure_feature(spec, decision->features, 9).text);
@@ -147,7 +161,7 @@ void candidates_add_row(const struct candidates *table, const struct decision *d
         double value = value_at(table, decision, spec, column);
         unsigned style = style_of_value(value, least, most);
         line_right(line, column == table->chosen ? (style & ~STYLE_DIM) | STYLE_BOLD : style,
-                   figure_real(value, table->cell_width - 1).text, table->cell_width);
+                   figure_cell(value, table->cell_width - 1).text, table->cell_width);
     }
 }
 

@@ -113,7 +113,7 @@ static enum command_result run_pick(struct call *call)
     return pick_in(ui, ui->focus);
 }
 
-static enum command_result run_in(struct call *call)
+static enum command_result run_within(struct call *call)
 {
     int id = choose_word(call, call->argument, complete_pane);
     const char *action = after_word(call->argument);
@@ -214,21 +214,21 @@ static const struct command commands[] = {
      .run = run_move,
      .complete = complete_move},
     {.name = "pick", .usage = "", .summary = "Use the pane's selected row.", .run = run_pick},
-    {.name = "in",
+    {.name = "within",
      .usage = "PANE ACTION",
      .summary = "Do a move or a pick in that pane, once earlier commands are done.",
-     .run = run_in,
+     .run = run_within,
      .complete = complete_pane},
     {.name = "search",
      .usage = "[TEXT]",
      .summary = "Find the next row of the pane that holds the text.",
      .repeats = true,
      .run = command_search},
-    {.name = "next-difference",
+    {.name = "difference",
      .usage = "",
      .summary = "Go to the next decision that differs between two recordings.",
      .repeats = true,
-     .run = command_next_difference},
+     .run = command_difference},
     {.name = "prompt",
      .usage = "[TEXT]",
      .summary = "Open the prompt, starting with that text.",

@@ -80,7 +80,11 @@ static void add_motions(struct bar *bar)
     const struct view *view = &ui->view;
     if (view->decision && !view->past_end) {
         add_answers(bar);
-        add(bar, "step", view->index == view->status.frontier ? "accept" : "next");
+        add(bar, "step",
+            view->index < timeline_answered(ui_timeline(ui)) ||
+                    timeline_kind(ui_timeline(ui)) != TIMELINE_TRACE
+                ? "next"
+                : "accept");
     } else {
         add(bar, "quit", "quit");
     }
@@ -122,7 +126,7 @@ static void add_situation(struct bar *bar)
     if (type->whole) {
         add(bar, "move page-down", "more");
         add(bar, "prompt search", "search");
-    } else if (ui_is_working(ui) && !ui->view.predicted) {
+    } else if (ui->long_at_work) {
         add_key(bar, CONTROL('c'), "interrupt");
         add(bar, "quit", "quit");
     } else if (ui->view.ahead) {
@@ -130,7 +134,7 @@ static void add_situation(struct bar *bar)
             add(bar, "pick", "run to here");
         add(bar, "close", "back to the frontier");
     } else {
-        add(bar, "next-difference", "next difference");
+        add(bar, "difference", "next difference");
         add_motions(bar);
     }
 }
@@ -149,13 +153,14 @@ void hints_draw(struct ui *ui)
     } else if (ui->prompt.open) {
         add_prompt_keys(&bar);
     } else {
-        bar.limit -= cells_needed(" : command  ? help");
+        bar.limit -= cells_needed(" : command  ? help ");
         add_situation(&bar);
         bar.limit = ui->grid.width;
         add(&bar, "prompt", "command");
         add(&bar, "pane help", "help");
     }
-    line_cut(&bar.line, ui->grid.width);
+    if (ui->prompt.open)
+        line_cut(&bar.line, ui->grid.width);
     grid_put(&ui->grid, 0, ui->grid.height - 1, ui->grid.width, &bar.line, 0);
     line_release(&bar.line);
 }

@@ -38,8 +38,8 @@ static void run_line(struct ui *ui, const char *line)
                "decision %" PRId64 " is only a prediction: Enter runs to it, Esc goes back",
                ui->view.index);
     } else if (must_wait(ui, command, line) && !ui->scripted) {
-        char *placed = string_format("in %s %s%s", ui->panes[ui->focus].type->name, command->name,
-                                     line + strcspn(line, " "));
+        char *placed = string_format("within %s %s%s", ui->panes[ui->focus].type->name,
+                                     command->name, line + strcspn(line, " "));
         submit(ui, placed);
         free(placed);
     } else {
@@ -211,10 +211,6 @@ void input_wheel(struct ui *ui, int column, int row, int step)
 enum command_result command_key(struct call *call)
 {
     struct ui *ui = call->data;
-    if (!*call->argument) {
-        error_set(call->error, "key needs the keys to press, as in `key Tab j Enter`");
-        return COMMAND_FAILED;
-    }
     /* One key at a time, so that each finds the screen as the one before left it. */
     size_t length = strcspn(call->argument, " \t");
     char *word = string_copy_part(call->argument, length);

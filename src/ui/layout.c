@@ -37,20 +37,21 @@ static bool is_shown(const struct ui *ui, enum pane_id id)
     return ui->panes[id].area.width > 0;
 }
 
-/* The share of a row that the right-hand pane takes. */
-static int right_share(int width)
+/* The table of candidates needs the lower row's width. Without it, the table of spills has it. */
+static bool has_table(const struct ui *ui)
 {
-    return width * 19 / 40;
+    const struct view *view = &ui->view;
+    return view->allocating && session_advisors(ui->session) & ADVISOR_BIT(ADVISOR_EVICT) &&
+           (!view->past_end || view->status.state == SESSION_WORKING);
 }
 
 static void place_upper(struct ui *ui, struct area area, bool large)
 {
-    if (ui->view.allocating)
-        place(ui, PANE_OUTCOME, take_right(&area, large ? area.width / 3 : area.width / 2));
-    else if (!large)
-        place(ui, PANE_FEATURES, take_right(&area, right_share(area.width)));
+    if (!large || ui->view.allocating)
+        place(ui, has_table(ui) ? PANE_OUTCOME : PANE_FEATURES,
+              take_right(&area, area.width / (large ? 3 : 2)));
     if (large)
-        place(ui, PANE_CONTEXTS, take_right(&area, area.width / 3));
+        place(ui, PANE_CONTEXTS, take_right(&area, area.width * 3 / 8));
     place(ui, PANE_DECISIONS, area);
 }
 
@@ -63,10 +64,10 @@ static void place_lower(struct ui *ui, struct area area, bool large)
     if (ui->guest != NO_PANE) {
         place(ui, ui->guest, area);
     } else if (ui->view.allocating) {
-        place(ui, PANE_FEATURES, area);
+        place(ui, has_table(ui) ? PANE_FEATURES : PANE_OUTCOME, area);
     } else {
         place(ui, large ? PANE_WHATIF : PANE_OUTCOME,
-              take_right(&area, large ? area.width / 3 : right_share(area.width)));
+              take_right(&area, large ? area.width * 3 / 8 : area.width / 2));
         place(ui, PANE_SOURCE, area);
     }
 }
@@ -83,7 +84,7 @@ static void place_all(struct ui *ui, struct area body)
     }
     int site = site_rows(ui) + (tall ? 2 : 0) + (tall && !ui->view.allocating ? 2 : 0);
     int rest = body.height - site;
-    bool lower_first = ui->guest != NO_PANE || ui->view.allocating;
+    bool lower_first = ui->guest != NO_PANE || has_table(ui);
     int upper = lower_first ? rest * 2 / 5 : tall ? rest * 11 / 20 : rest * 5 / 8;
     place_upper(ui, take_top(&body, upper), large);
     pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);

@@ -7,7 +7,7 @@
 #include "glyphs.h"
 
 enum {
-    TAB_WIDTH = 4,
+    TAB_WIDTH = 8,
     /* Keeps a frame quick however long a name or a line of source is. */
     LONGEST_TEXT = 16384,
 };

@@ -7,10 +7,15 @@
 #include "mlgodb/base/file.h"
 #include "screen.h"
 
+enum {
+    NARROW_SUBJECT = 36
+};
+
 struct decisions {
     struct decision decision;
     bool filtered;
-    int64_t intruder; /* the row of a selected decision that fails the filter, or -1 */
+    const char *caller_above; /* of the row drawn last in this frame, or NULL */
+    int64_t intruder;         /* the row of a selected decision that fails the filter, or -1 */
     /* Widths of the columns; 0 for one that is left out */
     int index;
     int subject;
@@ -39,7 +44,7 @@ static void choose_columns(struct pane *pane)
     state->index =
         clamp_cells(cells_needed(figure_printf("%" PRId64, view->status.rows).text), 3, 20);
     state->advice = pane->width >= 64 ? 8 : numbers ? 6 : 4;
-    state->suggested = pane->width >= 84 ? 10 : 0;
+    state->suggested = pane->width >= 76 ? 10 : 0;
     state->by = pane->width >= 120 ? 9 : 0;
     state->place = pane->width >= 100 && view->decision && view->decision->has_site ? 24 : 0;
     state->subject = pane->width - 3 - state->index - state->place - 2 * state->advice -
@@ -99,6 +104,7 @@ static void compose(struct pane *pane)
     const struct view *view = &pane->ui->view;
     bool running = view->status.state == SESSION_PAUSED || view->status.state == SESSION_WORKING;
     state->filtered = false;
+    state->caller_above = NULL;
     if (!view->status.rows) {
         pane_explain(pane, running ? "Waiting for the compiler's first decision…"
                                    : "There are no decisions.");
@@ -133,25 +139,48 @@ static void add_marks(struct ui *ui, const struct decision *decision, struct lin
         line_add(line, STYLE_OVERRIDE, decision_is_override(decision) ? "*" : " ");
 }
 
-static void add_call(struct spellings *spellings, const struct site *site, struct line *line,
-                     int width)
+/* The length of a library's prefix, such as png_, that two C names share. */
+static size_t count_shared_prefix(const char *left, const char *right)
 {
-    int room = width - cells_needed(" → ");
-    int end = line->width + width;
-    int callee = cells_needed(spellings_get(spellings, site->callee).brief);
-    spellings_add_brief(spellings, line, STYLE_PLAIN, site->caller,
-                        room - clamp_cells(callee, 0, room * 3 / 5));
-    line_add(line, STYLE_DIM, " → ");
-    spellings_add_brief(spellings, line, STYLE_PLAIN, site->callee, end - line->width);
+    size_t length = strcspn(left, "_:");
+    length += strspn(left + length, "_");
+    return length && left[length - 1] == '_' && strncmp(left, right, length) == 0 && left[length] &&
+                   right[length]
+               ? length
+               : 0;
 }
 
-static void add_subject(struct ui *ui, const struct decision *decision, struct line *line,
+/* In a narrow pane, a caller that repeats the row above gives way to the callee. */
+static void add_call(struct pane *pane, const struct site *site, struct line *line, int width)
+{
+    struct decisions *state = pane->state;
+    const char *caller = spellings_get(&pane->ui->spellings, site->caller).brief;
+    const char *callee = spellings_get(&pane->ui->spellings, site->callee).brief;
+    bool repeated = caller == state->caller_above;
+    state->caller_above = caller;
+    int room = width - cells_needed(" → ");
+    int end = line->width + width;
+    bool fits = cells_needed(caller) + cells_needed(callee) <= room;
+    if (repeated && width < NARROW_SUBJECT) {
+        line_add(line, STYLE_DIM, "\"");
+    } else {
+        size_t shared = fits ? 0 : count_shared_prefix(caller, callee);
+        callee += shared;
+        line_add_scoped(line, STYLE_PLAIN, caller + shared,
+                        room - clamp_cells(cells_needed(callee), 0, room / 2));
+    }
+    line_add(line, STYLE_DIM, " → ");
+    line_add_scoped(line, STYLE_PLAIN, callee, end - line->width);
+}
+
+static void add_subject(struct pane *pane, const struct decision *decision, struct line *line,
                         int width)
 {
+    struct ui *ui = pane->ui;
     const struct advisor *advisor = decision->schema->advisor;
     int end = line->width + width;
     if (decision->has_site) {
-        add_call(&ui->spellings, &decision->site, line, width);
+        add_call(pane, &decision->site, line, width);
     } else if (*decision->context) {
         unsigned advisors = session_advisors(ui->session);
         if (advisors & (advisors - 1))
@@ -159,8 +188,10 @@ static void add_subject(struct ui *ui, const struct decision *decision, struct l
                       6);
         spellings_add_brief(&ui->spellings, line, STYLE_PLAIN, decision->context,
                             end - line->width);
-    } else {
+    } else if (decision->index < ui->view.count) {
         line_printf(line, STYLE_DIM, "%s %" PRId64, advisor->name, decision->observation);
+    } else {
+        line_add(line, STYLE_DIM, "…");
     }
     line_cut(line, end);
     line_pad(line, end);
@@ -244,7 +275,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     line_right(line, decision_is_override(decision) ? STYLE_OVERRIDE : STYLE_DIM,
                figure_printf("%" PRId64, index).text, state->index);
     line_add(line, STYLE_PLAIN, " ");
-    add_subject(ui, decision, line, state->subject);
+    add_subject(pane, decision, line, state->subject);
     add_place(decision, line, state->place);
     add_advice(pane, decision, line);
     if (index >= ui->view.count)

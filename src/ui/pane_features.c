@@ -53,7 +53,7 @@ static void choose_columns(struct pane *pane)
     state->change = width >= 76 ? 11 : width >= 50 ? 7 : 5;
     state->quantile = pane->ui->vocabulary ? 5 : 0;
     int rest = width - state->value - state->change - state->quantile - 1;
-    state->spread = clamp_cells(rest - state->order.longest_name, width >= 50 ? 8 : 6, 24);
+    state->spread = clamp_cells(rest - state->order.longest_name, width >= 50 ? 8 : 5, 24);
     if (rest - state->spread < 16)
         state->spread = 0;
     state->name = clamp_cells(rest - state->spread + !state->spread, 1, state->order.longest_name);
@@ -66,8 +66,14 @@ static void choose_columns(struct pane *pane)
     int percent = scan_percent(&pane->ui->survey.scan);
     if (state->spread)
         line_printf(legend, STYLE_DIM, " %s",
-                    percent < 0 ? "so far" : figure_printf("%d%%", percent).text);
-    line_pad(legend, width - state->name - state->value + 6);
+                    percent >= 0        ? figure_printf("%d%%", percent).text
+                    : state->spread > 5 ? "so far"
+                                        : "seen");
+
+    /* The headings stand over their columns, so the rest of the legend is border. */
+    for (bool first = true; legend->width < width - state->name - state->value + 6; first = false)
+        line_add(legend, pane->ui->focus == PANE_FEATURES ? STYLE_CYAN : STYLE_DIM,
+                 first ? " " : "─");
 }
 
 static void add_meaning(struct pane *pane, const struct decision *decision)
@@ -82,7 +88,7 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
         line_printf(
             line, STYLE_CYAN, "%s = %s ", spec->name,
             figure_number(tensor_get(spec, decision->features + spec->offset, element), 20).text);
-    } else if (cells_needed(spec->name) > state->name && focused) {
+    } else if (cells_needed(spec->name) > state->name + 3 && focused) {
         line_printf(line, STYLE_CYAN, "%s: ", spec->name);
     }
     struct buffer type = {0};
@@ -120,8 +126,11 @@ static void add_scalar(struct pane *pane, const struct tensor_spec *spec, struct
     const struct decision *previous = ui->view.previous;
     struct number value = tensor_get(spec, ui->view.decision->features + spec->offset, 0);
     double real = number_to_real(value);
-    line_right(line, style_of_value(real, real, real), figure_number(value, state->value - 1).text,
-               state->value);
+    struct figure shown = figure_number(value, state->value - 1);
+    /* A long name may take the room that a short value leaves. */
+    int end = state->name + state->value;
+    line_add_name(line, STYLE_PLAIN, spec->name, end - cells_needed(shown.text) - 1);
+    line_right(line, style_of_value(real, real, real), shown.text, end - line->width);
     struct figure change = {{0}};
     if (previous && !(previous->overwritten && previous->overwritten->offset == spec->offset))
         change = figure_change(tensor_get(spec, previous->features + spec->offset, 0), value,
@@ -144,9 +153,9 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         candidates_add_row(&state->table, decision, spec, line);
         return;
     }
-    line_add_name(line, STYLE_PLAIN, spec->name, state->name);
-    line_pad(line, state->name);
     if (spec == decision->overwritten) {
+        line_add_name(line, STYLE_PLAIN, spec->name, pane->width - cells_needed(" overwritten"));
+        line_pad(line, state->name);
         line_add(line, STYLE_OVERRIDE, " overwritten");
         return;
     }
@@ -155,6 +164,8 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         add_scalar(pane, spec, line);
         value = number_to_real(tensor_get(spec, decision->features + spec->offset, 0));
     } else {
+        line_add_name(line, STYLE_PLAIN, spec->name, state->name);
+        line_pad(line, state->name);
         line_right(line, STYLE_DIM, figure_feature(spec, decision->features, 0).text, state->value);
         line_pad(line, line->width + state->change + state->quantile);
     }

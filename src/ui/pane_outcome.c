@@ -1,5 +1,6 @@
 /* What the advice does to the output, beside a plain build. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,13 +43,27 @@ static void add_size(struct pane *pane, unsigned style, const char *label,
         line_add_outcome_difference(line, outcome, status->baseline, DIFFERENCE_CELLS);
 }
 
-static void add_alternatives(struct pane *pane)
+/* Of many alternatives only the best is shown; the what-if pane has them all. */
+static void add_alternative(struct pane *pane)
 {
     const struct whatif_result *result = session_whatif(pane->ui->session);
-    for (size_t i = 0; result && !pane->ui->view.ahead && i < result->count; i++)
-        if (!result->alternatives[i].reference)
-            add_size(pane, STYLE_PLAIN, figure_printf("if %s", result->alternatives[i].label).text,
-                     result->alternatives[i].outcome, true);
+    const struct alternative *best = NULL;
+    double lowest = INFINITY;
+    for (size_t i = 0; result && !pane->ui->view.ahead && i < result->count; i++) {
+        const struct alternative *alternative = &result->alternatives[i];
+        double cost = INFINITY;
+        if (!outcome_succeeded(alternative->outcome) || !outcome_cost(alternative->outcome, &cost))
+            cost = INFINITY;
+        if (!alternative->reference && (!best || cost < lowest)) {
+            best = alternative;
+            lowest = cost;
+        }
+    }
+    if (best)
+        add_size(
+            pane, STYLE_PLAIN,
+            figure_printf("if %s%s", best->label, result->count > 2 ? ", best other" : "").text,
+            best->outcome, true);
 }
 
 static void add_function(struct functions *functions, const char *name)
@@ -130,8 +145,9 @@ static void compose(struct pane *pane)
     if (outcome && outcome->capped)
         page_add_text(&pane->body, STYLE_OVERRIDE, "Size cap reached: LLVM stops inlining there.",
                       pane->width);
-    add_alternatives(pane);
-    if (status->missing)
+    add_alternative(pane);
+    /* Where the table of spills needs the room, the line of messages still says it. */
+    if (status->missing && (!pane->ui->view.allocating || pane->height > 8))
         page_add_text(&pane->body, STYLE_YELLOW, status->missing, pane->width);
     add_spills(pane, outcome);
 }

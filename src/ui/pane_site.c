@@ -61,12 +61,14 @@ static void add_call(struct pane *pane, const struct site *site)
     int spare = pane->height - site_rows(pane->ui);
     struct line place = {0};
     if (site->file) {
-        line_add(&place, STYLE_DIM, "  at ");
+        line_add(&place, STYLE_DIM, is_whole(pane) ? "" : "  at ");
         line_add_name(&place, STYLE_CYAN, is_whole(pane) ? site->file : path_base(site->file),
                       is_whole(pane) ? pane->width * 4 : pane->width / 3);
         line_printf(&place, STYLE_CYAN, ":%" PRId64 ":%" PRId64, site->line, site->column);
     }
     add_symbol(pane, "caller", site->caller, 1 + spare / 2, place.width);
+    if (is_whole(pane) && site->file)
+        add_labelled(pane, "at");
     line_add_line(&pane->body.lines[pane->body.count - 1], &place);
     page_wrap(&pane->body, pane->width, LABEL);
     line_release(&place);

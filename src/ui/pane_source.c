@@ -16,7 +16,7 @@ struct source {
     int64_t column;
     int height; /* for which the line was centred */
     int digits;
-    size_t skip; /* bytes of indentation that every row on show can spare */
+    int skip; /* cells of indentation that every row on show can spare */
 };
 
 static void load(struct pane *pane, const char *file)
@@ -34,10 +34,10 @@ static void load(struct pane *pane, const char *file)
         document_update(&state->document, &state->text, 0);
 }
 
-static size_t count_indentation(const char *bytes, size_t size)
+static int count_indentation(const struct line *line)
 {
-    size_t count = 0;
-    while (count < size && (bytes[count] == ' ' || bytes[count] == '\t'))
+    int count = 0;
+    while (count < line->width && line->cells[count].character == ' ')
         count++;
     return count;
 }
@@ -46,13 +46,14 @@ static size_t count_indentation(const char *bytes, size_t size)
 static void choose_skip(struct pane *pane)
 {
     struct source *state = pane->state;
-    state->skip = pane->width < 80 ? SIZE_MAX : 0;
+    state->skip = pane->width < 80 ? pane->width : 0;
     for (int64_t row = pane->top; row < pane->top + pane->height && row < pane->more_rows; row++) {
-        size_t size = 0;
-        const char *bytes = document_row(&state->document, &state->text, row, &size);
-        size_t indentation = count_indentation(bytes, size);
-        if (indentation < size && indentation < state->skip)
+        struct line text = {0};
+        document_draw(&state->document, &state->text, row, STYLE_PLAIN, &text);
+        int indentation = count_indentation(&text);
+        if (indentation < text.width && indentation < state->skip)
             state->skip = indentation;
+        line_release(&text);
     }
 }
 
@@ -89,44 +90,50 @@ static void compose(struct pane *pane)
     choose_skip(pane);
 }
 
-static size_t count_name(const char *bytes, size_t size)
+static bool is_in_name(uint32_t character)
 {
-    size_t count = 0;
-    while (count < size && !strchr(" \t()[]{}<>,;.-+*&=!", bytes[count]))
-        count++;
-    return count || !size ? count : 1;
+    return character >= 0x80 || !character || !strchr(" ()[]{}<>,;.-+*&=!", (int)character);
 }
 
-/* The call is lit, and kept in sight at the cost of the line's start. */
-static void add_call_line(const struct pane *pane, const char *bytes, size_t size, size_t call,
-                          struct line *line)
+/* Lights the call, and returns the cell from which it is in sight with that much room. */
+static int light_call(const struct source *state, struct line *text, int room)
 {
-    size_t name = count_name(bytes + call, size - call);
-    size_t room = (size_t)clamp(pane->width - line->width - (int64_t)name - 3, 2, pane->width + 2);
-    size_t start = call > room ? call - room / 2 : 0;
-    while (start < call && (bytes[start] & 0xc0) == 0x80)
-        start++;
-    line_add(line, STYLE_DIM, start ? "…" : "");
-    line_add_bytes(line, STYLE_BOLD, bytes + start, call - start);
-    line_add_bytes(line, STYLE_ACCENT, bytes + call, name);
-    line_add_bytes(line, STYLE_BOLD, bytes + call + name, size - call - name);
+    size_t size = 0;
+    const char *bytes = document_row(&state->document, &state->text, state->line - 1, &size);
+    struct line before = {0};
+    line_add_bytes(&before, STYLE_PLAIN, bytes, (size_t)clamp(state->column - 1, 0, (int64_t)size));
+    int call = clamp_cells(before.width, 0, text->width);
+    line_release(&before);
+    line_restyle(text, 0, STYLE_BOLD);
+    int end = call;
+    while (end < text->width && (end == call || is_in_name(text->cells[end].character)))
+        text->cells[end++].style = STYLE_ACCENT;
+    int start =
+        end + 2 - state->skip > room ? call - clamp_cells(room - (end - call), 2, room) / 2 : 0;
+    start = clamp_cells(start, state->skip, call);
+    return start < text->width && !text->cells[start].character ? start + 1 : start;
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
     const struct source *state = pane->state;
     bool current = number + 1 == state->line;
-    size_t size = 0;
-    const char *bytes = document_row(&state->document, &state->text, number, &size);
-    size_t skip = count_indentation(bytes, size < state->skip ? size : state->skip);
     line_right(line, current ? STYLE_ACCENT : STYLE_DIM, figure_printf("%" PRId64, number + 1).text,
                state->digits);
     line_add(line, STYLE_ACCENT, current ? "▶" : " ");
-    if (current)
-        add_call_line(pane, bytes + skip, size - skip,
-                      (size_t)clamp(state->column - 1, (int64_t)skip, (int64_t)size) - skip, line);
-    else
-        line_add_bytes(line, STYLE_PLAIN, bytes + skip, size - skip);
+    struct line text = {0};
+    document_draw(&state->document, &state->text, number, STYLE_PLAIN, &text);
+    int indentation = count_indentation(&text);
+    int start = clamp_cells(state->skip, 0, indentation);
+    int sighted = current ? light_call(state, &text, pane->width - line->width) : 0;
+    if (sighted > state->skip && !pane->shift) {
+        start = sighted;
+        line_add(line, STYLE_DIM, start > indentation ? "…" : "");
+    }
+    if (start < text.width)
+        line_add_line(line,
+                      &(struct line){.cells = text.cells + start, .width = text.width - start});
+    line_release(&text);
 }
 
 static void release(struct pane *pane)

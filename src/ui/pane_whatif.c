@@ -91,9 +91,10 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         return;
     }
     const char *role = !alternative->reference           ? ""
-                       : pane->ui->view.decision->advice ? ", as advised"
-                                                         : ", as suggested";
-    line_left(line, STYLE_BOLD, figure_printf("if %s%s", alternative->label, role).text,
+                       : pane->ui->view.decision->advice ? " (given)"
+                                                         : " (suggested)";
+    line_left(line, STYLE_BOLD,
+              figure_printf("%s%s%s", *role ? "" : "if ", alternative->label, role).text,
               clamp_cells(pane->width - DIFFERENCE_CELLS, 4, 80) - OUTCOME_CELLS);
     line_right(line, STYLE_BOLD,
                alternative->outcome ? figure_outcome(alternative->outcome).text : "…",

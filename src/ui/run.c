@@ -17,6 +17,7 @@ struct runner {
     double drawn;
     double pressed; /* when the first key that is not yet drawn came, or 0 */
     bool was_working;
+    double started; /* when that began */
     int signal_number;
 };
 
@@ -85,6 +86,9 @@ static void draw_when_due(struct runner *runner)
             timer_start(&runner->frame, loop, due - now, on_frame, NULL);
         return;
     }
+    if (working && !runner->was_working)
+        runner->started = now;
+    ui->long_at_work = working && now - runner->started > 2 * SPINNER_SECONDS;
     ui_scan(ui);
     terminal_fit(runner->terminal, &ui->grid);
     frame_draw(ui);

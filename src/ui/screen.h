@@ -105,7 +105,8 @@ struct ui {
     size_t last_message; /* where the latest notice starts in them */
 
     bool has_terminal;
-    bool scripted; /* keys come from the `key` command */
+    bool long_at_work; /* for long enough to tell the user how to stop it */
+    bool scripted;     /* keys come from the `key` command */
     bool asking_to_quit;
     bool question_shown; /* so that a key typed ahead cannot give consent */
 };
@@ -168,7 +169,7 @@ bool input_must_ask_to_quit(struct ui *ui);
 void commands_add(struct ui *ui);
 enum command_result command_screenshot(struct call *call);
 enum command_result command_search(struct call *call);
-enum command_result command_next_difference(struct call *call);
+enum command_result command_difference(struct call *call);
 enum command_result command_key(struct call *call);
 
 /* What one pane asks of another */

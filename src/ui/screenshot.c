@@ -87,9 +87,7 @@ enum command_result command_screenshot(struct call *call)
         size.height = DEFAULT_HEIGHT;
     char *argument = string_format("%s", call->argument);
     enum command_result result = COMMAND_FAILED;
-    if (!*argument)
-        error_set(call->error, "screenshot needs a file to write, or - to print it");
-    else if (take_size(argument, &size, call->error))
+    if (take_size(argument, &size, call->error))
         result = shoot(call, unquote(text_trim(argument)), size);
     free(argument);
     return result;

@@ -91,7 +91,7 @@ static bool differs(struct hunt *hunt, struct pane *pane, int64_t row)
            diff_marks(ui, &hunt->decision);
 }
 
-enum command_result command_next_difference(struct call *call)
+enum command_result command_difference(struct call *call)
 {
     const struct ui *ui = call->data;
     if (!ui->compared) {

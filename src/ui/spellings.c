@@ -15,7 +15,7 @@ void spellings_release(struct spellings *spellings)
     *spellings = (struct spellings){0};
 }
 
-static char *fold_templates(const char *name)
+static char *fold_templates(const char *name, const char *remnant)
 {
     struct buffer out = {0};
     int depth = 0;
@@ -27,7 +27,7 @@ static char *fold_templates(const char *name)
             length = 2;
         /* A Rust name may open with <Type as Trait>, which is no list of arguments. */
         if (*at == '<' && at != name && depth++ == 0)
-            buffer_append_text(&out, "<…>");
+            buffer_append_text(&out, remnant);
         if (!depth)
             buffer_append(&out, at, length);
         if (*at == '>' && depth)
@@ -47,20 +47,25 @@ struct spelling spellings_get(struct spellings *spellings, const char *mangled)
                                        sizeof *spellings->items);
         char *full = text_demangle(mangled, true);
         char *plain = text_demangle(mangled, false);
-        spellings->items[number] = (struct spelling){
-            .full = full, .compact = fold_templates(full), .brief = fold_templates(plain)};
+        spellings->items[number] = (struct spelling){.full = full,
+                                                     .compact = fold_templates(full, "<…>"),
+                                                     .brief = fold_templates(plain, "")};
         free(plain);
     }
     return spellings->items[number];
 }
 
-void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
-                         const char *mangled, int width)
+void line_add_scoped(struct line *line, unsigned style, const char *name, int width)
 {
-    const char *name = spellings_get(spellings, mangled).brief;
     for (const char *scope; cells_needed(name) > width && (scope = strstr(name, "::"));)
         name = scope + 2;
     line_add_name(line, style, name, width);
+}
+
+void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
+                         const char *mangled, int width)
+{
+    line_add_scoped(line, style, spellings_get(spellings, mangled).brief, width);
 }
 
 void spellings_add_fullest(struct spellings *spellings, struct line *line, unsigned style,

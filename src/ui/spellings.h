@@ -8,7 +8,7 @@
 struct spelling {
     char *full;
     char *compact; /* with its template arguments folded */
-    char *brief;   /* and without its parameters */
+    char *brief;   /* without them, or its parameters */
 };
 
 struct spellings {
@@ -19,7 +19,8 @@ struct spellings {
 
 void spellings_release(struct spellings *spellings);
 struct spelling spellings_get(struct spellings *spellings, const char *mangled);
-/* Adds the brief name in at most `width` cells, shedding its outer scopes first. */
+/* Both add a name in at most `width` cells, shedding its outer scopes first. */
+void line_add_scoped(struct line *line, unsigned style, const char *name, int width);
 void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
                          const char *mangled, int width);
 /* Adds the fullest form that fits. */

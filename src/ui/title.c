@@ -1,26 +1,27 @@
 /* The top line: what is being debugged, and how far it has come. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "glyphs.h"
 #include "mlgodb/base/file.h"
 #include "screen.h"
 
 enum {
-    LEAST_SUBJECT = 24
+    LEAST_SUBJECT = 20
 };
 
-static void add_subject(const struct ui *ui, struct line *line)
+static void format_subject(const struct ui *ui, struct buffer *out)
 {
-    const struct recording *recording = timeline_recording(ui_timeline(ui));
+    const struct recording *recording = ui->compared ? NULL : timeline_recording(ui_timeline(ui));
     const char *path = timeline_path(ui_timeline(ui));
-    if (recording && recording->command.count && !ui->compared) {
-        line_add(line, STYLE_PLAIN, path_base(recording->command.items[0]));
-        for (size_t i = 1; i < recording->command.count && line->width < ui->grid.width; i++)
-            line_printf(line, STYLE_PLAIN, " %s", recording->command.items[i]);
-    } else if (recording && recording->channel && !ui->compared) {
-        line_printf(line, STYLE_PLAIN, "channel %s", recording->channel);
+    if (recording && recording->command.count) {
+        buffer_append_text(out, path_base(recording->command.items[0]));
+        for (size_t i = 1; i < recording->command.count; i++)
+            buffer_printf(out, " %s", recording->command.items[i]);
+    } else if (recording && recording->channel) {
+        buffer_printf(out, "channel %s", recording->channel);
     } else {
-        line_add(line, STYLE_PLAIN, path ? path_base(path) : "standard input");
+        buffer_append_text(out, path ? path_base(path) : "standard input");
     }
 }
 
@@ -62,20 +63,22 @@ static void add_state(struct ui *ui, struct line *line)
     }
 }
 
-static void add_advisor(const struct ui *ui, struct line *line, int room)
+/* The default policy is named only where it costs none of the subject. */
+static void add_advisor(const struct ui *ui, struct line *line, int room, int subject)
 {
     if (!ui->view.decision)
         return;
     const struct advisor *advisor = ui->view.decision->schema->advisor;
     const struct policy *policy = policies_get(session_policies(ui->session), advisor->kind, false);
+    if (room - LEAST_SUBJECT < cells_needed(advisor->name) + cells_needed(" · "))
+        return;
     line_add(line, STYLE_PLAIN, advisor->name);
-    int left = room - line->width - cells_needed(" · policy  · ");
-    if (policy && left >= cells_needed("default")) {
+    room -= line->width + cells_needed(" · policy  · ");
+    const char *kind = policy->operations->name;
+    bool whole = cells_needed(policy->spec) <= room - subject;
+    if (whole || (strcmp(kind, "default") != 0 && cells_needed(kind) <= room - LEAST_SUBJECT)) {
         line_add(line, STYLE_DIM, " · policy ");
-        if (cells_needed(policy->spec) > left && left < LEAST_SUBJECT)
-            line_add_name(line, STYLE_PLAIN, policy->operations->name, left);
-        else
-            line_add_name(line, STYLE_PLAIN, policy->spec, clamp_cells(left, 0, 40));
+        line_add(line, STYLE_PLAIN, whole ? policy->spec : kind);
     }
     line_add(line, STYLE_DIM, " · ");
 }
@@ -87,12 +90,15 @@ void title_draw(struct ui *ui)
     struct line right = {0};
     line_add(&line, STYLE_ACCENT, " mlgodb  ");
     add_state(ui, &state);
-    int room = ui->grid.width - LEAST_SUBJECT - state.width - 3;
-    if (room > 10)
-        add_advisor(ui, &right, room);
+    struct buffer subject = {0};
+    format_subject(ui, &subject);
+    add_advisor(
+        ui, &right, ui->grid.width - state.width - 3,
+        clamp_cells(line.width + cells_needed(buffer_text(&subject)), 0, ui->grid.width / 2));
     line_add_line(&right, &state);
-    add_subject(ui, &line);
-    line_cut(&line, ui->grid.width - right.width - 3);
+    line_add_name(&line, STYLE_PLAIN, buffer_text(&subject),
+                  clamp_cells(ui->grid.width - right.width - line.width - 3, 0, ui->grid.width));
+    buffer_release(&subject);
     line_pad(&line, ui->grid.width - right.width - 1);
     line_add_line(&line, &right);
     grid_put(&ui->grid, 0, 0, ui->grid.width, &line, 0);

@@ -43,7 +43,7 @@ struct ui *ui_new(const struct ui_options *options, struct error *error)
     grid_reset(&ui->grid, DEFAULT_WIDTH, DEFAULT_HEIGHT);
     keymap_add_defaults(&ui->keymap);
     if (ui->compared)
-        keymap_bind(&ui->keymap, 'd', "next-difference");
+        keymap_bind(&ui->keymap, 'd', "difference");
     commands_add(ui);
     return ui;
 }
