@@ -14,7 +14,7 @@ static void put_offset(struct buffer *out, uint64_t offset, uint64_t *last)
         *last = offset;
 }
 
-static uint64_t take_offset(struct fields *fields, uint64_t *last)
+static inline uint64_t take_offset(struct fields *fields, uint64_t *last)
 {
     int64_t distance = take_signed(fields);
     *last += (uint64_t)distance;
@@ -73,13 +73,15 @@ static bool take_segment(struct segment *segment, struct fields *fields)
         return false;
     segment_extend(segment, segment->start + count);
     uint64_t last[PARTS] = {0};
+    struct fields rest = *fields; /* a copy can stay in registers */
     for (int64_t i = 0; i < count; i++) {
         struct entry *entry = &segment->entries[i];
         for (enum part part = PART_OBSERVATION; part < PARTS; part++)
-            entry->offsets[part] = take_offset(fields, &last[part]);
+            entry->offsets[part] = take_offset(&rest, &last[part]);
         if (!entry->offsets[PART_ADVICE] && i + 1 < count)
             return false;
     }
+    *fields = rest;
     return !fields->bad;
 }
 

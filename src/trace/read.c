@@ -134,7 +134,10 @@ static bool get_recorded(struct segment *segment, int64_t index, struct names *s
 bool segment_get(struct segment *segment, int64_t index, struct timeline *reader,
                  struct decision *decision, struct error *error)
 {
-    *decision = (struct decision){.index = index, .storage = decision->storage};
+    /* Copying a blank is several times quicker than the compiler's way to zero this much. */
+    static const struct decision blank;
+    memcpy(decision, &blank, offsetof(struct decision, storage));
+    decision->index = index;
     buffer_clear(&decision->storage);
     if (!(segment->timeline->log ? log_get(segment->timeline, index, decision, error)
                                  : get_recorded(segment, index, &reader->strings, decision, error)))

@@ -10,7 +10,6 @@ enum {
     HEAD_CHECK_AT = SIZE_BYTES + TYPE_BYTES,
     HEAD_CHECK_BYTES = 2,
     CHECKSUM_BYTES = 4,
-    LONGEST_NUMBER = 10,
 };
 
 uint64_t fixed_load(const void *bytes, size_t size)
@@ -165,20 +164,6 @@ void put_strings(struct buffer *out, const struct strings *list)
         put_text(out, list->items[i]);
 }
 
-uint64_t take_unsigned(struct fields *fields)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; fields->left && shift < 64; shift += 7) {
-        uint8_t byte = *fields->at++;
-        fields->left--;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    fields->bad = true;
-    return 0;
-}
-
 int64_t take_below(struct fields *fields, int64_t bound)
 {
     uint64_t value = take_unsigned(fields);
@@ -186,12 +171,6 @@ int64_t take_below(struct fields *fields, int64_t bound)
         return (int64_t)value;
     fields->bad = true;
     return 0;
-}
-
-int64_t take_signed(struct fields *fields)
-{
-    uint64_t value = take_unsigned(fields);
-    return (int64_t)(value & 1 ? ~(value >> 1) : value >> 1);
 }
 
 double take_real(struct fields *fields)

@@ -6,6 +6,10 @@
 #include "mlgodb/trace/format.h"
 #include "storage.h"
 
+enum {
+    LONGEST_NUMBER = 10
+};
+
 /* The unread part of a payload. Reading past it, or a malformed field, sets `bad` and gives zero.
  */
 struct fields {
@@ -50,12 +54,34 @@ void put_bytes(struct buffer *out, const void *bytes, size_t size);
 void put_text(struct buffer *out, const char *text);
 void put_strings(struct buffer *out, const struct strings *list);
 
-/* Pointers lead into the payload. */
-uint64_t take_unsigned(struct fields *fields);
+/* These two are inline because an index holds millions of numbers. */
+static inline uint64_t take_unsigned(struct fields *fields)
+{
+    const uint8_t *at = fields->at;
+    size_t most = fields->left < LONGEST_NUMBER ? fields->left : LONGEST_NUMBER;
+    uint64_t value = 0;
+    for (size_t i = 0; i < most; i++) {
+        value |= (uint64_t)(at[i] & 0x7f) << 7 * i;
+        if (at[i] < 0x80) {
+            fields->at += i + 1;
+            fields->left -= i + 1;
+            return value;
+        }
+    }
+    fields->bad = true;
+    return 0;
+}
+
+static inline int64_t take_signed(struct fields *fields)
+{
+    uint64_t value = take_unsigned(fields);
+    return (int64_t)(value & 1 ? ~(value >> 1) : value >> 1);
+}
+
 /* An unsigned number, which is bad unless it is below the bound. */
 int64_t take_below(struct fields *fields, int64_t bound);
-int64_t take_signed(struct fields *fields);
 double take_real(struct fields *fields);
+/* Pointers lead into the payload. */
 const uint8_t *take_bytes(struct fields *fields, size_t *size);
 const char *take_optional_text(struct fields *fields);
 NEVER_NULL const char *take_text(struct fields *fields);

@@ -81,17 +81,20 @@ bool stream_reader_is_partial(const struct stream_reader *reader)
 }
 
 /* Matches the line that LLVM writes before each tensor, which is too frequent for jansson. */
-static bool match_numbered(const char *line, size_t length, const char *start, int64_t *number)
+static inline bool match_numbered(const char *line, size_t length, const char *start,
+                                  int64_t *number)
 {
     size_t at = strlen(start);
     if (length < at + 2 || length > at + 19 || line[length - 1] != '}' ||
         memcmp(line, start, at) != 0)
         return false;
-    for (*number = 0; at < length - 1; at++) {
+    int64_t value = 0;
+    for (; at < length - 1; at++) {
         if (line[at] < '0' || line[at] > '9')
             return false;
-        *number = *number * 10 + (line[at] - '0');
+        value = value * 10 + (line[at] - '0');
     }
+    *number = value;
     return true;
 }
 

@@ -253,6 +253,49 @@ static void a_pack_keeps_everything_and_unpacks_inside_its_folder(void **state)
     strings_release(&history.states);
 }
 
+static void assert_is_version_one(const char *name, bool packed)
+{
+    char *path = tests_path(name);
+    struct timeline *timeline = traces_open(path);
+    assert_null(timeline_warning(timeline));
+    assert_string_equal(timeline_recording(timeline)->command.items[0], "clang-19");
+    assert_string_equal(timeline_recording(timeline)->folder, "/tmp/example");
+    assert_true(
+        names_find(&timeline_inputs(timeline)->paths, "mandatory.c", strlen("mandatory.c")) >= 0);
+    assert_int_equal(timeline_answered(timeline), 13);
+    assert_decision_has(timeline, 1,
+                        "\"callee\":\"wrap\",\"file\":\"mandatory.c\",\"line\":7,\"column\":42");
+    assert_decision_has(timeline, 1, "\"callee_basic_block_count\":1,");
+    assert_decision_has(timeline, 1, "\"default\":1,\"advice\":0,\"by\":\"hand\",\"suggested\":1");
+    assert_decision_has(timeline, 5, "\"li_size\":240,\"stage\":1,\"weight\":0.00631249975413084");
+    assert_int_equal(timeline_outcome(timeline)->size, 147);
+    assert_int_equal(outcome_find(timeline_outcome(timeline), "top")->copies, 4);
+    assert_int_equal(timeline_baseline(timeline)->size, 101);
+    char *state = traces_describe(timeline);
+    assert_contains(state, "branch 1 from 0 at 1");
+    assert_contains(state, "no previous prototype");
+    assert_contains(state, "note 0 1 wrap is called twice");
+    assert_int_equal(timeline_branch(timeline, 0).count, 9);
+    assert_int_equal(timeline_is_packed(timeline), packed);
+    struct buffer source = {0};
+    if (packed) {
+        assert_true(timeline_read_source(timeline, "mandatory.c", &source, NULL));
+        assert_contains(buffer_text(&source), "int top(int x)");
+    }
+    buffer_release(&source);
+    free(state);
+    free(path);
+    traces_close(timeline);
+}
+
+/* These files come from a real compile, and must never be recorded again. */
+static void format_version_one_opens_whole(void **state)
+{
+    (void)state;
+    assert_is_version_one("data/version-1.trace", false);
+    assert_is_version_one("data/version-1-pack.trace", true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +304,7 @@ int main(void)
         sandbox_test(one_writer_at_a_time_goes_on_with_a_trace),
         sandbox_test(advice_that_cannot_be_written_is_not_given),
         sandbox_test(a_pack_keeps_everything_and_unpacks_inside_its_folder),
+        sandbox_test(format_version_one_opens_whole),
     };
     return RUN_TESTS(tests);
 }

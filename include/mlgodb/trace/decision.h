@@ -48,7 +48,7 @@ struct decision {
     const uint8_t *score;
     const char *by; /* DECISION_BY_HAND, or the kind of policy: "default", "model" */
 
-    struct buffer storage;
+    struct buffer storage; /* must be last */
 };
 
 #define DECISION_BY_HAND "hand"
