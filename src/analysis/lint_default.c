@@ -37,6 +37,20 @@ static double value_of(const struct decision *decision, const struct tensor_spec
     return spec ? number_to_real(tensor_get(spec, decision->raw + spec->offset, 0)) : 0;
 }
 
+/* Whether the callee's instructions cost less than the call. The estimate alone does not say, for
+ * it ends with bonuses that the heuristic may have given up before reaching. */
+static bool body_is_cheaper(const struct decision *decision)
+{
+    static const char *const summands[] = {
+        "callsite_cost",       "unsimplified_common_instructions", "call_penalty",
+        "call_argument_setup", "lowered_call_arg_setup",           "sroa_losses",
+    };
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(summands); i++)
+        sum += value_of(decision, header_find(&decision->schema->header, summands[i]));
+    return sum < 0;
+}
+
 /* Why a callee of at most one block, refused by LLVM, cannot be what it seems; or NULL. */
 static const char *contradiction(const struct state *state, const struct decision *decision)
 {
@@ -46,7 +60,7 @@ static const char *contradiction(const struct state *state, const struct decisio
         return "a callee of one block has branches";
     /* The heuristic withholds the bonus from a cold call, which the estimate does not know. */
     double bonus = value_of(decision, state->last_call) != 0 ? LAST_CALL_BONUS : 0;
-    if (value_of(decision, state->cost) + bonus < 0)
+    if (value_of(decision, state->cost) + bonus < 0 && body_is_cheaper(decision))
         return "a call of negative cost is refused";
     return NULL;
 }
@@ -65,7 +79,7 @@ static void add(void *data, const struct decision *decision)
         value_of(decision, decision->schema->default_feature) != 0 || blocks < 0 || blocks > 1;
     if (!state->proof)
         state->proof = contradiction(state, decision);
-    if (!state->proof && value_of(decision, state->cost) < 0)
+    if (!state->proof && state->cost && value_of(decision, state->cost) <= 0)
         state->suspicious = true;
 }
 

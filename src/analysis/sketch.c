@@ -1,10 +1,5 @@
 #include "sketch.h"
 
-#include <float.h>
-#include <math.h>
-#include <string.h>
-
-#include "mlgodb/base/hash.h"
 #include "mlgodb/base/memory.h"
 
 struct sketch *sketch_new(unsigned bits, double origin)
@@ -18,16 +13,6 @@ struct sketch *sketch_new(unsigned bits, double origin)
     return sketch;
 }
 
-/* A value's bucket is the leading bits of its distance from the origin, as a float. */
-static size_t bucket_of(const struct sketch *sketch, double value)
-{
-    double distance = value - sketch->origin;
-    float narrow = fabs(distance) <= FLT_MAX ? (float)distance : distance < 0 ? -FLT_MAX : FLT_MAX;
-    uint32_t bits;
-    memcpy(&bits, &narrow, sizeof bits);
-    return bits >> sketch->shift;
-}
-
 /* The edge nearest the origin, so that 0, 1 and other round values stand for themselves. */
 double sketch_value(const struct sketch *sketch, size_t bucket)
 {
@@ -37,21 +22,9 @@ double sketch_value(const struct sketch *sketch, size_t bucket)
     return sketch->origin + distance;
 }
 
-void sketch_add(struct sketch *sketch, uint64_t rank, double value, int64_t count)
+double sketch_mean(const struct sketch *sketch, int64_t count)
 {
-    if (rank < sketch->least_rank)
-        sketch->least_rank = rank;
-    if (rank > sketch->most_rank)
-        sketch->most_rank = rank;
-    sketch->zeros += (value == 0) * count;
-    sketch->sum += (long double)value * count;
-    sketch->buckets[bucket_of(sketch, value)] += count;
-
-    uint64_t hash = hash_mix(rank);
-    uint8_t *longest = &sketch->registers[hash % COUNT_OF(sketch->registers)];
-    uint8_t run = (uint8_t)(__builtin_clzll(hash | 1) + 1);
-    if (run > *longest)
-        *longest = run;
+    return (double)(sketch->origin + (sketch->near_sum + sketch->far_sum) / count);
 }
 
 int64_t sketch_distinct(const struct sketch *sketch)

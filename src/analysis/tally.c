@@ -7,6 +7,7 @@
 #include "sketch.h"
 
 #define SIGN (UINT64_C(1) << 63)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum {
     FIRST_BITS = 4,
@@ -94,9 +95,10 @@ static void grow(struct tally *tally)
     free(old);
 }
 
-static inline void add_to_sketch(struct tally *tally, uint64_t key, int64_t count)
+static ALWAYS_INLINE void add_to_sketch(struct sketch *sketch, enum element_type type, uint64_t key,
+                                        int64_t count)
 {
-    sketch_add(tally->sketch, rank_of(tally->type, key), real_of(tally->type, key), count);
+    sketch_add(sketch, rank_of(type, key), real_of(type, key), count);
 }
 
 /* Zero, unless the values so far lie in a narrow band away from it. */
@@ -118,7 +120,7 @@ static void turn_into_sketch(struct tally *tally)
     tally->sketch = sketch_new(tally->most_bits, choose_origin(tally));
     for (size_t i = 0; i < (size_t)1 << tally->bits; i++)
         if (tally->slots[i].count)
-            add_to_sketch(tally, tally->slots[i].key, tally->slots[i].count);
+            add_to_sketch(tally->sketch, tally->type, tally->slots[i].key, tally->slots[i].count);
     free(tally->slots);
     tally->slots = NULL;
 }
@@ -134,10 +136,11 @@ static void count_new_value(struct tally *tally)
         turn_into_sketch(tally);
 }
 
-static inline void add_key(struct tally *tally, uint64_t key)
+/* `type` says how to read the key. It is a constant where speed matters. */
+static ALWAYS_INLINE void add_key(struct tally *tally, enum element_type type, uint64_t key)
 {
     if (tally->sketch) {
-        add_to_sketch(tally, key, 1);
+        add_to_sketch(tally->sketch, type, key, 1);
         return;
     }
     struct tally_slot *slot = find_slot(tally, key);
@@ -147,10 +150,10 @@ static inline void add_key(struct tally *tally, uint64_t key)
     }
 }
 
-static inline void add_real(struct tally *tally, double real)
+static ALWAYS_INLINE void add_real(struct tally *tally, double real)
 {
     if (isfinite(real))
-        add_key(tally, key_of_real(real));
+        add_key(tally, ELEMENT_DOUBLE, key_of_real(real));
     else if (isnan(real))
         tally->nans++;
     else
@@ -164,7 +167,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
         for (size_t i = 0; i < count; i++) {
             uint64_t key;
             memcpy(&key, bytes + (positions ? positions[i] : i) * sizeof key, sizeof key);
-            add_key(tally, key);
+            add_key(tally, ELEMENT_INT64, key);
         }
     } else if (tally->type == ELEMENT_FLOAT) {
         for (size_t i = 0; i < count; i++) {
@@ -179,7 +182,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
             if (number.kind == NUMBER_REAL)
                 add_real(tally, number.real);
             else
-                add_key(tally, number.large);
+                add_key(tally, tally->type, number.large);
         }
     }
 }
@@ -249,7 +252,7 @@ static void take_from_sketch(const struct tally *tally, struct feature_summary *
     summary->least = number_of_rank(tally, sketch->least_rank);
     summary->most = number_of_rank(tally, sketch->most_rank);
     summary->zeros = sketch->zeros;
-    summary->mean = (double)(sketch->sum / summary->finite);
+    summary->mean = sketch_mean(sketch, summary->finite);
     int64_t estimate = sketch_distinct(sketch);
     if (estimate < (int64_t)tally->distinct)
         estimate = (int64_t)tally->distinct;

@@ -60,6 +60,22 @@ static void healthy_inliner_streams_give_only_notes(void **state)
     assert_string_equal(box->out, "0 decisions: 0 errors, 0 warnings, 0 notes\n");
 }
 
+/* The heuristic gives up before it reaches the indirect call, whose bonus makes the cost negative.
+ */
+static void a_refused_call_of_negative_cost_is_not_always_a_fault(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("late.c", "int g(int);\n"
+                         "int same(int x) { return x; }\n"
+                         "int h(int (*p)(int), int x) { return p(g(g(x) * 3) * 5); }\n"
+                         "int f(int x) { return h(same, x); }\n");
+    save_streams(box, "new", "inline", "clang-22 -Oz -c late.c");
+    shell(box, 0, "mlgodb dump new/inline.out --format jsonl");
+    assert_true(integer_at(box, "features.cost_estimate") < 0);
+    assert_int_equal(integer_at(box, "default"), 0);
+    lint(box, 0, "new/inline.out");
+}
+
 static void traces_are_judged_by_their_compiler(void **state)
 {
     struct sandbox *box = *state;
@@ -169,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(the_overwritten_feature_shows_in_a_raw_stream),
         sandbox_test(healthy_inliner_streams_give_only_notes),
+        sandbox_test(a_refused_call_of_negative_cost_is_not_always_a_fault),
         sandbox_test(traces_are_judged_by_their_compiler),
         sandbox_test(the_allocators_infinities_are_counted),
         sandbox_test(each_fault_points_to_its_first_decision),
