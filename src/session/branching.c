@@ -138,17 +138,6 @@ bool session_switch_branch(struct session *session, int64_t number, struct error
     return enter_branch(session, error);
 }
 
-int64_t session_branch_size(const struct session *session, int number, bool *projected)
-{
-    const struct outcome *outcome = timeline_branch(session->timeline, number).outcome;
-    *projected = !outcome_succeeded(outcome);
-    if (*projected && number == timeline_current_branch(session->timeline))
-        outcome = compiles_running(session) ? scout_outcome(session->scout) : NULL;
-    if (outcome_succeeded(outcome))
-        return outcome->size;
-    return (size_t)number < session->projected_count ? session->projected_sizes[number] : -1;
-}
-
 static int64_t first_difference(struct timeline *ours, struct timeline *other)
 {
     int64_t index = 0;

@@ -105,7 +105,7 @@ bool compiles_prepare(struct session *session, struct error *error)
     return build_check_inputs(session->plan, error);
 }
 
-struct build_options compiles_options(const struct session *session)
+static struct build_options compiles_options(const struct session *session)
 {
 
     return (struct build_options){.loop = session->options.loop,
@@ -119,12 +119,21 @@ struct build_options compiles_options(const struct session *session)
                                   .max_decisions = session->options.max_decisions};
 }
 
+struct build_options compiles_trial_options(const struct session *session)
+{
+    struct build_options options = compiles_options(session);
+    options.trial = true;
+    /* Sites cost a trial nothing, unless they take a second compile. */
+    options.sites = !plan_facts(session->plan)->sites_change_output;
+    return options;
+}
+
 bool session_prepare_trials(struct session *session, struct build_options *options,
                             struct error *error)
 {
     if (!compiles_prepare(session, error))
         return false;
-    *options = compiles_options(session);
+    *options = compiles_trial_options(session);
     return true;
 }
 
@@ -187,15 +196,7 @@ bool compiles_start(struct session *session, struct error *error)
 
 void compiles_stop(struct session *session)
 {
-    const struct outcome *projected = session_status(session).projected;
-    size_t branch = (size_t)timeline_current_branch(session->timeline);
-    for (; session->projected_count <= branch; session->projected_count++) {
-        session->projected_sizes =
-            memory_resize(session->projected_sizes, session->projected_count + 1, sizeof(int64_t));
-        session->projected_sizes[session->projected_count] = -1;
-    }
-    if (outcome_succeeded(projected))
-        session->projected_sizes[branch] = projected->size;
+    projections_leave_branch(session);
     suggestion_forget(session);
     build_free(session->build);
     session->build = NULL;
@@ -218,6 +219,7 @@ bool compiles_complete(const struct session *session)
 void compiles_reset(struct session *session, int64_t named)
 {
     session->revision++;
+    projections_stop(session);
     whatif_cancel(session);
     inspector_cancel(session);
     if (!session->plan)
@@ -277,13 +279,6 @@ const struct outcome *session_outcome(const struct session *session)
     return session->build ? build_outcome(session->build) : NULL;
 }
 
-bool session_knows_sizes(struct session *session)
-{
-    if (compiles_running(session))
-        compiles_have_sites(session, INT64_MAX);
-    return !session->baseline && !(compiles_running(session) && scout_is_running(session->scout));
-}
-
 pid_t session_pid(const struct session *session)
 {
     return compiles_running(session) ? build_pid(session->build) : 0;
@@ -293,6 +288,7 @@ void compiles_release(struct session *session)
 {
     whatif_cancel(session);
     inspector_cancel(session);
+    projections_release(session);
     suggestion_forget(session);
     build_free(session->build);
     scout_free(session->scout);
@@ -302,5 +298,4 @@ void compiles_release(struct session *session)
     rerun_release(&session->rerun);
     timeline_close(session->copy, NULL);
     free(session->scout_trouble);
-    free(session->projected_sizes);
 }

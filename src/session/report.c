@@ -62,6 +62,9 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
     if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
         buffer_printf(out, ", plain build %" PRId64 " B (%+" PRId64 ")", baseline->size,
                       outcome->size - baseline->size);
+    double cost = 0;
+    if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
+        buffer_printf(out, ", score %.10g", cost);
     double reward = 0;
     if (report_reward(outcome, baseline, &reward))
         buffer_printf(out, ", reward %.6f", reward);

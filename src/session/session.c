@@ -99,7 +99,7 @@ static void explain_missing(struct session *session)
                       facts->no_side_runs);
     else if (inlines && facts->no_sites)
         buffer_printf(out, "no call sites: %s", facts->no_sites);
-    else if (session->scout_trouble)
+    else if (session->scout_trouble && !facts->no_sites)
         buffer_printf(out, "no predictions: %s", session->scout_trouble);
     else if (no_forks)
         buffer_printf(out, "no checkpoints, so changes re-execute the compile: %s", no_forks);
@@ -120,6 +120,7 @@ static void rest(struct session *session)
         suggestion_fetch(session);
     whatif_advance(session);
     inspector_advance(session);
+    projections_advance(session);
 }
 
 static bool has_settled(const struct session *session)
@@ -223,6 +224,7 @@ struct session_status session_status(struct session *session)
         .frontier = session->waiting ? timeline_answered(timeline) : -1,
         .rows = timeline_count(timeline),
         .background = session->index_timer.loop || session->baseline ||
+                      session->projections.build ||
                       (session->scout && scout_is_running(session->scout)) ||
                       session->suggestion.state == SUGGESTION_PENDING ||
                       whatif_is_running(session) || inspector_is_running(session),

@@ -51,6 +51,15 @@ struct suggestion {
     struct error failure;
 };
 
+struct projections {
+    int64_t *sizes; /* by branch; negative where unknown */
+    size_t count;
+    size_t capacity;
+    int branch; /* the one that is being finished, on this timeline and by this build */
+    struct timeline *timeline;
+    struct build *build;
+};
+
 struct session {
     struct session_options options;
     struct timeline *timeline;
@@ -70,8 +79,7 @@ struct session {
     struct suggestion suggestion;
     bool resuggest; /* past rows show the present policy's answer, not the recorded one */
     int64_t saturated;
-    int64_t *projected_sizes; /* by branch; -1 where unknown */
-    size_t projected_count;
+    struct projections projections;
 
     int64_t cursor;
     struct request request;
@@ -109,7 +117,7 @@ void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2
 void compiles_attach(struct session *session);
 /* Makes sure that the command can be repeated in scratch. */
 bool compiles_prepare(struct session *session, struct error *error);
-struct build_options compiles_options(const struct session *session);
+struct build_options compiles_trial_options(const struct session *session);
 /* Starts the build of the current branch. */
 bool compiles_start(struct session *session, struct error *error);
 void compiles_stop(struct session *session);
@@ -125,6 +133,15 @@ bool compiles_answer(struct session *session, const void *advice, const char *by
                      struct error *error);
 bool compiles_write(struct session *session, const char *path, struct error *error);
 void compiles_release(struct session *session);
+
+/* projections.c */
+
+/* Keeps the projected size of the current branch, which is about to be left. */
+void projections_leave_branch(struct session *session);
+/* Returns whether some branch's size is still to come. */
+bool projections_advance(struct session *session);
+void projections_stop(struct session *session);
+void projections_release(struct session *session);
 
 /* suggestion.c */
 

@@ -103,11 +103,10 @@ static bool launch(struct session *session, size_t number, struct error *error)
                          whatif->advices.data + number * row->schema->advice->size, NULL,
                          DECISION_BY_HAND, error))
         return false;
-    struct build_options options = compiles_options(session);
+    struct build_options options = compiles_trial_options(session);
     options.timeline = attempt->timeline;
     options.policies = recall_policies(&whatif->recall);
-    options.trial = true;
-    options.sites = !plan_facts(session->plan)->sites_change_output;
+
     options.events = &events;
     options.data = session;
     attempt->build = build_start(&options, error);
