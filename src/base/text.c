@@ -136,22 +136,32 @@ char *text_demangle(const char *symbol, bool with_parameters)
     return name ? name : string_copy_part(symbol, strlen(symbol));
 }
 
+static size_t smaller(size_t left, size_t right)
+{
+    return left < right ? left : right;
+}
+
 size_t text_distance(const char *left, const char *right)
 {
-    size_t width = strlen(right);
-    size_t *row = memory_allocate(width + 1, sizeof *row);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (; *left; left++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            size_t replaced = diagonal + (*left != right[j - 1]);
-            size_t shifted = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = replaced < shifted ? replaced : shifted;
+    size_t height = strlen(left);
+    size_t width = strlen(right) + 1;
+    size_t *rows = memory_allocate(3 * width, sizeof *rows);
+    for (size_t i = 0; i <= height; i++) {
+        size_t *row = rows + i % 3 * width;
+        const size_t *above = rows + (i + 2) % 3 * width;
+        const size_t *two_above = rows + (i + 1) % 3 * width;
+        for (size_t j = 0; j < width; j++) {
+            if (!i || !j) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] = smaller(smaller(above[j], row[j - 1]) + 1,
+                             above[j - 1] + (left[i - 1] != right[j - 1]));
+            if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
         }
     }
-    size_t distance = row[width];
-    free(row);
+    size_t distance = rows[height % 3 * width + width - 1];
+    free(rows);
     return distance;
 }

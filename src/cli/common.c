@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/analysis/summary.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/session/report.h"
 #include "mlgodb/trace/store.h"
@@ -150,10 +151,10 @@ int cli_take_signal(struct loop *loop)
     return 0;
 }
 
+/* With --score, the score takes the size's place. */
 static json_t *size_json(const struct outcome *outcome)
 {
-    return outcome_succeeded(outcome) && outcome->size >= 0 ? json_integer(outcome->size)
-                                                            : json_null();
+    return summary_cost_json(summary_cost_of(outcome));
 }
 
 json_t *cli_string(const char *text)

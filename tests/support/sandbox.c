@@ -109,7 +109,7 @@ char *tests_path(const char *relative)
 json_t *json_at(struct sandbox *box, const char *path)
 {
     if (!box->json)
-        box->json = json_loads(box->out, 0, NULL);
+        box->json = json_loads(box->out, JSON_DECODE_ANY, NULL);
     json_t *value = box->json;
     for (const char *at = path; value && *at;) {
         size_t length = strcspn(at, ".");

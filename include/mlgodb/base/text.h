@@ -29,7 +29,7 @@ bool text_parse_real(const char *text, double *number);
 
 /* The C++ or Rust name of a symbol, or a copy of the symbol. The caller frees it. */
 NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);
-/* The edit distance, for suggesting the nearest valid name. */
+/* The edit distance, in which swapping two letters is one edit; for suggesting a name. */
 size_t text_distance(const char *left, const char *right);
 
 #endif

@@ -1,0 +1,162 @@
+/* Changing the past, what-if, and resuming. A fresh `run` is the oracle for every output. */
+#include "support/script.h"
+
+#define COMPILE "clang-22 -Oz -c reader.c"
+#define LIVE "debug -- " COMPILE
+
+/* Builds expected.o with "yes" wherever the condition holds, and returns its size. */
+static int64_t expect(struct sandbox *box, const char *condition, const char *compile)
+{
+    shell(box, 0, "mlgodb run --no-trace --json --policy 'expr:%s || default' -- %s -o expected.o",
+          condition, compile);
+    return integer_at(box, "size");
+}
+
+static void assert_mentions(const char *text, const char *before, int64_t size)
+{
+    char *part = string_format("%s%lld B", before, (long long)size);
+    assert_contains(text, part);
+    free(part);
+}
+
+static void a_change_to_the_past_reaches_the_users_file(void **state)
+{
+    static const char *const compiles[] = {COMPILE, "clang-19 -Oz -c reader.c", COMPILE " -flto"};
+    static const char *const scripts[] = {"goto 6;goto 2;advise yes;c", "c;goto 2;advise yes;c"};
+    struct sandbox *box = *state;
+    for (size_t i = 0; i < COUNT_OF(compiles); i++) {
+        char *arguments = string_format("debug -- %s", compiles[i]);
+        expect(box, "index == 2", compiles[i]);
+        for (size_t way = 0; way < COUNT_OF(scripts); way++) {
+            script(box, 0, arguments, scripts[way]);
+            shell(box, 0, "cmp reader.o expected.o; rm reader.o; mlgodb verify");
+        }
+        free(arguments);
+    }
+}
+
+static void a_branch_off_a_trace_builds_in_scratch(void **state)
+{
+    struct sandbox *box = *state;
+    expect(box, "index == 2", COMPILE);
+    shell(box, 0, "mlgodb run --trace t -- " COMPILE "; cp reader.o plain.o");
+    script(box, 0, "replay t", "goto 2;advise yes;c;write 'new one.o'");
+    assert_contains(box->err, "running");
+    shell(box, 0, "cmp reader.o plain.o; cmp 'new one.o' expected.o");
+    script(box, 0, "replay t", "write");
+    shell(box, 0,
+          "cmp reader.o expected.o; mlgodb verify t --branch 0; mlgodb verify t --branch 1");
+}
+
+static void switching_branches_rebuilds_and_loses_nothing(void **state)
+{
+    struct sandbox *box = *state;
+    int64_t second = expect(box, "index == 0", COMPILE);
+    int64_t first = expect(box, "index == 2", COMPILE);
+    script(box, 0, LIVE, "goto 2;advise yes;goto 0;advise yes;policy default;branch");
+    assert_mentions(box->out, "branch 0: 4 decisions, ", first);
+    script(box, 0, LIVE,
+           "c;goto 0;advise yes;c;branch 0;goto 2;advise yes;c;branch 1;branch 2;branch");
+    assert_mentions(box->out, "decisions, ", second);
+    assert_contains(box->out, "* branch 2");
+    shell(box, 0, "cmp reader.o expected.o");
+}
+
+static void later_choices_come_back_by_site(void **state)
+{
+    static const char *const ways[] = {LIVE, "debug --no-checkpoints -- " COMPILE};
+    struct sandbox *box = *state;
+    int64_t size = expect(box, "index == 2 || (line == 21 && callee == \"get16\")", COMPILE);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        script(box, 0, ways[i],
+               "goto 6;advise yes;goto 2;advise yes;info size;break if suggested != default;c;"
+               "p index != 6;p caller;p callee;p suggested;complete");
+        assert_mentions(box->out, "suggested: ", size);
+        assert_contains(box->out, "1\narea\nget16\n1\n");
+        shell(box, 0, "cmp reader.o expected.o; rm reader.o");
+    }
+}
+
+static void an_interrupted_session_resumes(void **state)
+{
+    struct sandbox *box = *state;
+    expect(box, "index == 2", COMPILE);
+    script(box, 0, "debug --trace t -- " COMPILE, "goto 2;advise yes;step");
+    shell(box, 0, "head -c -40 t >cut");
+    script(box, 0, "replay t", "c;c;write a.o");
+    script(box, 0, "replay cut", "write b.o");
+    shell(box, 0, "cmp a.o expected.o; cmp b.o expected.o; mlgodb verify t | grep identical");
+}
+
+static void whatif_gives_the_sizes_of_real_builds(void **state)
+{
+    static const char *const ways[] = {LIVE, "debug --no-checkpoints -- " COMPILE, "replay t"};
+    struct sandbox *box = *state;
+    int64_t with = expect(box, "index == 2", COMPILE);
+    int64_t without = expect(box, "0", COMPILE);
+    shell(box, 0, "mlgodb run --trace t -- " COMPILE);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        script(box, 0, ways[i], "goto 2;whatif;goto 5;whatif twice");
+        assert_mentions(box->out, "if yes: ", with);
+        assert_mentions(box->out, "if no: ", without);
+        assert_contains(box->out, "appeared");
+        assert_contains(box->out, "\n+callq");
+    }
+}
+
+static void whatif_tries_every_legal_eviction(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, "debug --advisor evict -- clang-22 -O2 -c pressure.c >out",
+           "print sum(mask);whatif;info size");
+    shell(box, 0,
+          "test $(grep -c '^if .*: [0-9]* B' out) = $(head -1 out); grep 'static proxy' out");
+}
+
+static void an_edit_stops_new_branches(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("extra.h", "#define EXTRA 1\n");
+    shell(box, 0, "mlgodb run --trace t -- " COMPILE " -include extra.h; echo >>extra.h");
+    script(box, 2, "replay t", "advise yes");
+    assert_contains(box->err, "extra.h has changed");
+    script(box, 0, "replay t", "branch");
+    assert_lacks(box->out, "branch 1");
+}
+
+static void a_launcher_falls_back_on_re_execution(void **state)
+{
+    struct sandbox *box = *state;
+    expect(box, "index == 2", COMPILE);
+    script(box, 0, "debug --launcher env -- " COMPILE, "goto 5;goto 2;advise yes;c");
+    assert_contains(box->err, "no checkpoints");
+    shell(box, 0, "cmp reader.o expected.o");
+}
+
+static void tune_leaves_its_best_as_a_branch(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, LIVE, "tune 3;complete");
+    assert_contains(box->out, "tuned from");
+    shell(box, 0,
+          "mlgodb verify; cp $XDG_DATA_HOME/mlgodb/latest t; mv reader.o tuned.o;"
+          "mlgodb run --json --baseline --policy trace:t -- " COMPILE " | jq -e '.reward >= 0';"
+          "cmp tuned.o reader.o");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(a_change_to_the_past_reaches_the_users_file),
+        sandbox_test(a_branch_off_a_trace_builds_in_scratch),
+        sandbox_test(switching_branches_rebuilds_and_loses_nothing),
+        sandbox_test(later_choices_come_back_by_site),
+        sandbox_test(an_interrupted_session_resumes),
+        sandbox_test(whatif_gives_the_sizes_of_real_builds),
+        sandbox_test(whatif_tries_every_legal_eviction),
+        sandbox_test(an_edit_stops_new_branches),
+        sandbox_test(a_launcher_falls_back_on_re_execution),
+        sandbox_test(tune_leaves_its_best_as_a_branch),
+    };
+    return RUN_TESTS(tests);
+}
