@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "choice_table.h"
+#include "kinds.h"
 #include "mlgodb/base/hash.h"
 #include "predictor.h"
 
@@ -110,13 +111,7 @@ static struct choice *choice_new(struct choices *choices, const struct decision 
     choice->observation = decision->observation;
     choice->has_site = decision->has_site;
     if (decision->has_site)
-        choice->site = (struct site){
-            .caller = names_intern(&choices->strings, decision->site.caller),
-            .callee = names_intern(&choices->strings, decision->site.callee),
-            .file = names_intern(&choices->strings, decision->site.file),
-            .line = decision->site.line,
-            .column = decision->site.column,
-        };
+        choice->site = site_intern(&decision->site, &choices->strings);
     if (is_inlining(decision))
         index_inlining(choices, choice, decision);
     return choice;

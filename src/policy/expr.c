@@ -55,9 +55,7 @@ static bool evaluate(struct expression *expression, const struct decision *decis
 static enum policy_result ask(struct policy *policy, const struct question *question,
                               struct buffer *advice, struct error *error)
 {
-    struct expression_policy *self = (struct expression_policy *)policy;
-    if (policy->needs_site && question->decision->has_site)
-        predictor_learn(self->predictor, question->decision);
+    const struct expression_policy *self = (const struct expression_policy *)policy;
     return evaluate(self->expression, question->decision, advice, error) ? POLICY_ANSWERED
                                                                          : POLICY_FAILED;
 }
@@ -67,10 +65,8 @@ static bool guess(struct policy *policy, const struct question *question, struct
 {
     const struct expression_policy *self = (const struct expression_policy *)policy;
     struct decision imagined = *question->decision;
-    if (!predictor_guess(self->predictor, &imagined)) {
-        imagined.has_site = true;
-        imagined.site = (struct site){.caller = "", .callee = "", .file = ""};
-    }
+    imagined.has_site = true;
+    imagined.site = predictor_guess(self->predictor, question);
     return evaluate(self->expression, &imagined, advice, NULL);
 }
 

@@ -16,6 +16,9 @@ NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *op
 /* For `suit`: narrows `advisors` to the one kind, or fails if it is not among them. */
 bool policy_suit_only(enum advisor_kind kind, unsigned *advisors, struct error *error);
 
+/* A copy without the reason, whose strings belong to the set. */
+struct site site_intern(const struct site *site, struct names *strings);
+
 /* These replace the content of `advice`. The second gives zeros, and false, without a default. */
 void advice_zero(const struct schema *schema, struct buffer *advice);
 bool advice_default(const struct decision *decision, struct buffer *advice);

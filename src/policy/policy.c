@@ -91,6 +91,17 @@ bool policy_suit_only(enum advisor_kind kind, unsigned *advisors, struct error *
                 advisor_get(kind)->name);
 }
 
+struct site site_intern(const struct site *site, struct names *strings)
+{
+    return (struct site){
+        .caller = names_intern(strings, site->caller),
+        .callee = names_intern(strings, site->callee),
+        .file = names_intern(strings, site->file),
+        .line = site->line,
+        .column = site->column,
+    };
+}
+
 void advice_zero(const struct schema *schema, struct buffer *advice)
 {
     size_t size = schema->advice ? schema->advice->size : 0;
