@@ -143,8 +143,11 @@ static void add_cc1_options(const struct layout *layout, struct strings *step)
         return;
     struct strings options = {0};
     dialect_cc1.add_options(layout, job, &options);
+    /* The driver's own -mllvm comes last, so it wins, but it is refused beside this option. */
+    bool takes_llvm = !plan_mentions(plan, "-fembed-bitcode");
     for (size_t i = 0; i < options.count; i++) {
-        strings_add(step, strcmp(options.items[i], "-mllvm") == 0 ? options.items[i++] : "-Xclang");
+        bool is_llvm = takes_llvm && strcmp(options.items[i], "-mllvm") == 0;
+        strings_add(step, is_llvm ? options.items[i++] : "-Xclang");
         strings_add(step, options.items[i]);
     }
     strings_release(&options);

@@ -13,14 +13,6 @@ enum {
 
 #define SIZE_CAP_OPTION "-ml-advisor-size-increase-threshold"
 
-static bool has_busy_job(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->job_count; i++)
-        if (!plan->jobs[i].idle)
-            return true;
-    return false;
-}
-
 static void open_channels(struct layout *layout)
 {
     const struct plan *plan = layout->plan;
@@ -78,7 +70,7 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         return FAIL(error, "the compile cannot be repeated: %s", plan->facts.no_side_runs);
     struct layout layout = {.plan = plan, .request = request, .invocation = invocation};
     strings_add_all(&invocation->environment, &plan->environment);
-    if (has_busy_job(plan)) {
+    if (plan->job_count && !plan->facts.passes_through) {
         if (request->role != ROLE_BASELINE)
             open_channels(&layout);
         if (request->llvm)
@@ -92,7 +84,7 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
     bool made = (real ? plan->driver->lay_out_real : plan->driver->lay_out_side)(&layout, error);
     invocation->embeds_flags = invocation->altered;
     for (size_t i = 0; i < plan->job_count; i++)
-        if (!plan->jobs[i].idle && plan->jobs[i].embeds_flags)
+        if (plan->jobs[i].embeds_flags)
             invocation->embeds_flags = true;
     strings_release(&layout.llvm);
     if (!made)

@@ -155,29 +155,37 @@ static void judge_advisors(struct plan *plan, struct job *job, const struct acti
         job->hint = "WebAssembly has no register allocator";
 }
 
+/* Whether the output holds the command, a scratch path or the time, and so differs in every run. */
+static bool output_varies(const struct job *job, bool holds_ir)
+{
+    static const char *const always[] = {"dwarf-debug-flags", "dwarf-ext-refs",
+                                         "mincremental-linker-compatible", "record-command-line",
+                                         NULL};
+    const char *embedded = "off";
+    job_find(job, "fembed-bitcode", &embedded);
+    return has_any(job, always) ||
+           (strcmp(embedded, "off") != 0 && strcmp(embedded, "bitcode") != 0) ||
+           (job_find(job, "gcodeview", NULL) &&
+            !job_find(job, "gno-codeview-command-line", NULL)) ||
+           (job_find(job, "save-temps", NULL) && job_find(job, "debug-info-kind", NULL)) ||
+           (holds_ir && job_find(job, "coverage-notes-file", NULL));
+}
+
 static void judge_output(struct job *job, const struct action *action)
 {
-    const char *embedded = "off";
-    const char *triple = "";
-    job_find(job, "fembed-bitcode", &embedded);
-    job_find(job, "triple", &triple);
-    bool is_object = strcmp(action->name, "emit-obj") == 0;
-    bool holds_ir = !action->has_back_end || job_find(job, "ffat-lto-objects", NULL);
-    job->embeds_flags =
-        has_any(job, (const char *const[]){"record-command-line", "dwarf-debug-flags",
-                                           "dwarf-ext-refs", NULL}) ||
-        (strcmp(embedded, "off") != 0 && strcmp(embedded, "bitcode") != 0) ||
-        (job_find(job, "gcodeview", NULL) && !job_find(job, "gno-codeview-command-line", NULL)) ||
-        (holds_ir && job_find(job, "coverage-notes-file", NULL));
     /* Remarks make clang track source locations, which show in IR and through these features. */
-    bool shows_locations =
-        !is_object || holds_ir || text_starts_with(triple, "wasm") ||
-        has_any(job, (const char *const[]){"fembed-bitcode", "fopenmp", "fsanitize",
-                                           "stack-usage-file", NULL});
+    static const char *const locating[] = {
+        "fembed-bitcode", "fopenmp",          "fpseudo-probe-for-profiling",
+        "fsanitize",      "stack-usage-file", NULL};
+    static const char *const listing[] = {"H", "dependency-file", "show-includes", NULL};
+    const char *triple = "";
+    job_find(job, "triple", &triple);
+    bool holds_ir = !action->has_back_end || job_find(job, "ffat-lto-objects", NULL);
+    bool shows_locations = holds_ir || strcmp(action->name, "emit-obj") != 0 ||
+                           text_starts_with(triple, "wasm") || has_any(job, locating);
+    job->embeds_flags = output_varies(job, holds_ir && action->extension);
     job->remarks_change_output = shows_locations && !job->has_own_remarks;
-    job->omits_system_headers =
-        has_any(job, (const char *const[]){"dependency-file", "H", "show-includes", NULL}) &&
-        !job_find(job, "sys-header-deps", NULL);
+    job->omits_system_headers = has_any(job, listing) && !job_find(job, "sys-header-deps", NULL);
 }
 
 struct job *job_add_cc1(struct plan *plan, const struct strings *words)

@@ -3,25 +3,35 @@
 #include <string.h>
 
 #include "driver.h"
+#include "mlgodb/base/text.h"
 
 static const struct option_rule plain_rules[] = {
-    {"o", FORM_VALUE, EFFECT_OUTPUT},        {"D", FORM_JOINED, EFFECT_NONE},
-    {"I", FORM_JOINED, EFFECT_NONE},         {"MF", FORM_JOINED, EFFECT_NONE},
-    {"MQ", FORM_JOINED, EFFECT_NONE},        {"MT", FORM_JOINED, EFFECT_NONE},
-    {"U", FORM_JOINED, EFFECT_NONE},         {"include", FORM_VALUE, EFFECT_NONE},
-    {"iquote", FORM_JOINED, EFFECT_NONE},    {"isystem", FORM_VALUE, EFFECT_NONE},
-    {"march", FORM_FLAG, EFFECT_NONE},       {"mtune", FORM_FLAG, EFFECT_NONE},
-    {"std", FORM_FLAG, EFFECT_NONE},         {"stdlib", FORM_FLAG, EFFECT_NONE},
-    {"fvisibility", FORM_FLAG, EFFECT_NONE}, {"fdiagnostics-color", FORM_FLAG, EFFECT_NONE},
+    {"o", FORM_VALUE, EFFECT_OUTPUT},
+    {"D", FORM_JOINED, EFFECT_NONE},
+    {"I", FORM_JOINED, EFFECT_NONE},
+    {"MF", FORM_JOINED, EFFECT_NONE},
+    {"MQ", FORM_JOINED, EFFECT_NONE},
+    {"MT", FORM_JOINED, EFFECT_NONE},
+    {"U", FORM_JOINED, EFFECT_NONE},
+    {"include", FORM_VALUE, EFFECT_NONE},
+    {"iquote", FORM_JOINED, EFFECT_NONE},
+    {"isystem", FORM_VALUE, EFFECT_NONE},
+    {"sysroot", FORM_VALUE, EFFECT_NONE},
+    {"fdebug-prefix-map", FORM_FLAG, EFFECT_NONE},
+    {"ffile-prefix-map", FORM_FLAG, EFFECT_NONE},
+    {"std", FORM_FLAG, EFFECT_NONE},
+    {"stdlib", FORM_FLAG, EFFECT_NONE},
+    {"fvisibility", FORM_FLAG, EFFECT_NONE},
+    {"fdiagnostics-color", FORM_FLAG, EFFECT_NONE},
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
 
 /* Each list has a space before and after every word. */
 static const char plain_flags[] =
-    " c g g0 g1 g2 g3 ggdb gdwarf-4 gdwarf-5 MD MMD MP m32 m64 pedantic pipe pthread w fPIC fPIE "
-    "fpic fpie fcolor-diagnostics fdata-sections ffunction-sections fexceptions fno-exceptions "
-    "fno-rtti fno-common fomit-frame-pointer fno-omit-frame-pointer fno-strict-aliasing "
-    "fstack-protector fstack-protector-strong fvisibility-inlines-hidden fwrapv ";
+    " c g g0 g1 g2 g3 ggdb gdwarf-4 gdwarf-5 MD MMD MP pedantic pipe pthread w fPIC fPIE fpic fpie "
+    "fcolor-diagnostics fdata-sections fexceptions ffast-math ffreestanding ffunction-sections "
+    "fomit-frame-pointer fstack-protector fstack-protector-strong fvisibility-inlines-hidden "
+    "fwrapv ";
 static const char levels[] = " O O0 O1 O2 O3 Og Os Oz ";
 static const char source_extensions[] = " .c .cc .cpp .cxx ";
 
@@ -34,10 +44,16 @@ static bool is_listed(const char *list, const char *word)
     return false;
 }
 
-/* -Wl, -Wp and -Wa carry options for other tools. */
-static bool is_warning(const char *name)
+static bool is_plain(const char *name)
 {
-    return name[0] == 'W' && !strchr(name, ',');
+    /* -Wl, -Wp and -Wa carry options for other tools. */
+    if (name[0] == 'W')
+        return !strchr(name, ',');
+    if (name[0] == 'm')
+        return !text_starts_with(name, "mllvm") && !text_starts_with(name, "mincremental");
+    if (text_starts_with(name, "fno-"))
+        return !text_starts_with(name, "fno-integrated");
+    return is_listed(plain_flags, name);
 }
 
 bool job_guess_cc1(struct plan *plan)
@@ -53,8 +69,7 @@ bool job_guess_cc1(struct plan *plan)
             output = option.value;
         else if (is_listed(levels, option.name))
             level = option.name;
-        else if (!option.name || (option.effect != EFFECT_NONE && !is_warning(option.name) &&
-                                  !is_listed(plain_flags, option.name)))
+        else if (!option.name || (option.effect != EFFECT_NONE && !is_plain(option.name)))
             return false;
     }
     if (!source || !job_is_file(plan, source) || !strings_contain(words, "-c") ||

@@ -7,6 +7,7 @@
 
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/compiler/scratch.h"
 #include "mlgodb/wire/stream.h"
 
 enum {
@@ -48,21 +49,8 @@ struct probe {
     struct tool *tool;
     const struct tool_place *place;
     const struct strings *start;
-    char *folder;
+    const char *folder;
 };
-
-static char *make_folder(void)
-{
-    const char *parent = getenv("TMPDIR");
-    /* rustc splits its LLVM options at white space. */
-    if (!parent || *parent != '/' || strpbrk(parent, " \t\n") || !folder_exists(parent))
-        parent = "/tmp";
-    char *folder = path_join(parent, "mlgodb.probe.XXXXXX");
-    if (mkdtemp(folder))
-        return folder;
-    free(folder);
-    return NULL;
-}
 
 static void write_file(const struct probe *probe, const char *name, const char *suffix,
                        const void *bytes, size_t size)
@@ -171,9 +159,10 @@ static void read_results(const struct probe *probe, unsigned advisors)
 
 void probe_channels(struct tool *tool, const struct tool_place *place, const struct strings *start)
 {
-    struct probe probe = {.tool = tool, .place = place, .start = start, .folder = make_folder()};
-    if (!probe.folder)
+    struct scratch scratch;
+    if (!scratch_make(&scratch, NULL))
         return;
+    struct probe probe = {.tool = tool, .place = place, .start = start, .folder = scratch.path};
     unsigned advisors = tool_kind_advisors(tool->kind);
     unsigned tried;
     bool succeeded;
@@ -183,6 +172,5 @@ void probe_channels(struct tool *tool, const struct tool_place *place, const str
     } while (advisors && advisors != tried);
     if (succeeded || !advisors)
         read_results(&probe, advisors);
-    folder_remove(probe.folder);
-    free(probe.folder);
+    scratch_release(&scratch);
 }

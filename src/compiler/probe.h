@@ -5,7 +5,10 @@
 #include "mlgodb/compiler/tool.h"
 
 enum {
-    PROBE_SECONDS = 60
+    PROBE_SECONDS = 60,
+    /* Releases of LLVM, for when there is only a number to go by. */
+    FIRST_WITH_CHANNELS = 17,
+    LAST_WITH_MISPLACED_DEFAULT = 20,
 };
 
 /* Compiles a tiny program with the tool, which `start` runs. If the compile shows which channels

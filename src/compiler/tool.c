@@ -8,11 +8,6 @@
 #include "mlgodb/base/text.h"
 #include "probe.h"
 
-enum {
-    FIRST_WITH_CHANNELS = 17,
-    LAST_WITH_MISPLACED_DEFAULT = 20,
-};
-
 const char *tool_kind_name(enum tool_kind kind)
 {
     static const char *const names[TOOL_KINDS] = {"clang", "opt", "llc", "lld", "rustc"};
@@ -48,7 +43,7 @@ static bool take_version(struct tool *tool, enum tool_kind kind, const char *tex
 
 static bool read_version(struct tool *tool, const char *text)
 {
-    tool->configured = strstr(text, "Configuration file:") != NULL;
+    tool->configured = strstr(text, "Configuration file:") || !strstr(text, "-linux");
     if (text_starts_with(text, "rustc "))
         return take_version(tool, TOOL_RUSTC, text, "rustc ");
     if (take_version(tool, TOOL_CLANG, text, "clang version "))

@@ -5,6 +5,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool.h"
+#include "probe.h"
 
 /* Whether `part` stands between dashes in the program's name. */
 static bool name_has_part(const char *program, const char *part)
@@ -107,4 +108,18 @@ void tool_search(struct strings *paths)
         free(folders);
     }
     strings_release(&seen);
+}
+
+char *tool_newest_clang(void)
+{
+    for (int release = 99; release >= FIRST_WITH_CHANNELS; release--) {
+        char *name = string_format("clang-%d", release);
+        char *path = path_find_program(name, NULL);
+        bool found = path != NULL;
+        free(path);
+        if (found)
+            return name;
+        free(name);
+    }
+    return string_copy("clang");
 }

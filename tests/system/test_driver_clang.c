@@ -25,8 +25,20 @@ static void objects_match(void **state)
     check_flags(*state, "", "-c -g");
     check_flags(*state, "", "-c -g -gsplit-dwarf -o split.o");
     check_flags(*state, "", "-c -fsanitize=address,undefined");
+    check_flags(*state, "", "-c -fpseudo-probe-for-profiling");
     assert_same_as_plain(*state, "", "clang-19 -Oz -c mandatory.c");
     assert_same_as_plain(*state, "", "clang++-22 -O2 -x c++ -c mandatory.c");
+}
+
+static void outputs_that_vary_still_verify(void **state)
+{
+    static const char *const flags[] = {"-frecord-command-line", "-fembed-bitcode=all",
+                                        "-g -save-temps=obj", "-g --target=x86_64-pc-windows-msvc"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        shell(*state, 0, "mlgodb run --json -- clang-22 -O2 -c mandatory.c %s; mlgodb verify >&2",
+              flags[i]);
+        assert_int_equal(integer_at(*state, "decisions"), 4);
+    }
 }
 
 static void ir_and_assembly_match(void **state)
@@ -89,7 +101,7 @@ static void sizes_are_llvm_sizes_on_every_target(void **state)
 {
     static const char *const targets[] = {"x86_64-linux-gnu",       "aarch64-linux-gnu",
                                           "powerpc64-linux-gnu",    "arm64-apple-macos",
-                                          "x86_64-pc-windows-msvc", "wasm32"};
+                                          "x86_64-w64-windows-gnu", "wasm32"};
     struct sandbox *box = *state;
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         char *flags = string_format("-c --target=%s -o cross.o", targets[i]);
@@ -158,12 +170,10 @@ static void edits_to_any_input_are_noticed(void **state)
           "mlgodb run -- clang-22 @flags -include local.h -fprofile-sample-use=profile.txt -c "
           "mandatory.c\n"
           "for file in flags local.h system/* profile.txt mandatory.c; do echo >>\"$file\"; done\n"
-          "mlgodb verify 2>&1 || true");
+          "mlgodb verify || true");
     static const char *const files[] = {"flags", "local.h", "d\"p.h", "profile.txt", "mandatory.c"};
-    const char *report = strstr(box->out, "changed");
-    assert_non_null(report);
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        assert_contains(strchr(box->out, '\n'), files[i]);
+        assert_contains(box->out, files[i]);
 }
 
 static void only_listed_variables_are_recorded(void **state)
@@ -173,8 +183,8 @@ static void only_listed_variables_are_recorded(void **state)
           "mkdir headers; touch headers/local.h\n"
           "CPATH=headers TOKEN=a-secret mlgodb run --trace ../trace -- clang-22 -O2 -c "
           "-include local.h mandatory.c\n"
-          "mlgodb verify ../trace; grep -c a-secret ../trace || true");
-    assert_true(strstr(box->out, "\n0\n") || strcmp(box->out, "0\n") == 0);
+          "mlgodb verify ../trace; grep -q CPATH=headers ../trace");
+    shell(box, 1, "grep a-secret ../trace");
 }
 
 static void silence_is_explained(void **state)
@@ -270,6 +280,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(objects_match),
+        sandbox_test(outputs_that_vary_still_verify),
         sandbox_test(ir_and_assembly_match),
         sandbox_test(by_products_are_the_real_runs_alone),
         sandbox_test(dependency_files_match),

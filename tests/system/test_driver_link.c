@@ -28,7 +28,8 @@ static void old_linkers_are_corrected(void **state)
     shell(box, 0, "llvm-ar-19 rc libtop.a mandatory.o");
     assert_same_as_plain(box, "", "clang-19 -O2 -fuse-ld=lld main.o -L. -ltop");
     shell(box, 0, "grep -c '\"default\":1' ../decisions");
-    shell(box, 0, "llvm-ar-19 r libtop.a main.o; mlgodb verify ../trace 2>&1 | grep libtop.a");
+    shell(box, 0,
+          "llvm-ar-19 r libtop.a main.o; { mlgodb verify ../trace || true; } | grep libtop.a");
 }
 
 static void compiling_and_linking_at_once_matches(void **state)

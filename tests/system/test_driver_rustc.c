@@ -26,7 +26,7 @@ static void objects_match(void **state)
     struct sandbox *box = *state;
     assert_same_as_plain(box, "", "rustc -Copt-level=s -Ccodegen-units=1 --emit=obj sum.rs");
     shell(box, 0, "grep -c '\"callee\":\"[^\"]*square' ../decisions");
-    shell(box, 0, "echo >>part.rs; mlgodb verify ../trace 2>&1 | grep part.rs");
+    shell(box, 0, "echo >>part.rs; { mlgodb verify ../trace || true; } | grep part.rs");
     shell(box, 0, "mkdir out");
     assert_same_as_plain(box, "",
                          "rustc -O -Ccodegen-units=1 --emit=obj,dep-info --crate-type=lib "

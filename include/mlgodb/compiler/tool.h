@@ -28,7 +28,7 @@ struct tool {
     struct input content;
 
     bool direct;     /* the program is the compiler itself, not a script or a proxy */
-    bool configured; /* clang reads a configuration file, which may add any option */
+    bool configured; /* clang has a configuration file or a target other than Linux */
     bool preloads;   /* it is linked dynamically */
     bool sanitized;  /* it runs under a sanitizer */
 
@@ -60,6 +60,9 @@ bool tool_name_is_known(const char *program);
 enum tool_kind tool_kind_by_name(const char *program);
 /* Adds the path of each distinct tool in PATH and in the usual folders of LLVM's packages. */
 void tool_search(struct strings *paths);
+/* The name of the newest clang-N in PATH that has channels, or else "clang". The caller frees it.
+ */
+char *tool_newest_clang(void);
 /* Finds a program in another's folder. The caller frees the path. NULL if there is none. */
 char *tool_find_beside(const char *program, const char *name);
 /* Finds another program of the same toolchain, such as "llvm-size", or failing that one in PATH.
