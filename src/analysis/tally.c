@@ -7,10 +7,10 @@
 #include "sketch.h"
 
 #define SIGN (UINT64_C(1) << 63)
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum {
     FIRST_BITS = 4,
+    CACHED_BITS = 8, /* a table up to this size stays in the cache */
     FEWEST_MOST_BITS = 10,
     MOST_BITS = 16,
     SLOTS_OF_ALL_PEERS = 1 << 22, /* 64 MiB */
@@ -75,10 +75,15 @@ void tally_release(struct tally *tally)
     free(tally->sketch);
 }
 
-static inline struct tally_slot *find_slot(const struct tally *tally, uint64_t key)
+static inline size_t home_of(const struct tally *tally, uint64_t key)
 {
     /* A widened float's low bits are all zero, so the high ones are folded onto them. */
-    size_t at = (size_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15U) >> (64 - tally->bits));
+    return (size_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15U) >> (64 - tally->bits));
+}
+
+static inline struct tally_slot *find_slot(const struct tally *tally, uint64_t key)
+{
+    size_t at = home_of(tally, key);
     while (tally->slots[at].key != key && tally->slots[at].count)
         at = (at + 1) & (((size_t)1 << tally->bits) - 1);
     return &tally->slots[at];
@@ -95,8 +100,8 @@ static void grow(struct tally *tally)
     free(old);
 }
 
-static ALWAYS_INLINE void add_to_sketch(struct sketch *sketch, enum element_type type, uint64_t key,
-                                        int64_t count)
+static inline void add_to_sketch(struct sketch *sketch, enum element_type type, uint64_t key,
+                                 int64_t count)
 {
     sketch_add(sketch, rank_of(type, key), real_of(type, key), count);
 }
@@ -136,24 +141,38 @@ static void count_new_value(struct tally *tally)
         turn_into_sketch(tally);
 }
 
-/* `type` says how to read the key. It is a constant where speed matters. */
-static ALWAYS_INLINE void add_key(struct tally *tally, enum element_type type, uint64_t key)
+static void count_batch(struct tally *tally)
 {
-    if (tally->sketch) {
-        add_to_sketch(tally->sketch, type, key, 1);
-        return;
+    size_t count = tally->waiting;
+    size_t done = 0;
+    tally->waiting = 0;
+    if (!tally->sketch && tally->bits > CACHED_BITS)
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(&tally->slots[home_of(tally, tally->batch[i])]);
+    for (; done < count && !tally->sketch; done++) {
+        struct tally_slot *slot = find_slot(tally, tally->batch[done]);
+        if (slot->count++ == 0) {
+            slot->key = tally->batch[done];
+            count_new_value(tally);
+        }
     }
-    struct tally_slot *slot = find_slot(tally, key);
-    if (slot->count++ == 0) {
-        slot->key = key;
-        count_new_value(tally);
-    }
+    struct sketch *sketch = tally->sketch;
+    enum element_type type = tally->type;
+    for (; done < count; done++)
+        add_to_sketch(sketch, type, tally->batch[done], 1);
 }
 
-static ALWAYS_INLINE void add_real(struct tally *tally, double real)
+static inline void add_key(struct tally *tally, uint64_t key)
+{
+    tally->batch[tally->waiting++] = key;
+    if (tally->waiting == TALLY_BATCH)
+        count_batch(tally);
+}
+
+static inline void add_real(struct tally *tally, double real)
 {
     if (isfinite(real))
-        add_key(tally, ELEMENT_DOUBLE, key_of_real(real));
+        add_key(tally, key_of_real(real));
     else if (isnan(real))
         tally->nans++;
     else
@@ -167,7 +186,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
         for (size_t i = 0; i < count; i++) {
             uint64_t key;
             memcpy(&key, bytes + (positions ? positions[i] : i) * sizeof key, sizeof key);
-            add_key(tally, ELEMENT_INT64, key);
+            add_key(tally, key);
         }
     } else if (tally->type == ELEMENT_FLOAT) {
         for (size_t i = 0; i < count; i++) {
@@ -182,7 +201,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
             if (number.kind == NUMBER_REAL)
                 add_real(tally, number.real);
             else
-                add_key(tally, tally->type, number.large);
+                add_key(tally, number.large);
         }
     }
 }
@@ -275,8 +294,9 @@ static void take_from_list(const struct tally *tally, const struct tally_slot *s
     summary->distinct = (int64_t)count;
 }
 
-void tally_summarise(const struct tally *tally, struct feature_summary *summary)
+void tally_summarise(struct tally *tally, struct feature_summary *summary)
 {
+    count_batch(tally);
     *summary = (struct feature_summary){.nans = tally->nans, .infinities = tally->infinities};
     size_t count;
     struct tally_slot *list = list_ranks(tally, &count);

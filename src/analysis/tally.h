@@ -11,6 +11,10 @@ struct tally_slot {
     int64_t count; /* 0 in a free slot */
 };
 
+enum {
+    TALLY_BATCH = 128
+};
+
 struct tally {
     enum element_type type;
     struct tally_slot *slots; /* NULL once there is a sketch */
@@ -20,6 +24,9 @@ struct tally {
     struct sketch *sketch;
     int64_t nans;
     int64_t infinities;
+    /* Keys wait here, so that a batch's slots can be fetched from memory together. */
+    size_t waiting;
+    uint64_t batch[TALLY_BATCH];
 };
 
 /* It takes less memory where it is one of many `peers`. */
@@ -28,7 +35,8 @@ void tally_release(struct tally *tally);
 /* Adds the `count` elements at `positions` of a tensor, or for NULL its first `count`. */
 void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positions, size_t count);
 /* Fills in all but the advisor and the spec. */
-void tally_summarise(const struct tally *tally, struct feature_summary *summary);
+void tally_summarise(struct tally *tally, struct feature_summary *summary);
+/* The summary must be up to date. */
 void tally_histogram(const struct tally *tally, const struct feature_summary *summary,
                      int64_t *bins, size_t bin_count);
 
