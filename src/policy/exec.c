@@ -61,16 +61,21 @@ static enum policy_result fail(struct exec_policy *self, const char *cause, stru
     return POLICY_FAILED;
 }
 
-static bool parse_reply(const struct buffer *reply, const struct schema *schema,
+/* Legality is checked here too, so that the error can show the program's stderr. */
+static bool parse_reply(const struct buffer *reply, const struct decision *decision,
                         struct buffer *advice, struct error *error)
 {
+    const struct schema *schema = decision->schema;
     json_t *root = json_loadb(buffer_text(reply), reply->length, JSON_DECODE_ANY, NULL);
     const json_t *value = json_is_object(root) ? json_object_get(root, "advice") : root;
     bool parsed = !root    ? FAIL(error, "it is not JSON")
                   : !value ? FAIL(error, "the object has no \"advice\"")
                            : tensor_from_json(schema->advice, value, advice, error);
     json_decref(root);
-    return parsed || FAIL_PREFIX(error, "its reply '%.60s' is not advice", buffer_text(reply));
+    if (!parsed)
+        return FAIL_PREFIX(error, "its reply '%.60s' is not advice", buffer_text(reply));
+    return schema->advisor->check(schema, decision->features, advice->data, error) ||
+           FAIL_PREFIX(error, "it gave illegal advice");
 }
 
 static enum policy_result send_decision(struct exec_policy *self, const struct decision *decision,
@@ -102,8 +107,7 @@ static enum policy_result obtain(struct exec_policy *self, const struct question
     dialogue_poll(dialogue);
     if (subject == self->subject && dialogue->has_reply) {
         struct error cause;
-        self->has_answer =
-            parse_reply(&dialogue->reply, question->decision->schema, &self->answer, &cause);
+        self->has_answer = parse_reply(&dialogue->reply, question->decision, &self->answer, &cause);
         return self->has_answer ? POLICY_ANSWERED : fail(self, cause.message, error);
     }
     if (dialogue->state == DIALOGUE_BROKEN)
