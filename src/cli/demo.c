@@ -121,7 +121,7 @@ static int host(const struct arguments *given, const char *folder)
         for (size_t i = 0; i < COUNT_OF(tour); i++)
             add_option(&arguments, &option_execute, tour[i]);
     }
-    char *clang = string_copy("clang-22");
+    char *clang = tool_newest_clang();
     strings_add(&arguments.command, clang);
     strings_split(&arguments.command, "-Oz -c bitmap.c", NULL);
     int status = debugger_host(&arguments, folder);

@@ -87,10 +87,8 @@ static bool predict(struct scout *scout, const struct decision *decision, struct
     struct question question = {.timeline = scout->ahead, .decision = decision, .side = true};
     bool saturated = false;
     if (policies && !decision->has_site && consult_needs_site(policies, decision, true)) {
-        struct policy *policy = policies_get(policies, ADVISOR_INLINE, true);
-        if (policy->operations->guess &&
-            policy->operations->guess(policy, &question, &scout->advice) &&
-            schema->advisor->check(schema, decision->features, scout->advice.data, NULL))
+        policies_guess(policies, &question, &scout->advice);
+        if (schema->advisor->check(schema, decision->features, scout->advice.data, NULL))
             return true;
     } else if (policies) {
         if (consult(policies, scout->options.compile.plan, &question, &scout->advice, &saturated,
