@@ -50,15 +50,29 @@ static void squeeze(char *text)
     }
 }
 
+static bool fit(double real, const char *unit, int width, struct figure *figure)
+{
+    for (int digits = MOST_DIGITS; digits > 0; digits--) {
+        *figure = figure_printf("%.*g%s", digits, real, unit);
+        if ((int)strlen(figure->text) > width || width < 6)
+            squeeze(figure->text);
+        if ((int)strlen(figure->text) <= width)
+            return true;
+    }
+    return false;
+}
+
 struct figure figure_real(double real, int width)
 {
+    static const char *const units[] = {"k", "M", "G"};
     struct figure figure = figure_printf("nan");
-    for (int digits = MOST_DIGITS; digits > 0 && !isnan(real); digits--) {
-        figure = figure_printf("%.*g", digits, real);
-        if ((int)strlen(figure.text) > width || width < 6)
-            squeeze(figure.text);
-        if ((int)strlen(figure.text) <= width)
-            break;
+    if (isnan(real) || (fit(real, "", width, &figure) && !strchr(figure.text, 'e')))
+        return figure;
+    for (size_t i = 0; i < COUNT_OF(units) && fabs(real) >= 1000; i++) {
+        struct figure scaled;
+        real /= 1000;
+        if (fabs(real) < 1000 && fit(real, units[i], width, &scaled) && !strchr(scaled.text, 'e'))
+            return scaled;
     }
     return figure;
 }

@@ -95,7 +95,7 @@ static void add_motions(struct bar *bar)
         add(bar, "pane stats", "stats");
         return;
     }
-    if (view->status.frontier > view->index)
+    if (view->status.frontier > view->index && ui->focus == PANE_DECISIONS)
         add(bar, "move last", "frontier");
     add(bar, "continue", "continue");
     if (timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE)

@@ -211,6 +211,10 @@ void input_wheel(struct ui *ui, int column, int row, int step)
 enum command_result command_key(struct call *call)
 {
     struct ui *ui = call->data;
+    if (call->cancelled)
+        return COMMAND_DONE;
+    if (ui_script_must_wait(ui))
+        return COMMAND_WAITING;
     /* One key at a time, so that each finds the screen as the one before left it. */
     size_t length = strcspn(call->argument, " \t");
     char *word = string_copy_part(call->argument, length);

@@ -3,6 +3,10 @@
 
 #include "screen.h"
 
+enum {
+    OVERRIDES_WIDTH = 10
+};
+
 struct contexts {
     int64_t current; /* the stretch of the selected decision */
     int name_width;
@@ -21,7 +25,8 @@ static void compose(struct pane *pane)
         pane->selected = current;
     state->current = current;
     state->number_width = clamp_cells(cells_needed(figure_count(view->count).text), 6, 20);
-    state->name_width = clamp_cells(pane->width - 1 - 3 * state->number_width - 2, 4, 100);
+    state->name_width =
+        clamp_cells(pane->width - 1 - 2 * state->number_width - OVERRIDES_WIDTH, 4, 100);
     pane->more_rows = (int64_t)survey->count;
     int percent = scan_percent(&survey->scan);
     if (percent >= 0)
@@ -31,7 +36,7 @@ static void compose(struct pane *pane)
               1 + state->name_width);
     line_right(line, STYLE_DIM, "first", state->number_width);
     line_right(line, STYLE_DIM, "count", state->number_width);
-    line_right(line, STYLE_DIM, "changed", state->number_width + 2);
+    line_right(line, STYLE_DIM, "overrides", OVERRIDES_WIDTH);
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
@@ -51,7 +56,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
                state->number_width);
     if (stretch->overrides)
         line_right(line, STYLE_OVERRIDE, figure_printf("%" PRId64, stretch->overrides).text,
-                   state->number_width + 2);
+                   OVERRIDES_WIDTH);
 }
 
 static bool matches(struct pane *pane, int64_t number, const char *text)

@@ -7,15 +7,12 @@
 #include "mlgodb/base/file.h"
 #include "screen.h"
 
-enum {
-    NARROW_SUBJECT = 36
-};
-
 struct decisions {
     struct decision decision;
     bool filtered;
     const char *caller_above; /* of the row drawn last in this frame, or NULL */
-    int64_t intruder;         /* the row of a selected decision that fails the filter, or -1 */
+    int arrow_above;
+    int64_t intruder; /* the row of a selected decision that fails the filter, or -1 */
     /* Widths of the columns; 0 for one that is left out */
     int index;
     int subject;
@@ -85,7 +82,10 @@ static void apply_filter(struct pane *pane)
     state->intruder = passes ? -1 : pane->selected;
     pane->more_rows = (int64_t)sieve->count + !passes;
     pane->landmark = -1;
-    line_printf(&pane->title, STYLE_MAGENTA, " if %s", sieve->filter);
+    if (cells_needed(sieve->filter) + 24 > pane->width)
+        line_release(&pane->title);
+    line_printf(&pane->title, STYLE_MAGENTA, "%sif %s", pane->title.width ? " " : "",
+                sieve->filter);
     line_release(&pane->legend);
     int percent = scan_percent(&sieve->scan);
     if (percent >= 0)
@@ -150,7 +150,7 @@ static size_t count_shared_prefix(const char *left, const char *right)
                : 0;
 }
 
-/* In a narrow pane, a caller that repeats the row above gives way to the callee. */
+/* Where both names do not fit, a caller that repeats the row above gives way to the callee. */
 static void add_call(struct pane *pane, const struct site *site, struct line *line, int width)
 {
     struct decisions *state = pane->state;
@@ -161,14 +161,16 @@ static void add_call(struct pane *pane, const struct site *site, struct line *li
     int room = width - cells_needed(" → ");
     int end = line->width + width;
     bool fits = cells_needed(caller) + cells_needed(callee) <= room;
-    if (repeated && width < NARROW_SUBJECT) {
-        line_add(line, STYLE_DIM, "\"");
+    if (repeated && !fits) {
+        line_pad(line, line->width + clamp_cells(room - cells_needed(callee), 1,
+                                                 state->arrow_above - line->width));
     } else {
         size_t shared = fits ? 0 : count_shared_prefix(caller, callee);
         callee += shared;
         line_add_scoped(line, STYLE_PLAIN, caller + shared,
                         room - clamp_cells(cells_needed(callee), 0, room / 2));
     }
+    state->arrow_above = line->width;
     line_add(line, STYLE_DIM, " → ");
     line_add_scoped(line, STYLE_PLAIN, callee, end - line->width);
 }

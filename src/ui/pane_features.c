@@ -53,7 +53,7 @@ static void choose_columns(struct pane *pane)
     state->change = width >= 76 ? 11 : width >= 50 ? 7 : 5;
     state->quantile = pane->ui->vocabulary ? 5 : 0;
     int rest = width - state->value - state->change - state->quantile - 1;
-    state->spread = clamp_cells(rest - state->order.longest_name, width >= 50 ? 8 : 5, 24);
+    state->spread = clamp_cells(rest - state->order.longest_name, width >= 44 ? 7 : 5, 24);
     if (rest - state->spread < 16)
         state->spread = 0;
     state->name = clamp_cells(rest - state->spread + !state->spread, 1, state->order.longest_name);
@@ -126,8 +126,8 @@ static void add_scalar(struct pane *pane, const struct tensor_spec *spec, struct
     const struct decision *previous = ui->view.previous;
     struct number value = tensor_get(spec, ui->view.decision->features + spec->offset, 0);
     double real = number_to_real(value);
-    struct figure shown = figure_number(value, state->value - 1);
-    /* A long name may take the room that a short value leaves. */
+    struct figure shown = figure_number(value, state->value + 4);
+    /* The name and the value share their room, since few rows have both long. */
     int end = state->name + state->value;
     line_add_name(line, STYLE_PLAIN, spec->name, end - cells_needed(shown.text) - 1);
     line_right(line, style_of_value(real, real, real), shown.text, end - line->width);

@@ -83,7 +83,7 @@ static void compose(struct pane *pane)
     add_section(pane, "Marks");
     add_entry(pane, "▶ * ● ◆", "", "The cursor, an override, a breakpoint and a note.", NAME_WIDTH);
     add_entry(pane, "? ·", "", "The decision that waits, and a predicted one.", NAME_WIDTH);
-    add_entry(pane, "\"", "", "The same caller as in the row above.", NAME_WIDTH);
+
     add_section(pane, "Commands");
     for (size_t i = 0; i < interpreter_command_count(ui->interpreter); i++) {
         const struct command *command = interpreter_command(ui->interpreter, i);

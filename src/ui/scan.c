@@ -47,8 +47,10 @@ static void scan_restart(struct scan *scan, const struct timeline *timeline)
 static bool scan_accept(struct scan *scan, const struct timeline *timeline,
                         const struct session_status *status)
 {
-    if (!is_incomplete(&scan->decision) || scan->next >= timeline_count(timeline))
+    if (!is_incomplete(&scan->decision))
         return true;
+    if (scan->next >= timeline_count(timeline))
+        return !is_at_work(status);
     if (is_at_work(status) && timeline_count(timeline) - scan->next < LATE_ROWS)
         return false;
     if (scan->doubtful < 0)

@@ -123,6 +123,8 @@ void ui_wake(struct ui *ui);
 /* Does a slice of the scans. */
 void ui_scan(struct ui *ui);
 bool ui_is_working(struct ui *ui);
+/* A script sees the same screen every time, since it waits until background work has settled. */
+bool ui_script_must_wait(struct ui *ui);
 
 /* view.c */
 void view_refresh(struct ui *ui);

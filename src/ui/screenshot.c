@@ -32,12 +32,6 @@ static bool take_size(char *argument, struct area *size, struct error *error)
            FAIL(error, "give the size as WIDTHxHEIGHT, each from 1 to %d", LARGEST_SIDE);
 }
 
-static bool is_settled(struct ui *ui)
-{
-    struct session_status status = session_status(ui->session);
-    return !ui->scanning && !status.background && status.state != SESSION_WORKING;
-}
-
 static bool write_screen(struct call *call, const char *path)
 {
     const struct ui *ui = call->data;
@@ -56,12 +50,11 @@ static enum command_result shoot(struct call *call, const char *path, struct are
 {
     struct ui *ui = call->data;
     grid_reset(&ui->grid, size.width, size.height);
-    ui_scan(ui);
-    /* A script sees the same screen every time: drawing itself may start work, such as for IR. */
-    if (!ui->has_terminal && !is_settled(ui))
+    /* Drawing may itself start work, such as for the IR. */
+    if (ui_script_must_wait(ui))
         return COMMAND_WAITING;
     frame_draw(ui);
-    if (!ui->has_terminal && (ui->awaiting || !is_settled(ui)))
+    if (ui_script_must_wait(ui) || (!ui->has_terminal && ui->awaiting))
         return COMMAND_WAITING;
     return write_screen(call, path) ? COMMAND_DONE : COMMAND_FAILED;
 }

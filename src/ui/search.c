@@ -34,8 +34,10 @@ static enum command_result hunt_rows(struct call *call, enum pane_id id, row_tes
     struct hunt *hunt = call->state;
     if (call->cancelled)
         return end_hunt(call, COMMAND_DONE);
+    if (!hunt->tried && ui_script_must_wait(ui))
+        return COMMAND_WAITING;
     struct pane *pane = frame_ready(ui, hunt->pane);
-    if (timeline_progress(ui_timeline(ui)) < 1 || (ui->scanning && ui->sieve.filter))
+    if (timeline_progress(ui_timeline(ui)) < 1 || scan_percent(&ui->sieve.scan) >= 0)
         return COMMAND_WAITING;
     int64_t rows = pane_rows(pane);
     if (!hunt->tried)

@@ -147,3 +147,12 @@ bool ui_is_working(struct ui *ui)
     return !status.question && (status.state == SESSION_WORKING ||
                                 (ui->has_terminal && interpreter_is_busy(ui->interpreter)));
 }
+
+bool ui_script_must_wait(struct ui *ui)
+{
+    if (ui->has_terminal)
+        return false;
+    ui_scan(ui);
+    struct session_status status = session_status(ui->session);
+    return ui->scanning || status.background || status.state == SESSION_WORKING;
+}

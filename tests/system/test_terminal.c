@@ -1,0 +1,184 @@
+/* The real program on a real terminal, in tmux. */
+#include "support/test.h"
+
+#define DEBUG "mlgodb --trace t -- clang-22 -Oz -c header.c"
+
+/* `restored` checks that the shell has its terminal back as it was. */
+static void in_tmux(struct sandbox *box, const char *script)
+{
+    shell(box, 0,
+          ". \"$TESTS\"/tools/in-tmux; cp \"$TESTS\"/data/header.c .\n"
+          "debug() { start 80 24 \"stty -g > modes; $1; echo status=\\$?; stty -g > after\"; }\n"
+          "pid() { read -r child < <(ps -o pid= --ppid \"$(property pane_pid)\"); echo $child; }\n"
+          "restored() {\n"
+          "  until_true cmp -s modes after\n"
+          "  [ $(property alternate_on)$(property mouse_any_flag)$(property cursor_flag) = 001 ]\n"
+          "}\n%s",
+          script);
+}
+
+static void keys_typed_ahead_are_all_answered(void **state)
+{
+    struct sandbox *box = *state;
+    in_tmux(box,
+            "debug '" DEBUG "'; await Decisions; press y y k k j j n y q\n"
+            "await 'Finish it as suggested, or abandon'; press Escape\n"
+            "await 'paused at 4'; until_true lacks abandon\n"
+            "press q a; await status=125; restored; test ! -e header.o\n"
+            "mlgodb dump t --format jsonl | grep -o '\"advice\":[01],\"by\":\"hand' | cut -c10");
+    assert_string_equal(box->out, "1\n1\n0\n1\n");
+}
+
+static void finishing_on_quit_passes_breakpoints_and_writes_the_object(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'\n"
+                    "press b; enter get32; press q f; await status=0; restored\n"
+                    "clang-22 -Oz -c header.c -o plain.o; cmp header.o plain.o");
+}
+
+static void the_layout_follows_the_size(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; lacks Contexts\n"
+                    "terminal resize-window -x 200 -y 60; await Contexts; shows inlining_default\n"
+                    "terminal resize-window -x 30 -y 6; await 'needs a terminal'\n"
+                    "terminal resize-window -x 80 -y 24; press Space; await 'paused at 1'");
+}
+
+static void ctrl_c_interrupts_and_never_quits(void **state)
+{
+    write_text("slow.sh", "while read -r _; do sleep 0.2; echo 0; done\n");
+    in_tmux(*state, "debug \"mlgodb --policy 'exec:sh slow.sh' --advisor priority --"
+                    " clang-22 -O2 -c pressure.c\"\n"
+                    "await 'paused at 0'; press c; await 'working at [1-9]'\n"
+                    "await 'Ctrl-C interrupt'; press '?'; await Help; press q C-c\n"
+                    "await 'paused at'; press C-c C-c; await 'Nothing is running|Interrupted'\n"
+                    "kill -INT $(pid); press : C-c q; await abandon; press a; await status=125");
+}
+
+static void ctrl_z_gives_the_terminal_back_and_fg_takes_it(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press C-z; await Stopped; restored\n"
+                    "terminal resize-window -x 160 -y 40; enter fg; await Contexts\n"
+                    "press y; await 'paused at 1'; [ $(property mouse_any_flag) = 1 ]");
+}
+
+static void signals_restore_the_terminal(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; kill -TERM $(pid)\n"
+                    "await status=143; restored; rm after\n"
+                    "enter 'clear; ulimit -c 0; sh -c \"mlgodb replay t; stty -g > after\"'\n"
+                    "await replay$; kill -ABRT $(ps -o pid= --ppid $(pid)); restored");
+}
+
+static void a_terminal_that_hangs_up_ends_the_session(void **state)
+{
+    in_tmux(*state, "debug 'trap \"\" HUP; " DEBUG "'; await 'paused at 0'; press y\n"
+                    "await 'paused at 1'; child=$(pid); terminal kill-server\n"
+                    "gone() { ! ps -o stat= -p $child | grep -qv Z; }; until_true gone\n"
+                    "mlgodb dump t --format jsonl | grep '\"by\":\"hand\"'");
+}
+
+static void the_mouse_selects_and_scrolls(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press c; await finished\n"
+                    "press g; await '▶  0'; click 10 6; await '▶  2'\n"
+                    "wheel_down 10 6; await '▶  5'; click 50 4; await '\\[Features\\]'\n"
+                    "press Escape; await '^ y yes  n no  Space next  u back'; click 28 24\n"
+                    "await '▶  4'");
+}
+
+static void control_codes_never_reach_the_terminal(void **state)
+{
+    write_text("evil.c", "#warning \033]2;taken\007\n"
+                         "static int g(int x) __asm__(\"g\\033]2;taken\\007\");\n"
+                         "static int g(int x) { return x * x + 3; }\n"
+                         "int f(int x) { return g(x) + g(x + 1); } /* \033]2;taken\007 */\n");
+    in_tmux(*state, "debug 'mlgodb -- clang-22 -Oz -c evil.c'; await 'callee +g.x1b.2;taken.x07'\n"
+                    "await '1 #warning .x1b|2 static'; press o; await 'warning: '; press q f\n"
+                    "await status=; [ \"$(property pane_title)\" != taken ]");
+}
+
+static void a_plain_terminal_gets_no_colour_and_only_ascii(void **state)
+{
+    in_tmux(*state, "debug 'NO_COLOR=1 LC_ALL=C " DEBUG "'; await '>  0 get16 > get8'\n"
+                    "screen -e > shot; grep -q $'\\e\\\\[[0-9;]*7m' shot\n"
+                    "if LC_ALL=C grep -P '[^\\x00-\\x7f]|[[;]([34][0-8]|9[0-7])[;m]' shot;"
+                    " then exit 1; fi\n"
+                    "press q a; await status=; enter 'clear; mlgodb replay t'; await '▶'\n"
+                    "screen -e | grep -c $'\\e\\\\[36m'");
+}
+
+static void standard_input_is_left_to_the_compiler(void **state)
+{
+    in_tmux(*state, "debug 'mlgodb -- clang-22 -Oz -x c -c - -o in.o < header.c'\n"
+                    "await 'paused at 0'; press c; await finished; press q; await status=0\n"
+                    "llvm-nm-22 in.o | grep read_header");
+}
+
+static void a_paused_session_never_wakes(void **state)
+{
+    in_tmux(*state,
+            "debug '" DEBUG "'; await 'if yes +[0-9]+ B'; child=$(pid)\n"
+            "activity() { grep ctxt /proc/$child/status; cut -d' ' -f14,15 /proc/$child/stat; }\n"
+            "still() { before=$(activity); sleep 1.5; [ \"$before\" = \"$(activity)\" ]; }\n"
+            "until_true still");
+}
+
+static void a_recorded_command_runs_only_after_consent(void **state)
+{
+    in_tmux(*state, "mlgodb run --trace t -- clang-22 -Oz -c header.c\n"
+                    "debug 'mlgodb replay t'; await replay$; press y; await 'y run it'\n"
+                    "shows 'clang-22 -Oz -c header.c'; press n; await 'y yes'; lacks 'branch 1'\n"
+                    "press w; await 'y run it'; press y; await 'if yes +[0-9]+ B'\n"
+                    "press y; await 'branch 1'; press q; await status=0");
+}
+
+static void long_output_rises_and_history_is_kept(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press :; enter help\n"
+                    "await 'more: m shows it all'; press m; await '\\[Messages\\]'; shows step\n"
+                    "press q :; enter 'print calee'; await 'callee'; press q a; await status=\n"
+                    "enter 'clear; mlgodb replay t'; await replay$; press : Up\n"
+                    "await '^:print calee$'");
+}
+
+static void two_recordings_stand_side_by_side(void **state)
+{
+    in_tmux(*state, "mlgodb run --trace a -- clang-22 -Oz -c header.c\n"
+                    "mlgodb run --trace b --policy 'expr:default || index == 1' --"
+                    " clang-22 -Oz -c header.c\n"
+                    "debug 'mlgodb diff a b --screen'; await 'a #0 +b #0'; press d\n"
+                    "await '≠advice +no +yes'; press d; await '≠callee_basic_block_count +1 +4'");
+}
+
+static void a_corpus_lists_its_modules_and_opens_one(void **state)
+{
+    in_tmux(*state, "mkdir sources; cp header.c mandatory.c sources\n"
+                    "mlgodb corpus sources --policy never --out results\n"
+                    "debug 'mlgodb replay results'; await Modules; press /; enter header\n"
+                    "press Enter; await 'get16 → get8'; press q; await Modules; press q\n"
+                    "await status=0; restored");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(keys_typed_ahead_are_all_answered),
+        sandbox_test(finishing_on_quit_passes_breakpoints_and_writes_the_object),
+        sandbox_test(the_layout_follows_the_size),
+        sandbox_test(ctrl_c_interrupts_and_never_quits),
+        sandbox_test(ctrl_z_gives_the_terminal_back_and_fg_takes_it),
+        sandbox_test(signals_restore_the_terminal),
+        sandbox_test(a_terminal_that_hangs_up_ends_the_session),
+        sandbox_test(the_mouse_selects_and_scrolls),
+        sandbox_test(control_codes_never_reach_the_terminal),
+        sandbox_test(a_plain_terminal_gets_no_colour_and_only_ascii),
+        sandbox_test(standard_input_is_left_to_the_compiler),
+        sandbox_test(a_paused_session_never_wakes),
+        sandbox_test(a_recorded_command_runs_only_after_consent),
+        sandbox_test(long_output_rises_and_history_is_kept),
+        sandbox_test(two_recordings_stand_side_by_side),
+        sandbox_test(a_corpus_lists_its_modules_and_opens_one),
+    };
+    return RUN_TESTS(tests);
+}
