@@ -144,6 +144,9 @@ static void restate_clang(const struct restating *restating)
             add_program(restating);
         for (size_t i = plan->tool.direct; i < words->count; i++)
             strings_add(&contents->command, words->items[i]);
+        /* The copies are newer than a precompiled header, but have the same content. */
+        if (job_find(&plan->jobs[0], "include-pch", NULL))
+            strings_add(&contents->command, "-fno-validate-pch");
         add_overlay(restating);
         return;
     }

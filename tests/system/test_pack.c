@@ -67,6 +67,15 @@ static void bitcode_is_the_same_too(void **state)
     assert_verifies(*state);
 }
 
+static void a_precompiled_header_is_packed(void **state)
+{
+    record_and_pack(*state,
+                    "echo '#include <stdio.h>' > all.h; touch -d 2020-01-01 all.h\n"
+                    "clang-22 -O2 -x c-header all.h -o all.pch\n"
+                    "mlgodb run -- clang-22 -O2 -include-pch all.pch -I../include -c ../src/a.c");
+    assert_verifies(*state);
+}
+
 static void a_compile_and_link_is_packed(void **state)
 {
     record_and_pack(*state, "mlgodb run -- clang-22 -g -O2 -I\"$p/include\" ../src/a.c -o a");
@@ -118,6 +127,16 @@ static void an_edited_input_is_left_out(void **state)
     assert_contains(box->err, "mandatory.c had changed when it was packed");
 }
 
+static void a_compile_from_stdin_only_replays(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run -- clang-22 -O2 -xc -c - < mandatory.c; mlgodb pack -o bug");
+    assert_contains(box->err, "cannot be re-executed");
+    shell(box, 0, "test \"$(mlgodb dump bug --format jsonl | wc -l)\" = 4");
+    shell(box, 2, "mlgodb verify bug");
+    assert_contains(box->err, "standard input");
+}
+
 static void mistakes_are_refused(void **state)
 {
     struct sandbox *box = *state;
@@ -137,11 +156,13 @@ int main(void)
         sandbox_test(absolute_paths_give_the_same_object),
         sandbox_test(relative_paths_give_the_same_object),
         sandbox_test(bitcode_is_the_same_too),
+        sandbox_test(a_precompiled_header_is_packed),
         sandbox_test(a_compile_and_link_is_packed),
         sandbox_test(opt_is_packed),
         sandbox_test(llc_is_packed),
         sandbox_test(branches_and_notes_travel_and_new_branches_build),
         sandbox_test(an_edited_input_is_left_out),
+        sandbox_test(a_compile_from_stdin_only_replays),
         sandbox_test(mistakes_are_refused),
     };
     return RUN_TESTS(tests);
