@@ -29,7 +29,7 @@ double sketch_mean(const struct sketch *sketch, int64_t count)
 
 int64_t sketch_distinct(const struct sketch *sketch)
 {
-    const double registers = COUNT_OF(sketch->registers);
+    const double registers = 1 << SKETCH_REGISTER_BITS;
     double harmonic = 0;
     double empty = 0;
     for (size_t i = 0; i < COUNT_OF(sketch->registers); i++) {

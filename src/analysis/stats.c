@@ -94,12 +94,25 @@ static size_t find_legal(struct stats *stats, const struct decision *decision)
     return schema_legal_positions(schema, decision->features, stats->legal);
 }
 
+/* One int64, as each of the inliner's features is, takes less time to count than to pass on. */
+static inline void add_tensor(struct tally *tally, const struct tensor_spec *spec,
+                              const uint8_t *bytes)
+{
+    if (spec->count != 1 || spec->type != ELEMENT_INT64) {
+        tally_add(tally, bytes, NULL, spec->count);
+        return;
+    }
+    uint64_t key;
+    memcpy(&key, bytes, sizeof key);
+    tally_add_key(tally, key);
+}
+
 static void add_whole(struct stats *stats, ptrdiff_t *number, const struct schema *schema,
                       const struct tensor_spec *spec, const uint8_t *bytes)
 {
     if (*number < 0)
         *number = (ptrdiff_t)find_or_add(stats, schema, spec);
-    tally_add(&stats->features[*number].tally, bytes, NULL, spec->count);
+    add_tensor(&stats->features[*number].tally, spec, bytes);
 }
 
 void stats_add(struct stats *stats, const struct decision *decision)
@@ -115,10 +128,14 @@ void stats_add(struct stats *stats, const struct decision *decision)
     size_t legal_count = mask ? find_legal(stats, decision) : 0;
     for (size_t i = 0; i < schema->feature_count; i++) {
         const struct tensor_spec *spec = &schema->header.features[i];
-        bool padded = mask && spec != mask && spec->count == mask->count;
-        if (spec != decision->overwritten)
-            tally_add(&stats->features[route->features[i]].tally, decision->features + spec->offset,
-                      padded ? stats->legal : NULL, padded ? legal_count : spec->count);
+        struct tally *tally = &stats->features[route->features[i]].tally;
+        const uint8_t *bytes = decision->features + spec->offset;
+        if (spec == decision->overwritten)
+            continue;
+        if (mask && spec != mask && spec->count == mask->count)
+            tally_add(tally, bytes, stats->legal, legal_count);
+        else
+            add_tensor(tally, spec, bytes);
     }
     if (decision->advice && schema_advice_is_separate(schema))
         add_whole(stats, &route->advice, schema, schema->advice, decision->advice);

@@ -141,7 +141,7 @@ static void count_new_value(struct tally *tally)
         turn_into_sketch(tally);
 }
 
-static void count_batch(struct tally *tally)
+void tally_count_batch(struct tally *tally)
 {
     size_t count = tally->waiting;
     size_t done = 0;
@@ -162,17 +162,10 @@ static void count_batch(struct tally *tally)
         add_to_sketch(sketch, type, tally->batch[done], 1);
 }
 
-static inline void add_key(struct tally *tally, uint64_t key)
-{
-    tally->batch[tally->waiting++] = key;
-    if (tally->waiting == TALLY_BATCH)
-        count_batch(tally);
-}
-
 static inline void add_real(struct tally *tally, double real)
 {
     if (isfinite(real))
-        add_key(tally, key_of_real(real));
+        tally_add_key(tally, key_of_real(real));
     else if (isnan(real))
         tally->nans++;
     else
@@ -186,7 +179,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
         for (size_t i = 0; i < count; i++) {
             uint64_t key;
             memcpy(&key, bytes + (positions ? positions[i] : i) * sizeof key, sizeof key);
-            add_key(tally, key);
+            tally_add_key(tally, key);
         }
     } else if (tally->type == ELEMENT_FLOAT) {
         for (size_t i = 0; i < count; i++) {
@@ -201,7 +194,7 @@ void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positi
             if (number.kind == NUMBER_REAL)
                 add_real(tally, number.real);
             else
-                add_key(tally, number.large);
+                tally_add_key(tally, number.large);
         }
     }
 }
@@ -296,7 +289,7 @@ static void take_from_list(const struct tally *tally, const struct tally_slot *s
 
 void tally_summarise(struct tally *tally, struct feature_summary *summary)
 {
-    count_batch(tally);
+    tally_count_batch(tally);
     *summary = (struct feature_summary){.nans = tally->nans, .infinities = tally->infinities};
     size_t count;
     struct tally_slot *list = list_ranks(tally, &count);

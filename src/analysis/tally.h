@@ -32,6 +32,15 @@ struct tally {
 /* It takes less memory where it is one of many `peers`. */
 void tally_start(struct tally *tally, enum element_type type, size_t peers);
 void tally_release(struct tally *tally);
+void tally_count_batch(struct tally *tally);
+
+static inline void tally_add_key(struct tally *tally, uint64_t key)
+{
+    tally->batch[tally->waiting++] = key;
+    if (tally->waiting == TALLY_BATCH)
+        tally_count_batch(tally);
+}
+
 /* Adds the `count` elements at `positions` of a tensor, or for NULL its first `count`. */
 void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positions, size_t count);
 /* Fills in all but the advisor and the spec. */
