@@ -168,9 +168,10 @@ static bool serve_frontier(struct build *build, struct error *error)
     bool named = !build->scout || scout_has_named(build->scout, index);
     if (!timeline_get(options->timeline, index, decision, error))
         return false;
-    if (!named && decision->schema->advisor->kind == ADVISOR_INLINE) {
-        const char *trouble = scout_start(build->scout);
-        return !trouble || consult_lack_site(decision, trouble, error);
+    if (build->scout && decision->schema->advisor->kind == ADVISOR_INLINE &&
+        !(named && decision->has_site)) {
+        const char *trouble = named ? NULL : scout_start(build->scout);
+        return (!named && !trouble) || consult_lack_site(decision, trouble, error);
     }
     if (decision->overwritten && build->twin.run)
         return true;

@@ -219,7 +219,18 @@ void motion_advance(struct session *session)
 
 bool motion_resume(struct session *session, struct error *error)
 {
-    return session->build || (compiles_prepare(session, error) && compiles_start(session, error));
+    /* A compiler that was killed while it waited can be brought back to the same decision. */
+    bool lost = session_outcome(session) &&
+                timeline_answered(session->timeline) < timeline_count(session->timeline);
+    if (session->build && !lost)
+        return true;
+    if (!compiles_prepare(session, error))
+        return false;
+    if (lost) {
+        session_say(session, "running the compiler again, up to where it stopped");
+        compiles_stop(session);
+    }
+    return compiles_start(session, error);
 }
 
 /* A motion that starts at the end of an unfinished trace, or aims past it, resumes its compile. */

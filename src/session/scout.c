@@ -43,15 +43,24 @@ static bool lacks_site(struct scout *scout, struct timeline *timeline, int64_t i
            (scout->row.schema->advisor->kind == ADVISOR_INLINE && !scout->row.has_site);
 }
 
+/* Sites come in order, and one that the remarks leave in doubt is left out. */
+static bool was_passed_over(struct scout *scout, int64_t index)
+{
+    return index + 1 < timeline_count(scout->ahead) &&
+           timeline_get(scout->ahead, index + 1, &scout->row, NULL) && scout->row.has_site;
+}
+
 static void copy_sites(struct scout *scout)
 {
     for (; scout->named < timeline_count(served(scout)); scout->named++) {
         int64_t index = scout->named;
         if (!lacks_site(scout, served(scout), index))
             continue;
-        if (!scout->ahead || index >= timeline_count(scout->ahead) ||
-            !agrees_before(scout, index) || lacks_site(scout, scout->ahead, index) ||
-            !timeline_set_site(served(scout), index, &scout->row.site, NULL))
+        if (!scout->ahead || index >= timeline_count(scout->ahead) || !agrees_before(scout, index))
+            return;
+        if (lacks_site(scout, scout->ahead, index)
+                ? !was_passed_over(scout, index)
+                : !timeline_set_site(served(scout), index, &scout->row.site, NULL))
             return;
     }
 }

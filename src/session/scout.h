@@ -29,7 +29,7 @@ void scout_follow(struct scout *scout);
 /* Sets it going, unless it is on the right path already. Returns why it cannot name the next site,
  * or NULL. */
 const char *scout_start(struct scout *scout);
-/* Whether the timeline has the site of every inlining decision up to and including this one. */
+/* Whether the timeline has every site that it will get, up to and including this decision. */
 bool scout_has_named(struct scout *scout, int64_t index);
 /* The first decision for which that does not hold. */
 int64_t scout_named(const struct scout *scout);

@@ -154,7 +154,7 @@ bool suggestion_fill(struct session *session, struct decision *decision, struct 
 /* motion.c, branching.c, whatif.c and inspect.c */
 
 void motion_advance(struct session *session);
-/* Starts a build for a branch that has none in this session. */
+/* Starts a build for a branch that has none, or whose compiler went while it waited. */
 bool motion_resume(struct session *session, struct error *error);
 void branching_advance(struct session *session);
 void whatif_advance(struct session *session);

@@ -88,6 +88,21 @@ static void an_interrupted_session_resumes(void **state)
     shell(box, 0, "cmp a.o expected.o; cmp b.o expected.o; mlgodb verify t | grep identical");
 }
 
+static void a_killed_compiler_is_brought_back(void **state)
+{
+    struct sandbox *box = *state;
+    expect(box, "0", COMPILE);
+    /* Asked for decision 3, the policy kills the compiler, once, and does not reply. */
+    write_text("policy",
+               "while read -r line; do case $line in *'\"index\":3,'*)\n"
+               "  test -e killed || { touch killed; kill -9 $(sed -n 's/^compiler pid: //p' out);"
+               " continue; } ;; esac; echo \"$line\" | jq .default; done\n");
+    script(box, 0, "debug --size-cap=off --policy 'exec:sh policy' -- " COMPILE " >out",
+           "info decision;continue;policy default;continue");
+    assert_contains(box->err, "running the compiler again");
+    shell(box, 0, "cmp reader.o expected.o");
+}
+
 static void whatif_gives_the_sizes_of_real_builds(void **state)
 {
     static const char *const ways[] = {LIVE, "debug --no-checkpoints -- " COMPILE, "replay t"};
@@ -152,6 +167,7 @@ int main(void)
         sandbox_test(switching_branches_rebuilds_and_loses_nothing),
         sandbox_test(later_choices_come_back_by_site),
         sandbox_test(an_interrupted_session_resumes),
+        sandbox_test(a_killed_compiler_is_brought_back),
         sandbox_test(whatif_gives_the_sizes_of_real_builds),
         sandbox_test(whatif_tries_every_legal_eviction),
         sandbox_test(an_edit_stops_new_branches),
