@@ -132,23 +132,30 @@ static const char *find_output(struct plan *plan, const struct job *job,
     return output;
 }
 
+static bool may_write(const struct option *option)
+{
+    static const char *const passed_on[] = {"link-arg", "link-args", "llvm-args"};
+    static const char *const signs[] = {"-Map", "-dir", "-file", "-out"};
+    if (option->value && option_is(option, "Z"))
+        return option_may_write(option->value) || strstr(option->value, "dump") ||
+               strstr(option->value, "self-profile");
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+        const char *words = setting_of(option, passed_on[i]);
+        for (size_t j = 0; words && j < COUNT_OF(signs); j++)
+            if (strstr(words, signs[j]))
+                return true;
+    }
+    return false;
+}
+
 static void check_settings(struct plan *plan, const struct job *job)
 {
     const char *split = find_setting(job, "split-debuginfo");
     if (split && strcmp(split, "off") != 0)
         plan_refuse_side_runs(plan, "-Csplit-debuginfo puts the output's path in the output");
-    for (struct option option = {0}; option_next(rules, &job->words, &option);) {
-        bool is_unstable = option_is(&option, "Z") && option.value;
-        bool is_passed_on = setting_of(&option, "link-arg") || setting_of(&option, "link-args") ||
-                            setting_of(&option, "llvm-args");
-        if ((is_unstable && (option_may_write(option.value) || strstr(option.value, "dump") ||
-                             strstr(option.value, "self-profile"))) ||
-            (is_passed_on && (strstr(option.value, "-Map") || strstr(option.value, "-file") ||
-                              strstr(option.value, "-dir") || strstr(option.value, "-out"))))
-            plan_refuse_side_runs(
-                plan, plan_text(plan, "%s may write files that mlgodb cannot send elsewhere",
-                                option.value));
-    }
+    for (struct option option = {0}; option_next(rules, &job->words, &option);)
+        if (may_write(&option))
+            job_writes_unknown_files(plan, option.value);
     strings_add(&plan->facts.notes, "made rustc's back end serial (-Ccodegen-units=1), since "
                                     "parallel ones would take each other's advice");
     if (find_setting(job, "incremental"))

@@ -18,7 +18,7 @@ static bool defines(const char *line, const char *name)
     const char *at = line + strcspn(line, "@\n");
     if (!text_starts_with(line, "define ") || *at++ != '@')
         return false;
-    char end = *at == '"' ? *at++ : '(';
+    int end = *at == '"' ? *at++ : '(';
     at += text_starts_with(at, "\\01") ? 3 : 0;
     name += *name == '\1';
     for (; *at && *at != end; name++) {

@@ -14,6 +14,12 @@ void job_reads_stdin(struct plan *plan)
     plan_refuse_side_runs(plan, "the input comes from standard input, which can be read only once");
 }
 
+void job_writes_unknown_files(struct plan *plan, const char *option)
+{
+    plan_refuse_side_runs(
+        plan, plan_text(plan, "%s may write files that mlgodb cannot send elsewhere", option));
+}
+
 bool job_is_file(const struct plan *plan, const char *word)
 {
     char *path = path_join(plan->recording.folder, word);
@@ -33,7 +39,7 @@ static void check_operand(struct plan *plan, const char *operand)
     free(path);
 }
 
-static bool writes_unknown_files(const struct option *option)
+static bool may_write(const struct option *option)
 {
     if (option->effect == EFFECT_LLVM && option->value) {
         const char *name = option->value + strspn(option->value, "-");
@@ -56,12 +62,9 @@ static void read_option(struct plan *plan, struct job *job, const struct option 
         job->companion = plan_text(plan, "%s", option->value);
     if (option->effect == EFFECT_REMARKS)
         job->has_own_remarks = true;
-    if (writes_unknown_files(option)) {
-        const char *word =
-            option->effect == EFFECT_LLVM ? option->value : job->words.items[option->first];
-        plan_refuse_side_runs(
-            plan, plan_text(plan, "%s may write files that mlgodb cannot send elsewhere", word));
-    }
+    if (may_write(option))
+        job_writes_unknown_files(
+            plan, option->effect == EFFECT_LLVM ? option->value : job->words.items[option->first]);
 }
 
 static void mark_intermediates(struct plan *plan, const struct job *reader)

@@ -46,7 +46,9 @@ bool job_find(const struct job *job, const char *name, const char **value);
 /* The base name of `input` with another extension, in the current folder or beside the input. */
 const char *job_output_name(struct plan *plan, const char *input, const char *extension,
                             bool beside);
+/* Each of these rules out side runs. */
 void job_reads_stdin(struct plan *plan);
+void job_writes_unknown_files(struct plan *plan, const char *option);
 /* Whether a word names something other than a folder. */
 bool job_is_file(const struct plan *plan, const char *word);
 

@@ -82,10 +82,10 @@ static void read_relocation(struct object *object, size_t section, const GElf_Re
     if (!function || !elf_symbols_get(&object->symbols, GELF_R_SYM(entry->r_info), &target))
         return;
     /* On x86 the addend is 4 short of the target, since it counts from the instruction's end. */
+    uint64_t bias = object->header.e_machine == EM_X86_64 ? 4 : 0;
     const struct function *callee =
         target.type == STT_SECTION
-            ? function_at(object, target.section,
-                          (uint64_t)entry->r_addend + (object->header.e_machine == EM_X86_64) * 4U)
+            ? function_at(object, target.section, (uint64_t)entry->r_addend + bias)
             : NULL;
     function->references += hash_reference(entry->r_offset - function->symbol.value,
                                            callee ? callee->symbol.name : target.name);

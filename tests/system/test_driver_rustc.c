@@ -24,7 +24,7 @@ static int set_up(void **state)
 static void objects_match(void **state)
 {
     struct sandbox *box = *state;
-    assert_same_as_plain(box, "", "rustc -Copt-level=s -Ccodegen-units=1 --emit=obj sum.rs");
+    assert_same_as_plain(box, "", "rustc -Copt-level=s -Ccodegen-units=1 --emit=obj sum.rs -o x.o");
     shell(box, 0, "grep -c '\"callee\":\"[^\"]*square' ../decisions");
     shell(box, 0, "echo >>part.rs; { mlgodb verify ../trace || true; } | grep part.rs");
     shell(box, 0, "mkdir out");
