@@ -117,9 +117,10 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
                            "record a trace with 'mlgodb run'");
     if (!selection_visit(request->selection, survey, state, error))
         return false;
-    /* Without decisions it is an empty file, which is a valid log. */
-    if (!state->schema)
+    if (!state->schema) {
+        strings_add(request->warnings, "there are no such decisions, so the log is empty");
         return true;
+    }
     if (state->overwritten > 0)
         strings_add_format(request->warnings,
                            "%s was overwritten by the compiler in %" PRId64

@@ -72,6 +72,9 @@ static void a_trace_becomes_a_training_log_with_its_reward(void **state)
                     "assert math.isclose(records[-1].score[0], run['reward'], rel_tol=1e-6)\n"
                     "assert 2 * len(read('second.log')[1]) == len(records)");
     shell(box, 0, "mlgodb lint both.log");
+    shell(box, 0, "mlgodb dump --format log --advisor evict");
+    assert_string_equal(box->out, "");
+    assert_contains(box->err, "the log is empty");
 }
 
 static void the_allocator_is_rewarded_by_function(void **state)
