@@ -1,0 +1,41 @@
+"""hosting a compile, beside the floor and a Python host
+
+The floor is the same compile with no host: it reads the same advice from a regular file, and writes
+its observations to another. For the inliner it also writes the remarks that name the sites. Each
+time is the least of several, by the wall clock.
+"""
+import os
+import pathlib
+import struct
+import sys
+
+import python_host
+import refhost
+
+
+def floor_command(bench, advisor):
+    advice = [decision["advice"] for decision in bench.decisions(advisor)]
+    pathlib.Path(advisor + ".in").write_bytes(struct.pack(f"={len(advice)}q", *advice))
+    flags = [flag.format(advisor) for flag in refhost.FLAGS[advisor]]
+    flags += refhost.WITH_DEFAULT if advisor == "inline" else []
+    return bench.compiles[advisor] + refhost.spelled("clang", flags)
+
+
+def measure(bench):
+    remarks = ["-Xclang", "-opt-record-file", "-Xclang", "remarks.yaml",
+               "-Xclang", "-opt-record-passes", "-Xclang", "inline"]
+    for advisor, command in bench.compiles.items():
+        floor = floor_command(bench, advisor)
+        floors = [floor, floor + remarks] if advisor == "inline" else [floor]
+        ours, python, *bare = bench.fastest(
+            [bench.mlgodb, "run", "--advisor", advisor, "--", *command],
+            [sys.executable, python_host.__file__, "host", advisor, *command], *floors)
+        decisions = bench.decisions(advisor)
+        name = os.path.basename(command[-1])
+        bench.report(f"{name}, {len(decisions):,} decisions of {advisor}: the floor", bare[-1], "s")
+        bench.report("  run, over the floor", ours / bare[-1], "x", most=1.15)
+        if advisor == "inline":
+            named = sum(decision["site"] is not None for decision in decisions)
+            bench.report("  run, over the floor without remarks", ours / bare[0], "x")
+            bench.report("  sites named", 100 * named / len(decisions), "%", least=100)
+        bench.report("  a printing Python host, over the floor", python / bare[0], "x")
