@@ -8,6 +8,8 @@
 
 /* Regular files cannot be polled, so they are read this long after an answer. */
 static const double remark_file_seconds = 0.02;
+/* Longer than most gaps between decisions, and than a tick of the clock that stamps files. */
+static const double suspicious_seconds = 0.1;
 
 void run_progress_release(struct run_progress *progress)
 {
@@ -82,10 +84,13 @@ void run_start_clock(struct run *run)
                     fmax(run->options.timeout - run->progress.worked, 0), on_timeout, run);
 }
 
-static void stop_clock(struct run *run)
+static void stop_clock(struct run *run, const struct run_channel *waiting)
 {
-    if (run->working_since > 0)
-        run->progress.worked += clock_now() - run->working_since;
+    double seconds = run->working_since > 0 ? clock_now() - run->working_since : 0;
+    /* While mlgodb was suspended, the compiler may long have been waiting. */
+    double age = seconds > suspicious_seconds ? run_channel_age(waiting) : 0;
+    run->progress.worked +=
+        age > 0 && age < seconds + suspicious_seconds ? fmax(seconds - age, 0) : seconds;
     run->working_since = 0;
     timer_stop(&run->timeout_timer);
 }
@@ -158,7 +163,7 @@ static void dispatch(struct run *run)
     struct run_channel *channel = run->asking ? NULL : waiting_channel(run);
     if (!channel)
         return;
-    stop_clock(run);
+    stop_clock(run, channel);
     struct error error;
     if (channel->new_module && !enter_module(run, &error)) {
         run_end(run, ENDING_FAILED, RUN_STATUS_FAILED, error.message);

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
@@ -185,6 +186,16 @@ ptrdiff_t run_channel_read(struct run_channel *channel, struct error *error)
         return 0;
     stream_reader_feed(channel->reader, bytes, (size_t)got);
     return take_events(channel, error) ? got : -1;
+}
+
+double run_channel_age(const struct run_channel *channel)
+{
+    struct stat status;
+    struct timespec now;
+    if (fstat(channel->stream_pipe, &status) != 0 || clock_gettime(CLOCK_REALTIME, &now) != 0)
+        return 0;
+    return (double)(now.tv_sec - status.st_mtim.tv_sec) +
+           (double)(now.tv_nsec - status.st_mtim.tv_nsec) / 1e9;
 }
 
 static void send_more(void *data)

@@ -41,6 +41,8 @@ void run_channel_release(struct run_channel *channel);
 
 /* Reads once. Returns how many bytes came, or -1 for a stream that cannot be followed. */
 ptrdiff_t run_channel_read(struct run_channel *channel, struct error *error);
+/* How long ago the compiler last wrote, to within a tick of the clock. */
+double run_channel_age(const struct run_channel *channel);
 void run_channel_answer(struct run_channel *channel, struct loop *loop, const void *advice);
 
 #endif

@@ -11,21 +11,24 @@ import sys
 sys.dont_write_bytecode = True
 import harness  # noqa: E402
 import python_host  # noqa: E402
+import refhost  # noqa: E402
 
 
 def samples(advisor):
-    """The features of a real log, and the bytes of its observations."""
+    """The header of a real stream, and the bytes of each observation and of its default."""
     with open(harness.TESTS / "models" / advisor / "observations.log", "rb") as log:
-        stream = python_host.observations(log)
-        features = next(stream)["features"]
-        return features, [
-            b"".join(struct.pack(python_host.refhost.layout(spec), *tensors[spec["name"]])
-                     for spec in features) for _, tensors in stream]
+        header, *observations = python_host.observations(log)
+    return header, [
+        (b"".join(struct.pack(refhost.layout(spec), *tensors[spec["name"]])
+                  for spec in header["features"]),
+         struct.pack("=q", refhost.plain_policy(refhost.Observation(advisor, 0, "", 0, tensors))))
+        for _, tensors in observations]
 
 
 def write_log(path, advisor, size):
-    """Writes a log of at least that many bytes, and returns how many decisions it has."""
-    features, observations = samples(advisor)
+    """Writes a training log of at least that many bytes, and returns how many decisions it has."""
+    header, pairs = samples(advisor)
+    features, observations = header["features"] + [header["advice"]], list(map(b"".join, pairs))
     context = b"".join(b'{"observation":%d}\n%s\n' % each for each in enumerate(observations))
     contexts = size // len(context) + 1
     with open(path, "wb") as log:
@@ -43,14 +46,10 @@ def recording_command(mlgodb, trace, count):
 
 
 def play(base, count):
-    features, observations = samples("inline")
-    advice = {"name": "inlining_decision", "type": "int64_t", "port": 0, "shape": [1]}
-    if features[-1]["name"] == advice["name"]:
-        features, observations = features[:-1], [each[:-8] for each in observations]
+    header, pairs = samples("inline")
     inbound, outbound = os.open(base + ".in", os.O_RDONLY), os.open(base + ".out", os.O_WRONLY)
-    header = json.dumps({"features": features, "advice": advice})
-    os.write(outbound, header.encode() + b'\n{"context":""}\n')
-    for each in zip(range(int(count)), itertools.cycle(observations)):
+    os.write(outbound, json.dumps(header).encode() + b'\n{"context":""}\n')
+    for each in zip(range(int(count)), itertools.cycle(pair[0] for pair in pairs)):
         os.write(outbound, b'{"observation":%d}\n%s\n' % each)
         if len(os.read(inbound, 8)) != 8:
             sys.exit("the host has gone")

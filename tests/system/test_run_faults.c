@@ -83,13 +83,33 @@ static void waiting_for_advice_does_not_count_towards_the_timeout(void **state)
     (void)state;
     struct run_host host;
     plan_scenario(&host, "stall");
-    host.options.timeout = 2;
+    host.options.timeout = 3;
     run_host_start(&host, ROLE_REAL);
     assert_true(run_host_next(&host));
     for (double end = clock_now() + host.options.timeout; clock_now() < end;)
         loop_once(host.options.loop, 0.1);
     assert_null(host.outcome);
-    assert_ends(&host, ENDING_TIMED_OUT, 124, "timed out after 2 s");
+    assert_ends(&host, ENDING_TIMED_OUT, 124, "timed out after 3 s");
+}
+
+static void nor_does_time_for_which_mlgodb_is_suspended(void **state)
+{
+    struct run_host host;
+    plan_scenario(&host, "two_modules");
+    host.options.timeout = 3;
+    run_host_start(&host, ROLE_REAL);
+    assert_true(run_host_next(&host));
+    run_host_answer(&host, &(int64_t){1});
+    shell(*state, 0, "sleep %g", host.options.timeout);
+    assert_true(run_host_next(&host));
+    pid_t compiler = run_pid(host.run);
+    kill(compiler, SIGSTOP);
+    run_host_answer(&host, &(int64_t){1});
+    loop_once(host.options.loop, 0);
+    loop_once(host.options.loop, 0);
+    assert_null(host.outcome);
+    kill(compiler, SIGCONT);
+    assert_ends(&host, ENDING_EXITED, 0, "");
 }
 
 static void advice_larger_than_a_pipe_arrives_whole(void **state)
@@ -224,6 +244,7 @@ int main(void)
         sandbox_test(a_crash_keeps_the_last_output),
         sandbox_test(a_compiler_that_goes_while_it_waits_is_noticed),
         sandbox_test(waiting_for_advice_does_not_count_towards_the_timeout),
+        sandbox_test(nor_does_time_for_which_mlgodb_is_suspended),
         sandbox_test(advice_larger_than_a_pipe_arrives_whole),
         sandbox_test(odd_shapes_pass_through),
         sandbox_test(a_channel_never_replaces_a_file_or_one_in_use),

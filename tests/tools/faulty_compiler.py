@@ -45,7 +45,8 @@ class Compiler:
         data = b'{"observation":%d}\n' % self.number
         for tensor in self.features:
             values = [self.number + 1 + i for i in range(math.prod(tensor["shape"]))]
-            data += layout(tensor).pack(*([1] * len(values) if tensor["name"] == "mask" else values))
+            values = [1] * len(values) if tensor["name"] == "mask" else values
+            data += layout(tensor).pack(*values)
         self.number += 1
         return data + b"\n"
 

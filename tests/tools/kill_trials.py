@@ -82,7 +82,8 @@ class Trial:
             f"print callee\nadvise {advice}\nprint {advice}\n" for advice in self.advice))
         options = (["--batch", "-x", "script"] if self.by_hand else
                    ["run", "--policy", "random:1", "--size-cap=off", "--launcher", "sh witness"])
-        command = ["clang-22", "-O1", "-c", "calls.c"] + ["-fno-integrated-cc1"] * (not self.by_hand)
+        command = ["clang-22", "-O1", "-c", "calls.c"]
+        command += [] if self.by_hand else ["-fno-integrated-cc1"]
         with open(self.folder / "answered", "a") as out:
             return subprocess.Popen(["mlgodb", *options, "--trace", "t", "--", *command], umask=0,
                                     cwd=self.folder, env=self.environment, stdout=out,
@@ -139,7 +140,8 @@ class Trial:
         assert status >= 0 or status == -number, f"mlgodb died of signal {-status}"
         wait_until(all_have_ended, "every process had ended")
         return {"trials": 1, "fifos": fifos, "several_compilers": len(compilers) > 1,
-                "midway": self.check_trace(), "stale": self.check_scratch(status == -signal.SIGKILL)}
+                "midway": self.check_trace(),
+                "stale": self.check_scratch(status == -signal.SIGKILL)}
 
 
 def run_trial(seed):
