@@ -204,6 +204,8 @@ void attribution_format(const struct attribution *attribution, const struct deci
     buffer_printf(out, "\nmedians of %" PRId64 " decision%s; a positive effect %s\n",
                   attribution->sampled, attribution->sampled == 1 ? "" : "s",
                   scores->chosen < 0 ? "raises the output" : "speaks for the choice");
+    if (scores->chosen >= 0 && decision->schema->mask)
+        buffer_append_text(out, "a feature is replaced whole, but shown at the chosen position\n");
     buffer_printf(out, "%-*s %10s %10s %10s\n", NAME_WIDTH, "feature", "effect", "value", "median");
     struct buffer name = {0};
     for (size_t i = 0; i < attribution->count; i++) {
