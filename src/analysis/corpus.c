@@ -6,10 +6,9 @@
 #include "json_file.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/compiler/tool.h"
 
 enum {
-    OLDEST_CLANG = 17,
-    NEWEST_CLANG = 60,
     MOST_TYPING_ERRORS = 3,
 };
 
@@ -55,27 +54,12 @@ static bool read_modules(struct corpus *corpus, const char *path, struct error *
     return read;
 }
 
-/* Plain `clang` comes last, since distributions give that name to an old release. */
-static char *newest_clang(void)
-{
-    for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
-        char *name = string_format("clang-%d", version);
-        char *path = path_find_program(name, NULL);
-        bool found = path != NULL;
-        free(path);
-        if (found)
-            return name;
-        free(name);
-    }
-    return string_copy("clang");
-}
-
 static bool choose_compiler(struct corpus *corpus, const char *given, struct error *error)
 {
     if (!given && corpus->modules[0].compiler)
         return true;
     /* A database's modules are compiled in folders of their own. */
-    corpus->compiler = !given               ? newest_clang()
+    corpus->compiler = !given               ? tool_newest_clang()
                        : strchr(given, '/') ? path_absolute(given)
                                             : string_copy(given);
     corpus->options.compiler = corpus->compiler;

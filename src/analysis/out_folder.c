@@ -46,19 +46,21 @@ static bool check_settings(struct gathering *gathering, const struct manifest *m
         gathering->shard_count = manifest->shards;
         gathering->results->scored = json_is_string(json_object_get(manifest->settings, "score"));
     }
-    if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)
-        return FAIL(error,
-                    "%s and %s are not shards of one run: their corpora have different modules",
-                    gathering->first_path, path);
+    struct buffer differences = {0};
     const char *key = NULL;
     const json_t *value = NULL;
+    if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)
+        buffer_append_text(&differences, "the corpus's modules");
     json_object_foreach(gathering->whole.settings, key, value)
     {
         if (!json_equal(value, json_object_get(manifest->settings, key)))
-            return FAIL(error, "%s and %s are not shards of one run: they differ in \"%s\"",
-                        gathering->first_path, path, key);
+            buffer_printf(&differences, "%s%s", differences.length ? ", " : "", key);
     }
-    return true;
+    bool same =
+        !differences.length || FAIL(error, "%s and %s are not shards of one run: they differ in %s",
+                                    gathering->first_path, path, differences.data);
+    buffer_release(&differences);
+    return same;
 }
 
 static bool gather_module(struct gathering *gathering, const char *folder, const char *name)
@@ -193,6 +195,11 @@ bool out_folder_recognise(const char *path)
     bool found = manifests.count > 0;
     strings_release(&manifests);
     return found;
+}
+
+char *out_folder_trace(const char *path, const char *module)
+{
+    return out_file_path(path, module, ".trace");
 }
 
 static void fill_listing(struct module_listing *listing, const struct results *results,

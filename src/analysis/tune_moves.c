@@ -45,28 +45,35 @@ bool move_changes(const struct move *move, const struct tune_base *base)
     return callee->inlined_calls != (move->inlined ? callee->calls : 0);
 }
 
-static void list_callees(struct moves *moves, const struct tune_base *base, bool inlined,
-                         struct names *pool)
+/* Even for one call, refusing a callee can differ from a flip: where the caller is inlined in turn,
+ * the call is copied and asked about again. */
+static bool is_more_than_a_flip(const struct tune_base *base, const struct function_row *callee,
+                                bool inlined)
 {
-    for (size_t i = 0; i < base->symbols.count; i++) {
-        const struct function_row *callee = &base->functions[i];
-        size_t changed = inlined ? callee->calls - callee->inlined_calls : callee->inlined_calls;
-        if (changed > 1)
-            moves_add(moves, (struct move){.name = names_intern(pool, base->symbols.items[i].text),
-                                           .whole_callee = true,
-                                           .inlined = inlined});
-    }
+    if (inlined)
+        return callee->calls - callee->inlined_calls > 1;
+    for (size_t call = callee->first_call; call != NO_CALL; call = base->calls[call].next_to_callee)
+        if (base->calls[call].inlined && base->functions[base->calls[call].caller].inlined_calls)
+            return true;
+    return callee->inlined_calls > 1;
 }
 
-void moves_list(struct moves *moves, const struct tune_base *base, bool only_undo,
-                struct names *pool)
+void moves_list_callees(struct moves *moves, const struct tune_base *base, struct names *pool)
 {
-    if (base->named && !only_undo) {
-        list_callees(moves, base, true, pool);
-        list_callees(moves, base, false, pool);
-    }
+    for (int inlined = 1; base->named && inlined >= 0; inlined--)
+        for (size_t i = 0; i < base->symbols.count; i++)
+            if (is_more_than_a_flip(base, &base->functions[i], inlined))
+                moves_add(moves,
+                          (struct move){.name = names_intern(pool, base->symbols.items[i].text),
+                                        .whole_callee = true,
+                                        .inlined = inlined});
+}
+
+void moves_list_flips(struct moves *moves, const struct tune_base *base, bool only_overrides,
+                      struct names *pool)
+{
     for (size_t i = 0; i < base->keys.count; i++)
-        if (!only_undo || base->calls[i].override)
+        if (!only_overrides || base->calls[i].override)
             moves_add(moves, (struct move){.name = names_intern(pool, base->keys.items[i].text),
                                            .inlined = !base->calls[i].inlined});
 }

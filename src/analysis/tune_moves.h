@@ -29,10 +29,10 @@ void moves_add_all(struct moves *moves, const struct moves *more);
 ptrdiff_t move_target(const struct move *move, const struct tune_base *base);
 bool move_changes(const struct move *move, const struct tune_base *base);
 
-/* Adds every move of a round: each callee's calls together, then each call. With `only_undo`, it
- * adds just those that take back an override. */
-void moves_list(struct moves *moves, const struct tune_base *base, bool only_undo,
-                struct names *pool);
+/* These add the moves that a base allows, with their names in `pool`. */
+void moves_list_callees(struct moves *moves, const struct tune_base *base, struct names *pool);
+void moves_list_flips(struct moves *moves, const struct tune_base *base, bool only_overrides,
+                      struct names *pool);
 /* Transfers the first `most` moves that change this base to `batch`, dropping those on the way that
  * do not. With `separate`, it passes over each whose footprint meets an earlier one's. */
 void moves_take(struct moves *moves, const struct tune_base *base, size_t most, bool separate,

@@ -64,7 +64,8 @@ static void end(struct trial *trial, double cost)
     trial->cost = cost;
     build_free(trial->build);
     trial->build = NULL;
-    trial->done(trial->data, trial);
+    trial->finished = true;
+    trial->done(trial->data);
 }
 
 static bool is_inlining(const struct decision *decision)

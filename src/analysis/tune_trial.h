@@ -14,19 +14,21 @@
 struct trial {
     struct tune_base *base; /* a reference; NULL for the default after the fixed decisions */
     struct moves moves;     /* each changes the base */
-    void (*done)(void *data, struct trial *trial); /* from the loop; may release the trial */
+    bool confirms;          /* the moves are known to be promising, and need not be separate */
+    loop_callback *done;    /* may release the trial */
     void *data;
 
-    /* For `done`. */
+    /* For the caller to read, once it has finished. */
+    bool finished;
     struct timeline *timeline;
     double cost; /* NaN if it failed */
     struct error failure;
     int64_t overrides; /* after the fixed decisions */
+    int64_t fixed;
     double started;
 
     struct build_options options;
     struct build *build;
-    int64_t fixed;
     signed char *call_wishes; /* for each of the base's calls and functions: an enum wish */
     signed char *callee_wishes;
     int64_t checked; /* the decisions before this one are known to be answered rightly */

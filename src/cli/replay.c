@@ -66,7 +66,7 @@ static int browse(const struct arguments *arguments, const struct module_listing
 
 static int replay_module(const struct arguments *arguments, const char *folder, const char *name)
 {
-    char *plain = string_format("%s/%s.trace", folder, name);
+    char *plain = out_folder_trace(folder, name);
     int status = cli_replay(arguments, plain, NULL);
     free(plain);
     return status;

@@ -19,6 +19,8 @@ struct module_listing {
 bool out_folder_recognise(const char *path);
 bool out_folder_list(const char *path, struct module_listing *listing, struct error *error);
 void module_listing_release(struct module_listing *listing);
+/* The path of a module's trace, which the caller frees. */
+char *out_folder_trace(const char *path, const char *module);
 
 /* Gives the ranked results of the shards in those folders, which must together be one whole run.
  * With an `out` folder, it also copies them there. */

@@ -18,7 +18,7 @@ struct tune_progress {
     double seconds;
     double start_cost; /* with the default after the fixed decisions; both are 0 in round 0 */
     double best_cost;
-    bool converged; /* it ended because nothing that it can try helps */
+    bool converged; /* no move improves on the best */
 };
 
 /* Events come only from the loop. Either may be NULL, and may call tune_stop or tune_free. */
