@@ -1,0 +1,176 @@
+#include "support/test.h"
+
+/* Under `never`, decisions 1, 3 and 5 are overrides, which leave calls of first, third and second.
+ */
+#define NEVER(compiler)                                                                            \
+    "cp \"$TESTS/data/tunable.c\" .; mlgodb run --policy never --trace never.trace -- " compiler   \
+    " -Oz -c tunable.c; rm tunable.o; "
+
+static const char *text_at(struct sandbox *box, const char *path)
+{
+    assert_true(json_is_string(json_at(box, path)));
+    return json_string_value(json_at(box, path));
+}
+
+static void assert_culprits(struct sandbox *box, const char *expected)
+{
+    char *culprits = json_dumps(json_at(box, "culprits"), JSON_COMPACT);
+    assert_string_equal(culprits, expected);
+    free(culprits);
+}
+
+static void one_override_is_blamed_for_the_size(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect --trace one.trace --json");
+    assert_contains(box->err, "clang-22 -Oz -c tunable.c");
+    assert_int_equal(json_array_size(json_at(box, "culprits")), 1);
+    assert_int_equal(integer_at(box, "overrides"), 3);
+    int64_t culprit = integer_at(box, "culprits.0");
+    int64_t size = integer_at(box, "size");
+    assert_true(size > integer_at(box, "baseline_size"));
+    shell(box, 0,
+          "test ! -e tunable.o; mlgodb verify one.trace >&2;"
+          "mlgodb dump one.trace --format jsonl --where 'advice != default'");
+    assert_int_equal(integer_at(box, "index"), culprit);
+    shell(box, 0, "mlgodb run --policy trace:one.trace --json -- clang-22 -Oz -c tunable.c");
+    assert_int_equal(integer_at(box, "size"), size);
+
+    shell(box, 2, "mlgodb bisect never.trace --trace one.trace");
+    assert_contains(box->err, "--force");
+}
+
+static void two_overrides_that_only_fail_together_are_found(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("test.sh", "test \"$(llvm-nm-22 \"$1\" | grep -c -e first -e second)\" != 2\n");
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect --test 'sh test.sh' --json");
+    assert_culprits(box, "[1,5]");
+    shell(box, 1,
+          "rm never.trace;" NEVER("clang-19") "mlgodb bisect --test 'sh test.sh' --json --jobs 1 "
+                                              "--no-checkpoints");
+    assert_culprits(box, "[1,5]");
+}
+
+static void the_test_follows_git_bisect(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("test.sh", "symbols=$(llvm-nm-22 \"$2\")\n"
+                          "case $symbols in *third*) exit 1;; *second*) exit \"$1\";; esac\n");
+    write_text("late.sh", "case $(llvm-nm-22 \"$1\") in *first*) exit 130;; esac\n");
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect never.trace --test 'sh test.sh 125' --json");
+    assert_culprits(box, "[3]");
+    assert_int_equal(integer_at(box, "skipped"), 1);
+    shell(box, 2, "mlgodb bisect never.trace --test 'sh late.sh'");
+    assert_contains(box->err, "status 130");
+    shell(box, 2, "mlgodb bisect never.trace --test ./missing");
+    assert_contains(box->err, "could not be run");
+    shell(box, 0, "mlgodb bisect never.trace --test true --json");
+    assert_culprits(box, "[]");
+    shell(box, 1, "mlgodb bisect never.trace --test false");
+    assert_contains(box->out, "no decision is to blame");
+}
+
+static void the_size_cap_is_blamed_when_no_override_is_needed(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 1,
+          "mlgodb run --policy always -- clang-22 -O2 -c \"$TESTS/data/capped.c\";"
+          "mlgodb bisect --json");
+    assert_culprits(box, "[]");
+    assert_string_equal(text_at(box, "blame"), "size-cap");
+    shell(box, 1, "mlgodb bisect");
+    assert_contains(box->out, "the size cap is to blame, not a decision");
+}
+
+static void a_score_replaces_the_size(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("score.sh", "echo all \"$(llvm-nm-22 \"$1\" | grep -c third)\"\n");
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect --score 'sh score.sh' --json");
+    assert_culprits(box, "[3]");
+    assert_int_equal(integer_at(box, "size"), 1);
+    assert_int_equal(integer_at(box, "baseline_size"), 0);
+}
+
+static void the_inliner_can_be_compared_with_a_policy_that_keeps_state(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("yes.sh", "while read -r _; do echo 1; done\n");
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect --policy 'exec:sh yes.sh' --json");
+    assert_int_equal(integer_at(box, "overrides"), 6);
+    assert_int_equal(json_array_size(json_at(box, "culprits")), 1);
+    int64_t reference = integer_at(box, "baseline_size");
+    shell(box, 0, "mlgodb run --policy always --json -- clang-22 -Oz -c tunable.c");
+    assert_int_equal(integer_at(box, "size"), reference);
+}
+
+static void the_allocator_is_compared_with_a_second_policy(void **state)
+{
+    struct sandbox *box = *state;
+    const char *run = "mlgodb run --advisor evict --json";
+    shell(box, 0, "%s --policy first-legal -- clang-22 -O2 -c pressure.c", run);
+    int64_t reference = integer_at(box, "size");
+    shell(box, 1,
+          "%s --trace stand-in.trace -- clang-22 -O2 -c pressure.c >&2;"
+          "mlgodb bisect --policy first-legal --trace few.trace --json",
+          run);
+    assert_int_equal(integer_at(box, "baseline_size"), reference);
+    assert_true(integer_at(box, "size") > reference);
+    assert_in_range(json_array_size(json_at(box, "culprits")), 1, 3);
+    shell(box, 0, "mlgodb verify few.trace; mlgodb bisect stand-in.trace");
+    assert_contains(box->out, "nothing to blame");
+}
+
+static void a_failing_link_is_a_fault_too(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("a.c", "void missing(void);\n"
+                      "static int add(int x) { return x + 1; }\n"
+                      "static int checked(int x) { if (x == 2) missing(); return x; }\n"
+                      "int main(int count, char **words) { return add(count) + add(2) +\n"
+                      "    checked(1) + checked(3); }\n");
+    shell(box, 1,
+          "mlgodb run --policy 'expr:callee == \"add\" || line == 4' -- clang-22 -O2 a.c ||"
+          " true; mlgodb bisect");
+    assert_contains(box->out, "the compiler fails");
+    assert_contains(box->out, "main -> checked");
+}
+
+static void edited_inputs_and_logs_are_refused(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 2, NEVER("clang-22") "echo 'int more;' >> tunable.c; mlgodb bisect");
+    assert_contains(box->err, "tunable.c has changed");
+    shell(box, 2, "mlgodb bisect \"$TESTS/models/inline/observations.log\"");
+    assert_contains(box->err, "holds no command");
+}
+
+static void a_signal_ends_the_test_and_writes_nothing(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("test.sh", "echo $$ > pid.new; mv pid.new pid; exec sleep 600\n");
+    shell(box, 143,
+          NEVER("clang-22") "mlgodb bisect --test 'sh test.sh' --trace out.trace &"
+                            "until test -e pid; do sleep 0.05; done; kill $!; wait $!");
+    shell(box, 0,
+          "while grep -qs '^State:.[^Z]' /proc/$(cat pid)/status; do sleep 0.05; done;"
+          "test ! -e out.trace; test -z \"$(ls -A \"$TMPDIR\")\"");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(one_override_is_blamed_for_the_size),
+        sandbox_test(two_overrides_that_only_fail_together_are_found),
+        sandbox_test(the_test_follows_git_bisect),
+        sandbox_test(the_size_cap_is_blamed_when_no_override_is_needed),
+        sandbox_test(a_score_replaces_the_size),
+        sandbox_test(the_inliner_can_be_compared_with_a_policy_that_keeps_state),
+        sandbox_test(the_allocator_is_compared_with_a_second_policy),
+        sandbox_test(a_failing_link_is_a_fault_too),
+        sandbox_test(edited_inputs_and_logs_are_refused),
+        sandbox_test(a_signal_ends_the_test_and_writes_nothing),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,153 @@
+#include "support/test.h"
+
+#define TUNABLE "cp \"$TESTS/data/tunable.c\" .; "
+/* The budget is never reached: the search ends when nothing helps. */
+#define TUNE "mlgodb tune --budget 500 --json "
+
+static void assert_overrides(struct sandbox *box, const char *trace, const char *expected)
+{
+    shell(box, 0,
+          "mlgodb dump %s --format jsonl --where 'advice != default' |"
+          " sed 's/.*\"caller\":\"\\([a-z]*\\)\",\"callee\":\"\\([a-z]*\\)\".*/\\1>\\2/' | xargs",
+          trace);
+    assert_string_equal(box->out, expected);
+}
+
+static void the_calls_of_one_callee_are_inlined_together(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, TUNABLE TUNE "--trace best.trace -- clang-22 -Oz -c tunable.c");
+    int64_t size = integer_at(box, "size");
+    int64_t plain = integer_at(box, "baseline_size");
+    assert_true(size < plain);
+    assert_true(json_is_true(json_at(box, "converged")));
+    assert_int_equal(integer_at(box, "status"), 0);
+    assert_overrides(box, "best.trace", "add>mix subtract>mix\n");
+    shell(box, 0,
+          "mv tunable.o tuned.o; mlgodb verify best.trace >&2;"
+          "mlgodb run --policy trace:best.trace --json -- clang-22 -Oz -c tunable.c;"
+          "cmp tunable.o tuned.o");
+    assert_int_equal(integer_at(box, "size"), size);
+
+    /* No single flip would have found it. */
+    for (int index = 0; index < 6; index++) {
+        shell(box, 0,
+              "mlgodb run --policy 'expr:index == %d ? !default : default' --json --"
+              " clang-22 -Oz -c tunable.c",
+              index);
+        assert_true(integer_at(box, "size") > plain);
+    }
+}
+
+static void the_result_is_the_same_however_it_is_run(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          TUNABLE TUNE "--jobs 1 --no-checkpoints --trace a -- clang-22 -Oz -c tunable.c;" TUNE
+                       "--jobs 4 --trace b -- clang-19 -Oz -c tunable.c; mlgodb verify b");
+    assert_overrides(box, "a", "add>mix subtract>mix\n");
+    assert_overrides(box, "b", "add>mix subtract>mix\n");
+}
+
+static void no_budget_gives_the_plain_build(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          TUNABLE
+          "clang-22 -Oz -c tunable.c -o plain.o;"
+          "mlgodb tune --budget 0 --json -- clang-22 -Oz -c tunable.c; cmp plain.o tunable.o");
+    assert_int_equal(integer_at(box, "overrides"), 0);
+    assert_true(json_is_false(json_at(box, "converged")));
+    shell(box, 0, TUNE "-- clang-22 -O2 -c pressure.c");
+    assert_int_equal(integer_at(box, "size"), integer_at(box, "baseline_size"));
+}
+
+/* Keeping `mix` called from `add` alone takes a move of the whole callee, whose other overrides
+ * must then be dropped. The second wish needs the first to stay in place. */
+static void a_score_is_minimised_with_only_the_overrides_that_help(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("a.c", "int other(int);\n"
+                      "static int leaf(int x) { return other(x) + 1; }\n"
+                      "static int late(int x) { return other(x) * 5; }\n"
+                      "int one(int x) { return leaf(x); }\n"
+                      "int two(int x) { return leaf(x + 1); }\n"
+                      "int three(int x) { return leaf(x + 2) + late(x); }\n");
+    write_text("score.sh",
+               "echo missing $((2 - $(llvm-nm-22 \"$1\" | grep -c -e leaf -e late)))\n");
+    shell(box, 0, TUNE "--score 'sh score.sh' -- clang-22 -O2 -c a.c; sh score.sh a.o >&2");
+    assert_string_equal(box->err, "missing 0\n");
+    assert_int_equal(integer_at(box, "overrides"), 2);
+}
+
+/* The calls of `same` look alike to the inliner, so trials guess their sites wrongly whenever a
+ * change to `wrapper` shifts them. */
+static void overrides_stay_on_their_sites_when_earlier_advice_changes(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("a.c", "int other(int);\n"
+                      "static int pa(int x) { return other(x) + 1; }\n"
+                      "static int pb(int x) { return other(x) + 2; }\n"
+                      "static int pc(int x) { return other(x) + 3; }\n"
+                      "static int pd(int x) { return other(x) + 4; }\n"
+                      "static int wrapper(int x) { return pa(x) * pb(x); }\n"
+                      "int top(int x) { return wrapper(x) + pc(x) + pd(x); }\n");
+    write_text("score.sh", "symbols=$(llvm-nm-22 -j \"$1\" | grep '^p' | xargs)\n"
+                           "case $symbols in '') n=3;; pd) n=2;; 'pa pd') n=1;; *) n=9;; esac\n"
+                           "echo all $n\n");
+    shell(box, 0,
+          TUNE "--score 'sh score.sh' --trace t -- clang-22 -O2 -c a.c; sh score.sh a.o >&2");
+    assert_string_equal(box->err, "all 1\n");
+    assert_overrides(box, "t", "wrapper>pa top>pd top>pa\n");
+}
+
+static void the_debugger_keeps_earlier_answers_and_adds_a_branch(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          TUNABLE
+          "mlgodb --batch --trace t --ex step --ex 'advise no' --ex 'goto 0' --ex 'advise yes'"
+          " --ex 'advise no' --ex 'tune 500' --ex continue -- clang-22 -Oz -c tunable.c");
+    assert_overrides(box, "t", "add>mix add>first subtract>mix\n");
+}
+
+static void trouble_gives_status_two(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 2, "echo 'int x = ;' > bad.c;" TUNE "-- clang-22 -Oz -c bad.c");
+    assert_contains(box->err, "expected expression");
+    assert_int_equal(integer_at(box, "status"), 1);
+    shell(box, 2, TUNE "-- clang-22 -Oz -x c -c - < mandatory.c");
+    assert_contains(box->err, "cannot be repeated");
+    shell(box, 2, "clang-22 -O2 -c -emit-llvm pressure.c;" TUNE "-- llc-22 pressure.bc");
+    assert_contains(box->err, "the inliner is not advised");
+}
+
+static void a_signal_keeps_the_best_so_far_and_writes_no_object(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("score.sh", "echo >> calls; if test \"$(wc -l < calls)\" -gt 4; then\n"
+                           "  touch stalled; exec sleep 600\n"
+                           "fi; llvm-size-22 \"$1\" | awk 'NR == 2 {print \"all\", $1}'\n");
+    shell(box, 143,
+          TUNABLE TUNE "--jobs 1 --score 'sh score.sh' --trace t -- clang-22 -Oz -c tunable.c &"
+                       "until test -e stalled; do sleep 0.05; done; kill $!; wait $!");
+    assert_contains(box->err, "the best advice so far is in");
+    shell(box, 0, "test ! -e tunable.o; test -z \"$(ls -A \"$TMPDIR\")\"");
+    assert_overrides(box, "t", "add>mix subtract>mix\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(the_calls_of_one_callee_are_inlined_together),
+        sandbox_test(the_result_is_the_same_however_it_is_run),
+        sandbox_test(no_budget_gives_the_plain_build),
+        sandbox_test(a_score_is_minimised_with_only_the_overrides_that_help),
+        sandbox_test(overrides_stay_on_their_sites_when_earlier_advice_changes),
+        sandbox_test(the_debugger_keeps_earlier_answers_and_adds_a_branch),
+        sandbox_test(trouble_gives_status_two),
+        sandbox_test(a_signal_keeps_the_best_so_far_and_writes_no_object),
+    };
+    return RUN_TESTS(tests);
+}
