@@ -78,6 +78,17 @@ static void read_jobs(struct plan *plan, const char *text)
     }
 }
 
+static void read_complaint(struct plan *plan, const struct capture *answer)
+{
+    static const char mark[] = "error: ";
+    const char *found = answer->status ? strstr(buffer_text(&answer->err), mark) : NULL;
+    if (!found)
+        return;
+    found += strlen(mark);
+    plan_refuse_side_runs(
+        plan, plan_text(plan, "clang rejects the command: %.*s", (int)strcspn(found, "\n"), found));
+}
+
 static bool ask_for_jobs(struct plan *plan, struct error *error)
 {
     /* The driver itself writes or deletes these files, even in a dry run. */
@@ -106,6 +117,7 @@ static bool ask_for_jobs(struct plan *plan, struct error *error)
     if (ran) {
         jobs_release(plan);
         plan->jobs_are_guessed = false;
+        read_complaint(plan, &answer);
         read_jobs(plan, buffer_text(&answer.err));
     }
     capture_release(&answer);

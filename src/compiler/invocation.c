@@ -54,7 +54,7 @@ static void choose_remarks(struct layout *layout)
     if (!sites && !spills)
         return;
     layout->remark_passes = !spills ? "inline" : sites ? "inline|regalloc" : "regalloc";
-    layout->invocation->altered = changing;
+    layout->invocation->embeds_flags = changing;
     if (per_module)
         layout->invocation->remark_files = string_copy("remarks.*");
     else
@@ -82,7 +82,6 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
     if (!real)
         strings_add(&invocation->environment, "LLD_REPRODUCE");
     bool made = (real ? plan->driver->lay_out_real : plan->driver->lay_out_side)(&layout, error);
-    invocation->embeds_flags = invocation->altered;
     for (size_t i = 0; i < plan->job_count; i++)
         if (plan->jobs[i].embeds_flags)
             invocation->embeds_flags = true;
@@ -101,7 +100,6 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         .remark_files = string_copy(from->remark_files),
         .stdout_file = string_copy(from->stdout_file),
         .embeds_flags = from->embeds_flags,
-        .altered = from->altered,
     };
     for (size_t i = 0; i < from->step_count; i++)
         strings_add_all(&to->steps[i], &from->steps[i]);
@@ -152,7 +150,7 @@ void invocation_measure(const struct invocation *invocation, struct plan *plan, 
         if (object_measure(path, &plan->tool, outcome, &size) && digest_file(path, &digest, NULL)) {
             buffer_append_text(&digests, digest.text);
             total += size.bytes;
-            comparable = comparable && !(size.is_whole_file && invocation->altered);
+            comparable = comparable && !(size.is_whole_file && invocation->embeds_flags);
         }
         free(path);
     }

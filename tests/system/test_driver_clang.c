@@ -33,7 +33,8 @@ static void objects_match(void **state)
 static void outputs_that_vary_still_verify(void **state)
 {
     static const char *const flags[] = {"-frecord-command-line", "-fembed-bitcode=all",
-                                        "-g -save-temps=obj", "-g --target=x86_64-pc-windows-msvc"};
+                                        "-g -save-temps=obj", "-S -g -grecord-command-line",
+                                        "-g --target=x86_64-pc-windows-msvc"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         shell(*state, 0, "mlgodb run --json -- clang-22 -O2 -c mandatory.c %s; mlgodb verify >&2",
               flags[i]);
@@ -200,6 +201,7 @@ static void silence_is_explained(void **state)
                   "-disable-llvm-passes");
     assert_silent(box, 1, "-- clang-22 -O2 -c broken.c", "failed with an error");
     assert_silent(box, 1, "-- clang-22 -O2 -c absent.c", "failed with an error");
+    assert_silent(box, 1, "--baseline -- clang-22 -O2 -c absent.c", "rejects the command: no such");
     assert_silent(box, 0, "-- clang-22 -O2 -c leaf.c", "no calls");
     assert_silent(box, 0, "-- clang-22 -Werror -O2 leaf.o -o leaf", "only links");
     assert_silent(box, 0, "-- clang-22 -Werror -c empty.s", "only assembles");

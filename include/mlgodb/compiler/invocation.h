@@ -33,8 +33,9 @@ struct invocation {
     char *remark_files;
     struct strings outputs; /* what is measured, the main one first */
     char *stdout_file;      /* where the run must save stdout because it is the output; or NULL */
-    bool embeds_flags;      /* the outputs hold mlgodb's flags, so only their sizes compare */
-    bool altered;           /* asking for remarks changes the outputs; it implies `embeds_flags` */
+    /* The outputs hold mlgodb's flags, or what those brought about, such as source locations. Only
+     * the sizes of their sections compare. */
+    bool embeds_flags;
 };
 
 bool invocation_make(struct invocation *invocation, struct plan *plan,
