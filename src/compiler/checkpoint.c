@@ -14,7 +14,7 @@ enum {
     /* The newest are safe from being dropped, since they are about to be used. */
     PROTECTED_CHECKPOINTS = 3,
     /* Neighbours share the rest of their memory, as measured on clang. */
-    PRIVATE_FRACTION = 12,
+    PRIVATE_FRACTION = 5,
     /* This near the focus, in decisions, a checkpoint counts for at least twice as much. */
     FOCUS_WIDTH = 200,
 };
