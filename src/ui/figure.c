@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 #include "glyphs.h"
@@ -151,29 +151,28 @@ void line_add_outcome_difference(struct line *line, const struct outcome *outcom
         line_pad(line, line->width + width);
 }
 
-void line_add_histogram(struct line *line, struct stats *stats, ptrdiff_t feature, double value,
-                        int width)
+void line_add_histogram(struct line *line, const struct spread *spread, double value, int width)
 {
-    const struct feature_summary *summary =
-        feature < 0 ? NULL : stats_summary(stats, (size_t)feature);
-    if (!summary || summary->distinct < 2 || width < 1) {
+    if (!spread || spread->summary.distinct < 2 || width < 1 || width > SPREAD_BINS) {
         line_left(line, STYLE_DIM, "·", width);
         return;
     }
-    int64_t *bins = memory_allocate((size_t)width, sizeof *bins);
-    stats_histogram(stats, (size_t)feature, bins, (size_t)width);
+    int64_t bins[SPREAD_BINS] = {0};
     int64_t tallest = 1;
-    for (int i = 0; i < width; i++)
-        tallest = bins[i] > tallest ? bins[i] : tallest;
-    int lit = isfinite(value) ? (int)stats_bin(summary, value, (size_t)width) : -1;
+    for (int i = 0; i < SPREAD_BINS; i++) {
+        int64_t *bin = &bins[i * width / SPREAD_BINS];
+        *bin += spread->bins[i];
+        tallest = *bin > tallest ? *bin : tallest;
+    }
+    int lit = isfinite(value)
+                  ? (int)stats_bin(&spread->summary, value, SPREAD_BINS) * width / SPREAD_BINS
+                  : -1;
     /* The root keeps rare values visible beside a common one; an empty bin is the lowest bar. */
     double lowest = 1.0 / GLYPH_BAR_LEVELS;
     for (int i = 0; i < width; i++) {
         double share = lowest + (1 - lowest) * sqrt((double)bins[i] / (double)tallest);
-        line_add(line, i == lit ? STYLE_ACCENT : STYLE_DIM,
-                 glyph_bar(bins[i] ? share : lowest / 2));
+        line_add(line, i == lit ? STYLE_ACCENT : STYLE_DIM, glyph_bar(bins[i] ? share : 0));
     }
-    free(bins);
 }
 
 unsigned style_of_value(double value, double least, double most)

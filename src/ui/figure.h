@@ -3,8 +3,7 @@
 #define MLGODB_UI_FIGURE_H
 
 #include "line.h"
-#include "mlgodb/analysis/stats.h"
-#include "mlgodb/trace/outcome.h"
+#include "scan.h"
 
 enum {
     OUTCOME_CELLS = 11,
@@ -38,7 +37,6 @@ void line_add_difference(struct line *line, double difference, int width);
 void line_add_outcome_difference(struct line *line, const struct outcome *outcome,
                                  const struct outcome *reference, int width);
 /* Adds a feature's histogram, lighting the bar of `value` unless that is NaN. */
-void line_add_histogram(struct line *line, struct stats *stats, ptrdiff_t feature, double value,
-                        int width);
+void line_add_histogram(struct line *line, const struct spread *spread, double value, int width);
 
 #endif

@@ -58,7 +58,8 @@ void frame_draw(struct ui *ui)
 
 struct pane *frame_ready(struct ui *ui, enum pane_id id)
 {
-    ui_scan(ui);
+    if (!ui->scanning)
+        ui_scan(ui);
     view_refresh(ui);
     if (is_large_enough(&ui->grid))
         arrange(ui);

@@ -44,8 +44,7 @@ char glyph_to_ascii(uint32_t character)
 const char *glyph_bar(double share)
 {
     static const char *const bars[GLYPH_BAR_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    if (!(share > 0))
-        return " ";
+
     return bars[share >= 1 ? GLYPH_BAR_LEVELS - 1 : (int)(share * GLYPH_BAR_LEVELS)];
 }
 

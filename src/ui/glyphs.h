@@ -14,7 +14,7 @@ bool glyphs_are_ascii(void);
 bool glyph_is_ours(uint32_t character);
 /* A question mark for a character that is neither ASCII nor ours. */
 char glyph_to_ascii(uint32_t character);
-/* A bar for a share from 0 to 1. Only 0 is blank. */
+/* A bar for a share from 0 to 1. */
 const char *glyph_bar(double share);
 const char *glyph_spinner(double seconds);
 

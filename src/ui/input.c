@@ -31,6 +31,10 @@ static bool must_wait(const struct ui *ui, const struct command *command, const 
 static void run_line(struct ui *ui, const char *line)
 {
     const struct command *command = interpreter_find(ui->interpreter, line, NULL);
+    if (command && !command->immediate)
+        ui->answer_queued = is_command(command, "advise") || is_command(command, "pick") ||
+                            is_command(command, "note") || is_command(command, "write") ||
+                            strcmp(line, "step") == 0;
     view_refresh(ui);
     if (ui->view.ahead && (is_command(command, "advise") || is_command(command, "note") ||
                            is_command(command, "explain") || is_command(command, "print"))) {
@@ -91,12 +95,13 @@ bool input_must_ask_to_quit(struct ui *ui)
     return status.live && (status.state == SESSION_WORKING || status.state == SESSION_PAUSED);
 }
 
-/* Answers that were typed ahead still count; only a motion is cut short. */
+/* Answers that were typed ahead still count; anything longer is cut short. */
 static void leave(struct ui *ui)
 {
-    if (!ui->scripted && interpreter_is_busy(ui->interpreter))
-        session_interrupt(ui->session);
-    submit(ui, "quit");
+    if (ui->answer_queued && !ui->scripted)
+        submit(ui, "quit");
+    else
+        interpreter_quit(ui->interpreter);
 }
 
 static void answer_quit(struct ui *ui, int key)
@@ -129,6 +134,7 @@ static void interrupt(struct ui *ui)
     else
         ui_say(ui, false, "Nothing is running. %s quits.", buffer_text(&way));
     buffer_release(&way);
+    ui->answer_queued = false;
     if (!ui->scripted)
         interpreter_interrupt(ui->interpreter);
 }

@@ -1,5 +1,6 @@
 /* The features of the selected decision, with what the selected one means. */
 #include <math.h>
+#include <string.h>
 
 #include "candidates.h"
 #include "feature_order.h"
@@ -102,7 +103,15 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
     int rows = pane->height >= 16 && pane->width < 100 ? 3 : pane->height >= 8 ? 2 : 1;
     if (focused && !state->evicting)
         rows = clamp_cells(pane->height / 2, rows, 4);
-    page_fit(&pane->footer, state->evicting && !focused ? 1 : rows, pane->width);
+    /* The height stays as the selection moves; a short text leaves a gap above itself. */
+    rows = state->evicting && !focused ? 1 : rows;
+    int gap = rows > pane->footer.count;
+    page_fit(&pane->footer, rows, pane->width);
+    if (gap) {
+        struct line *lines = pane->footer.lines;
+        memmove(lines + 1, lines, (size_t)(rows - 1) * sizeof *lines);
+        lines[0] = (struct line){0};
+    }
 }
 
 static void compose(struct pane *pane)
@@ -169,10 +178,9 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         line_right(line, STYLE_DIM, figure_feature(spec, decision->features, 0).text, state->value);
         line_pad(line, line->width + state->change + state->quantile);
     }
-    if (state->spread && ui->survey.stats) {
+    if (state->spread) {
         line_add(line, STYLE_PLAIN, " ");
-        line_add_histogram(line, ui->survey.stats,
-                           stats_find(ui->survey.stats, state->kind, spec->name), value,
+        line_add_histogram(line, survey_spread(&ui->survey, state->kind, spec->name), value,
                            state->spread);
     }
 }

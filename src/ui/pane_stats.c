@@ -77,7 +77,9 @@ static void compose(struct pane *pane)
 {
     struct table *table = pane->state;
     const struct survey *survey = &pane->ui->survey;
-    pane->more_rows = survey->stats ? (int64_t)stats_feature_count(survey->stats) : 0;
+    while ((size_t)pane->more_rows < survey->spread_count &&
+           survey->spreads[pane->more_rows].summary.spec)
+        pane->more_rows++;
     if (!pane->more_rows) {
         pane_explain(pane, "No decision has been answered yet.");
         return;
@@ -98,14 +100,14 @@ static void compose(struct pane *pane)
         line_right(line, STYLE_DIM, headings[column], CELL);
     line_add(line, STYLE_DIM, " spread");
     pane->selected = clamp(pane->selected, 0, pane->more_rows - 1);
-    add_details(pane, stats_summary(survey->stats, (size_t)pane->selected));
+    add_details(pane, &survey->spreads[pane->selected].summary);
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
     const struct table *table = pane->state;
-    struct stats *stats = pane->ui->survey.stats;
-    const struct feature_summary *summary = stats_summary(stats, (size_t)number);
+    const struct spread *spread = &pane->ui->survey.spreads[number];
+    const struct feature_summary *summary = &spread->summary;
     line_add_name(line, STYLE_PLAIN, summary->spec->name, table->name_width);
     line_pad(line, table->name_width);
     for (int column = 0; column < table->columns; column++) {
@@ -117,12 +119,12 @@ static void row(struct pane *pane, int64_t number, struct line *line)
                    cell(summary, column, CELL - 1).text, CELL);
     }
     line_add(line, STYLE_PLAIN, " ");
-    line_add_histogram(line, stats, (ptrdiff_t)number, NAN, table->histogram);
+    line_add_histogram(line, spread, NAN, table->histogram);
 }
 
 static bool matches(struct pane *pane, int64_t number, const char *text)
 {
-    return search_matches(stats_summary(pane->ui->survey.stats, (size_t)number)->spec->name, text);
+    return search_matches(pane->ui->survey.spreads[number].summary.spec->name, text);
 }
 
 const struct pane_type pane_stats = {

@@ -89,7 +89,10 @@ static void draw_when_due(struct runner *runner)
     if (working && !runner->was_working)
         runner->started = now;
     ui->long_at_work = working && now - runner->started > 2 * SPINNER_SECONDS;
-    ui_scan(ui);
+    if (!ui->scanning || runner->pressed == 0)
+        ui_scan(ui);
+    else
+        ui_wake(ui);
     terminal_fit(runner->terminal, &ui->grid);
     frame_draw(ui);
     terminal_show(runner->terminal, &ui->grid);

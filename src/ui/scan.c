@@ -7,6 +7,7 @@ enum {
     /* Sites and corrections come a little after their decisions; they are worth waiting for. */
     LATE_ROWS = 256,
     ROWS_BETWEEN_CLOCKS = 16,
+    SLICES_FOR_ONE_SPREAD = 4,
 };
 
 static bool is_incomplete(const struct decision *decision)
@@ -74,6 +75,7 @@ void survey_release(struct survey *survey)
     if (survey->stats)
         stats_free(survey->stats);
     free(survey->stretches);
+    free(survey->spreads);
     *survey = (struct survey){0};
 }
 
@@ -101,20 +103,13 @@ static struct stretch *place(struct survey *survey, const struct decision *decis
     return last;
 }
 
-bool survey_update(struct survey *survey, struct session *session)
+static bool take_rows(struct survey *survey, struct timeline *timeline,
+                      const struct session_status *status, double deadline)
 {
-    struct timeline *timeline = session_timeline(session);
-    struct session_status status = session_status(session);
     struct scan *scan = &survey->scan;
-    if (!survey->stats || scan_is_stale(scan, timeline, &status)) {
-        survey_release(survey);
-        survey->stats = stats_new();
-        scan_restart(scan, timeline);
-    }
-    double deadline = clock_now() + SLICE_SECONDS;
     for (scan->end = answered_rows(timeline); scan->next < scan->end;) {
         if (timeline_get(timeline, scan->next, &scan->decision, NULL)) {
-            if (!scan_accept(scan, timeline, &status))
+            if (!scan_accept(scan, timeline, status))
                 return false;
             place(survey, &scan->decision)->overrides += decision_is_override(&scan->decision);
             stats_add(survey->stats, &scan->decision);
@@ -128,6 +123,54 @@ bool survey_update(struct survey *survey, struct session *session)
         (scan->decision.has_site || !is_incomplete(&scan->decision)))
         place(survey, &scan->decision);
     return false;
+}
+
+/* Refreshes at least one that lags, and says whether others may still do so. */
+static bool refresh_spreads(struct survey *survey, double deadline)
+{
+    size_t count = stats_feature_count(survey->stats);
+    if (count > survey->spread_count)
+        survey->spreads = memory_resize(survey->spreads, count, sizeof *survey->spreads);
+    while (survey->spread_count < count)
+        survey->spreads[survey->spread_count++] = (struct spread){0};
+    for (size_t tried = 0; tried < count; tried++) {
+        size_t feature = survey->turn++ % count;
+        struct spread *spread = &survey->spreads[feature];
+        if (spread->rows == survey->scan.next)
+            continue;
+        spread->summary = *stats_summary(survey->stats, feature);
+        stats_histogram(survey->stats, feature, spread->bins, SPREAD_BINS);
+        spread->rows = survey->scan.next;
+        if (clock_now() > deadline)
+            return true;
+    }
+    return false;
+}
+
+bool survey_update(struct survey *survey, struct session *session)
+{
+    struct timeline *timeline = session_timeline(session);
+    struct session_status status = session_status(session);
+    if (!survey->stats || scan_is_stale(&survey->scan, timeline, &status)) {
+        survey_release(survey);
+        survey->stats = stats_new();
+        scan_restart(&survey->scan, timeline);
+    }
+    double deadline = clock_now() + SLICE_SECONDS;
+    if (scan_percent(&survey->scan) >= 0 && ++survey->slices % SLICES_FOR_ONE_SPREAD == 0) {
+        refresh_spreads(survey, deadline);
+        return true;
+    }
+    /* While decisions keep coming the spreads would never catch up, and only slow the compile. */
+    return take_rows(survey, timeline, &status, deadline) ||
+           (refresh_spreads(survey, deadline) && status.state != SESSION_WORKING);
+}
+
+const struct spread *survey_spread(const struct survey *survey, enum advisor_kind kind,
+                                   const char *feature)
+{
+    ptrdiff_t number = survey->stats ? stats_find(survey->stats, kind, feature) : -1;
+    return number >= 0 && (size_t)number < survey->spread_count ? &survey->spreads[number] : NULL;
 }
 
 int64_t survey_find(const struct survey *survey, int64_t index)

@@ -6,7 +6,7 @@
 #include "mlgodb/analysis/stats.h"
 #include "mlgodb/session/session.h"
 
-#define SLICE_SECONDS 0.004
+#define SLICE_SECONDS 0.003
 
 /* A pass over the rows of one branch. */
 struct scan {
@@ -28,10 +28,25 @@ struct stretch {
     bool inlining;
 };
 
+enum {
+    SPREAD_BINS = 120
+};
+
+/* One feature's statistics. They take a sort to find, so frames use a copy that may lag. */
+struct spread {
+    struct feature_summary summary; /* its spec is NULL until it has been found */
+    int64_t bins[SPREAD_BINS];
+    int64_t rows; /* that had been scanned then */
+};
+
 /* Zero-initialise these two; they own what they point to. */
 struct survey {
     struct scan scan;
-    struct stats *stats; /* of the answered decisions */
+    struct stats *stats;    /* of the answered decisions */
+    struct spread *spreads; /* numbered as the stats number their features */
+    size_t spread_count;
+    size_t turn; /* the spread to refresh next */
+    unsigned slices;
     struct stretch *stretches;
     size_t count;
     size_t capacity;
@@ -54,6 +69,9 @@ bool sieve_update(struct sieve *sieve, struct session *session);
 void survey_release(struct survey *survey);
 void sieve_release(struct sieve *sieve);
 
+/* NULL for a feature that has not come yet. */
+const struct spread *survey_spread(const struct survey *survey, enum advisor_kind kind,
+                                   const char *feature);
 /* The number of the stretch that holds the decision, or of the last one before it. */
 int64_t survey_find(const struct survey *survey, int64_t index);
 /* How many matches come before the index. */

@@ -105,8 +105,9 @@ struct ui {
     size_t last_message; /* where the latest notice starts in them */
 
     bool has_terminal;
-    bool long_at_work; /* for long enough to tell the user how to stop it */
-    bool scripted;     /* keys come from the `key` command */
+    bool long_at_work;  /* for long enough to tell the user how to stop it */
+    bool scripted;      /* keys come from the `key` command */
+    bool answer_queued; /* the last command that was typed is one that quitting waits for */
     bool asking_to_quit;
     bool question_shown; /* so that a key typed ahead cannot give consent */
 };

@@ -217,8 +217,52 @@ static bool translate_code(int code, struct event *event)
     return event->key != 0;
 }
 
-static void translate_character(const struct terminal *terminal, int character, struct event *event)
+/* Reads the rest of an escape sequence that terminfo does not list, whose letters would otherwise
+ * be taken for keys. False if the Escape stood alone. */
+static bool read_sequence(char *text, size_t size)
 {
+    int opener = getch();
+    int next = opener == '[' || opener == 'O' ? getch() : ERR;
+    if (next == ERR) {
+        if (opener != ERR)
+            ungetch(opener);
+        return false;
+    }
+    size_t length = 0;
+    for (; next >= ' ' && next < '@'; next = getch())
+        if (length + 2 < size)
+            text[length++] = (char)next;
+    text[length++] = (char)(next >= '@' && next < 0x7f ? next : '?');
+    text[length] = '\0';
+    return true;
+}
+
+/* Understands the commonest: arrows in either mode or with a modifier, and SGR mouse reports. */
+static bool translate_sequence(const char *text, struct event *event)
+{
+    static const char finals[] = "ABCDHF";
+    static const int keys[] = {PRESS_UP,   PRESS_DOWN, PRESS_RIGHT,
+                               PRESS_LEFT, PRESS_HOME, PRESS_END};
+    char final = text[strlen(text) - 1];
+    if (strchr(finals, final)) {
+        event->key = keys[strchr(finals, final) - finals];
+        return true;
+    }
+    if (*text != '<' || final != 'M')
+        return false;
+    char *end = NULL;
+    long button = strtol(text + 1, &end, 10);
+    event->column = clamp_cells(strtol(end + (*end == ';'), &end, 10), 1, COLS) - 1;
+    event->row = clamp_cells(strtol(end + (*end == ';'), &end, 10), 1, LINES) - 1;
+    event->kind = button == 64 ? EVENT_WHEEL_UP : button == 65 ? EVENT_WHEEL_DOWN : EVENT_CLICK;
+    return button == 0 || event->kind != EVENT_CLICK;
+}
+
+static bool translate_character(const struct terminal *terminal, int character, struct event *event)
+{
+    char sequence[32];
+    if (character == PRESS_ESCAPE && read_sequence(sequence, sizeof sequence))
+        return translate_sequence(sequence, event);
     event->key = character == '\n' ? PRESS_ENTER : character == '\b' ? PRESS_BACKSPACE : character;
     /* The handler that curses installed restores the terminal, stops, and takes it again. */
     if (character == CONTROL('z'))
@@ -227,6 +271,7 @@ static void translate_character(const struct terminal *terminal, int character, 
         follow_size(terminal);
         event->kind = EVENT_REDRAW;
     }
+    return character != 0;
 }
 
 static bool take_signal(struct terminal *terminal, struct event *event)
@@ -256,9 +301,8 @@ bool terminal_event(struct terminal *terminal, struct event *event)
         wint_t code = 0;
         int result = get_wch(&code);
         *event = (struct event){.kind = EVENT_KEY};
-        if (result == OK)
-            translate_character(terminal, (int)code, event);
-        if (result == OK || (result == KEY_CODE_YES && translate_code((int)code, event)))
+        if ((result == OK && translate_character(terminal, (int)code, event)) ||
+            (result == KEY_CODE_YES && translate_code((int)code, event)))
             return true;
         terminal->readable = result != ERR;
     }

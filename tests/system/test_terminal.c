@@ -29,6 +29,21 @@ static void keys_typed_ahead_are_all_answered(void **state)
     assert_string_equal(box->out, "1\n1\n0\n1\n");
 }
 
+static void a_burst_that_ends_in_abandoning_loses_nothing(void **state)
+{
+    struct sandbox *box = *state;
+    in_tmux(box, "debug '" DEBUG "'; await Decisions; press y n Space q a; await status=125\n"
+                 "mlgodb dump t --format jsonl | grep -c '\"advice\":[01]'");
+    assert_string_equal(box->out, "3\n");
+}
+
+static void unknown_escape_sequences_are_not_taken_for_keys(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press -l $'\\e[0n\\e[?1;2c\\e[2;1$y'\n"
+                    "press Space; await 'paused at 1'; press -l $'\\e[A'; await '▶  0 .* no  no'\n"
+                    "press Escape Space; await '▶  1'; shows 'paused at 1'");
+}
+
 static void finishing_on_quit_passes_breakpoints_and_writes_the_object(void **state)
 {
     in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'\n"
@@ -101,11 +116,11 @@ static void control_codes_never_reach_the_terminal(void **state)
 static void a_plain_terminal_gets_no_colour_and_only_ascii(void **state)
 {
     in_tmux(*state, "debug 'NO_COLOR=1 LC_ALL=C " DEBUG "'; await '>  0 get16 > get8'\n"
-                    "screen -e > shot; grep -q $'\\e\\\\[[0-9;]*7m' shot\n"
+                    "styled_screen > shot; grep -q $'\\e\\\\[[0-9;]*7m' shot\n"
                     "if LC_ALL=C grep -P '[^\\x00-\\x7f]|[[;]([34][0-8]|9[0-7])[;m]' shot;"
                     " then exit 1; fi\n"
                     "press q a; await status=; enter 'clear; mlgodb replay t'; await '▶'\n"
-                    "screen -e | grep -c $'\\e\\\\[36m'");
+                    "styled_screen | grep -c $'\\e\\\\[36m'");
 }
 
 static void standard_input_is_left_to_the_compiler(void **state)
@@ -164,6 +179,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(keys_typed_ahead_are_all_answered),
+        sandbox_test(a_burst_that_ends_in_abandoning_loses_nothing),
+        sandbox_test(unknown_escape_sequences_are_not_taken_for_keys),
         sandbox_test(finishing_on_quit_passes_breakpoints_and_writes_the_object),
         sandbox_test(the_layout_follows_the_size),
         sandbox_test(ctrl_c_interrupts_and_never_quits),
