@@ -89,6 +89,8 @@ static bool start(struct runner *runner, struct error *error)
     const struct strings *notes = &plan_facts(live->plan)->notes;
     for (size_t i = 0; i < notes->count; i++)
         buffer_printf(&runner->remarks, "%s\n", notes->items[i]);
+    /* In a test of LLVM itself, what it sent matters, faults and all. */
+    runner->printer.raw = plan_recording(live->plan)->channel != NULL;
     /* Only a scout that guesses wrongly ever goes back. */
     if (policies_get(live->policies, ADVISOR_INLINE, false)->needs_site &&
         !wants(runner, "no-checkpoints"))

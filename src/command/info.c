@@ -125,8 +125,8 @@ static void append_size(struct buffer *out, const char *label, const struct outc
         buffer_append_text(out, "unknown");
     else
         buffer_printf(out, "%" PRId64 " B", outcome->size);
-    if (outcome_succeeded(outcome) && outcome_succeeded(baseline) && outcome->size >= 0 &&
-        baseline->size >= 0)
+    if (baseline && outcome_succeeded(outcome) && outcome_succeeded(baseline) &&
+        outcome->size >= 0 && baseline->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - baseline->size);
     if (outcome_succeeded(outcome) && outcome_cost(outcome, &cost) && cost != (double)outcome->size)
         buffer_printf(out, ", score %.10g", cost);

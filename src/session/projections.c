@@ -96,7 +96,7 @@ int64_t session_branch_size(const struct session *session, int number, bool *pro
     *projected = !outcome_succeeded(outcome);
     if (*projected && number == timeline_current_branch(session->timeline))
         outcome = compiles_running(session) ? scout_outcome(session->scout) : NULL;
-    if (outcome_succeeded(outcome))
+    if (outcome && outcome_succeeded(outcome))
         return outcome->size;
     bool known = (size_t)number < projections->count && projections->sizes[number] >= 0;
     return known ? projections->sizes[number] : SIZE_UNKNOWN;

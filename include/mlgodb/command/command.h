@@ -66,9 +66,9 @@ size_t interpreter_complete(struct interpreter *interpreter, const char *line,
 /* Queues a line behind those that have not finished, so that typing ahead loses nothing. Blank
  * lines and # comments do nothing. `origin`, such as "init:3", goes in front of an error; it may be
  * NULL. An error drops the rest of the queue. */
-void interpreter_submit(struct interpreter *interpreter, const char *line, const char *origin);
+void interpreter_submit(struct interpreter *interpreter, const char *text, const char *origin);
 /* From inside a handler: queues a line straight after its command, in the order of the calls. */
-void interpreter_insert(struct interpreter *interpreter, const char *line);
+void interpreter_insert(struct interpreter *interpreter, const char *text);
 /* Queues the lines of a file; from inside a handler, straight after its command. */
 bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error);
 /* Carries on with the queue. Call it after submitting, and after each turn of the loop. While the
