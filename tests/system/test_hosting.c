@@ -77,6 +77,43 @@ static void a_policys_priority_is_saturated_and_counted(void **state)
     shell(box, 0, "mlgodb dump --format jsonl | jq -se 'all(.advice == 0)'");
 }
 
+/* The oracle is the stream that an independent host saved, printed by an independent reader. */
+static void print_gives_the_text_of_llvms_host(void **state)
+{
+    static const char *const cases[][3] = {
+        {"inline", "clang-22 -Oz -c reader.c",
+         "-mllvm -enable-ml-inliner=release -mllvm -inliner-interactive-channel-base=ch "
+         "-mllvm -inliner-interactive-include-default"},
+        {"inline", "clang-19 -Oz -c reader.c",
+         "-mllvm -enable-ml-inliner=release -mllvm -inliner-interactive-channel-base=ch "
+         "-mllvm -inliner-interactive-include-default"},
+        {"evict", "clang-22 -O2 -c pressure.c",
+         "-mllvm -regalloc-enable-advisor=release -mllvm "
+         "-regalloc-evict-interactive-channel-base=ch"},
+        {"priority", "clang-22 -O2 -c pressure.c",
+         "-mllvm -regalloc-enable-priority-advisor=release "
+         "-mllvm -regalloc-priority-interactive-channel-base=ch"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        shell(*state, 0,
+              "python3 \"$TESTS/support/refhost.py\" --save . %s %s;"
+              "{ python3 \"$TESTS/tools/training_log.py\" %s.out; echo; } >expected;"
+              "mlgodb run --channel ch --print --policy %s -- %s %s >printed;"
+              "grep -q 'observation: 5' printed; cmp expected printed; test ! -e ch.in -a ! -e "
+              "ch.out",
+              cases[i][0], cases[i][1], cases[i][0], i == 1 ? "never" : "default", cases[i][1],
+              cases[i][2]);
+}
+
+static void a_channel_passes_priorities_unchanged(void **state)
+{
+    shell(*state, 0,
+          "mlgodb run --channel ch --policy expr:-1 -- " COMPILE
+          " -mllvm -regalloc-enable-priority-advisor=release"
+          " -mllvm -regalloc-priority-interactive-channel-base=ch;"
+          "mlgodb dump --format jsonl | jq -se 'length > 0 and all(.advice == -1)'");
+}
+
 static void a_trace_is_not_replaced_without_force(void **state)
 {
     struct sandbox *box = *state;
@@ -151,6 +188,8 @@ int main(void)
         sandbox_test(llvm_19_gets_both_its_default_and_its_count),
         sandbox_test(illegal_advice_fails_the_run),
         sandbox_test(a_policys_priority_is_saturated_and_counted),
+        sandbox_test(print_gives_the_text_of_llvms_host),
+        sandbox_test(a_channel_passes_priorities_unchanged),
         sandbox_test(a_trace_is_not_replaced_without_force),
         sandbox_test(a_full_disk_stops_the_session),
         sandbox_test(verify_leaves_the_users_files_alone),
