@@ -51,6 +51,9 @@ void session_begin_request(struct session *session, enum request_kind kind)
     session->request.origin = session->cursor;
     session->failed = false;
     timer_stop(&session->rest_timer);
+    /* Its compiles would hold up the ones that the user is waiting for. */
+    if (whatif_is_running(session))
+        whatif_cancel(session);
     timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
 }
 
