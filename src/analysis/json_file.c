@@ -22,7 +22,8 @@ static json_t *parse(const char *path, const struct buffer *content, struct erro
     json_t *value = json_loadb(text + mark, content->length - mark, 0, &fault);
     if (!value)
         error_set(error, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column,
-                  fault.text);
+                  json_error_code(&fault) == json_error_null_character ? "a string holds a NUL"
+                                                                       : fault.text);
     return value;
 }
 

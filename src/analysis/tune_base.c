@@ -114,7 +114,7 @@ void tune_base_drop(struct tune_base *base)
 }
 
 /* The inliner's features are 64-bit integers, so words can be compared without the header. */
-static size_t count_equal_words(const uint8_t *left, const char *right, size_t size)
+size_t observation_likeness(const uint8_t *left, const char *right, size_t size)
 {
     size_t equal = 0;
     for (size_t at = 0; at + sizeof(int64_t) <= size; at += sizeof(int64_t))
@@ -136,7 +136,7 @@ size_t tune_base_most_alike(const struct tune_base *base, const struct decision 
         if (call >= base->keys.count)
             continue;
         size_t equal =
-            count_equal_words(decision->raw, base->observations.data + call * size, size);
+            observation_likeness(decision->raw, base->observations.data + call * size, size);
         if (equal > most) {
             most = equal;
             best = call;

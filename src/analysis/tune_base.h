@@ -47,6 +47,8 @@ struct tune_base *tune_base_hold(struct tune_base *base);
 /* Accepts NULL. */
 void tune_base_drop(struct tune_base *base);
 
+/* How many features two observations of that size have in common. */
+size_t observation_likeness(const uint8_t *left, const char *right, size_t size);
 /* The call whose observation is most like this one, among those around `near`. */
 size_t tune_base_most_alike(const struct tune_base *base, const struct decision *decision,
                             size_t near);

@@ -57,6 +57,8 @@ static void begin_round(struct climber *climber)
     moves_list_flips(pending, climber->current, climber->pruning, &climber->pool);
     if (!climber->pruning && climber->climb > 0)
         moves_list_callees(pending, climber->current, &climber->pool);
+    if (climber->climb == 0)
+        moves_put_bulky_last(pending, climber->current);
     if (climber->climb > 1)
         shuffle(pending, climber->climb);
     climber->improved = false;

@@ -5,7 +5,8 @@
 
 enum {
     /* What a function costs beyond its code: about one entry in the unwind table. */
-    FUNCTION_OVERHEAD = 24
+    FUNCTION_OVERHEAD = 24,
+    BULKY_FUNCTION = 200,
 };
 
 /* A set of a base's functions. */
@@ -76,6 +77,37 @@ void moves_list_flips(struct moves *moves, const struct tune_base *base, bool on
         if (!only_overrides || base->calls[i].override)
             moves_add(moves, (struct move){.name = names_intern(pool, base->keys.items[i].text),
                                            .inlined = !base->calls[i].inlined});
+}
+
+static int64_t function_cost(const struct outcome *outcome, const char *symbol)
+{
+    const struct measure *measure = outcome_find(outcome, symbol);
+    return measure && measure->size >= 0 ? measure->size + FUNCTION_OVERHEAD : 0;
+}
+
+static bool copies_bulky_callee(const struct move *move, const struct tune_base *base)
+{
+    size_t target = (size_t)move_target(move, base);
+    size_t callee = move->whole_callee ? target : base->calls[target].callee;
+    const struct function_row *function = &base->functions[callee];
+    return move->inlined && function->calls - function->inlined_calls > 1 &&
+           function_cost(timeline_outcome(base->timeline), base->symbols.items[callee].text) >
+               BULKY_FUNCTION;
+}
+
+void moves_put_bulky_last(struct moves *moves, const struct tune_base *base)
+{
+    struct moves bulky = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < moves->count; i++) {
+        if (copies_bulky_callee(&moves->items[i], base))
+            moves_add(&bulky, moves->items[i]);
+        else
+            moves->items[kept++] = moves->items[i];
+    }
+    moves->count = kept;
+    moves_add_all(moves, &bulky);
+    free(bulky.items);
 }
 
 static struct footprint footprint_new(const struct tune_base *base)
@@ -159,12 +191,6 @@ void moves_take(struct moves *moves, const struct tune_base *base, size_t most, 
     moves->count = kept;
     footprint_release(&taken);
     footprint_release(&own);
-}
-
-static int64_t function_cost(const struct outcome *outcome, const char *symbol)
-{
-    const struct measure *measure = outcome_find(outcome, symbol);
-    return measure && measure->size >= 0 ? measure->size + FUNCTION_OVERHEAD : 0;
 }
 
 void moves_pick_promising(const struct moves *batch, const struct tune_base *base,

@@ -33,6 +33,8 @@ bool move_changes(const struct move *move, const struct tune_base *base);
 void moves_list_callees(struct moves *moves, const struct tune_base *base, struct names *pool);
 void moves_list_flips(struct moves *moves, const struct tune_base *base, bool only_overrides,
                       struct names *pool);
+/* Those that make copies of a large function rarely help, and are slow to build. */
+void moves_put_bulky_last(struct moves *moves, const struct tune_base *base);
 /* Transfers the first `most` moves that change this base to `batch`, dropping those on the way that
  * do not. With `separate`, it passes over each whose footprint meets an earlier one's. */
 void moves_take(struct moves *moves, const struct tune_base *base, size_t most, bool separate,

@@ -12,8 +12,9 @@ enum wish {
     WISH_YES,
 };
 
-/* Inlining a large callee everywhere can grow a module without bound. */
 enum {
+    MOST_LESSONS = 64,
+    /* Inlining a large callee everywhere can grow a module without bound. */
     MOST_GROWTH = 4,
     GROWTH_ALLOWANCE = 1000,
 };
@@ -87,13 +88,39 @@ static const char *grant(struct trial *trial, const struct decision *decision, e
     return "tune";
 }
 
+/* Calls that inlining has copied are not in the base, but come in runs that look alike. So the
+ * trial's own mistakes count as examples too. */
 static enum wish guess_wish(const struct trial *trial, const struct decision *decision)
 {
-    if (!trial->base || !is_inlining(decision))
+    const struct tune_base *base = trial->base;
+    if (!base || !is_inlining(decision))
         return WISH_DEFAULT;
     size_t near = trial->anchor_call + (size_t)(decision->index - trial->anchor_index);
-    size_t call = tune_base_most_alike(trial->base, decision, near);
-    return call == NO_CALL ? WISH_DEFAULT : (enum wish)trial->call_wishes[call];
+    size_t call = tune_base_most_alike(base, decision, near);
+    if (call == NO_CALL)
+        return WISH_DEFAULT;
+    size_t size = base->observation_size;
+    enum wish wish = (enum wish)trial->call_wishes[call];
+    size_t most = observation_likeness(decision->raw, base->observations.data + call * size, size);
+    for (size_t at = 0; at < trial->lessons.length; at += size + 1) {
+        size_t likeness = observation_likeness(decision->raw, trial->lessons.data + at, size);
+        if (likeness > most) {
+            most = likeness;
+            wish = (enum wish)trial->lessons.data[at + size];
+        }
+    }
+    return wish;
+}
+
+static void add_lesson(struct trial *trial, const struct decision *decision, enum wish wish)
+{
+    size_t size = trial->base->observation_size;
+    if (decision->schema->header.observation_size != size)
+        return;
+    if (trial->lessons.length == MOST_LESSONS * (size + 1))
+        buffer_consume(&trial->lessons, size + 1);
+    buffer_append(&trial->lessons, decision->raw, size);
+    buffer_append_byte(&trial->lessons, (char)wish);
 }
 
 static enum wish true_wish(struct trial *trial, const struct decision *decision)
@@ -143,8 +170,10 @@ static void on_learnt(void *data)
         trial->checked++;
         if (!is_inlining(row))
             continue;
-        const char *by = grant(trial, row, true_wish(trial, row));
+        enum wish wish = true_wish(trial, row);
+        const char *by = grant(trial, row, wish);
         if (memcmp(row->advice, trial->advice.data, trial->advice.length) != 0) {
+            add_lesson(trial, row, wish);
             go_back(trial, row->index, by);
             return;
         }
@@ -199,5 +228,6 @@ void trial_release(struct trial *trial)
     decision_release(&trial->row);
     buffer_release(&trial->advice);
     buffer_release(&trial->key);
+    buffer_release(&trial->lessons);
     *trial = (struct trial){0};
 }

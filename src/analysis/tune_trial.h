@@ -35,6 +35,8 @@ struct trial {
     /* The last checked decision that the base has too, and its call there. */
     int64_t anchor_index;
     size_t anchor_call;
+    struct buffer
+        lessons; /* the latest observations that were guessed wrongly, each with its wish */
     struct decision row;
     struct buffer advice;
     struct buffer key;
