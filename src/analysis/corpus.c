@@ -12,6 +12,10 @@ enum {
     MOST_TYPING_ERRORS = 3,
 };
 
+static const char what_a_corpus_is[] =
+    "a corpus is a " CORPUS_DESCRIPTION
+    ", a compile_commands.json, or a folder of C, C++, .ll and .bc files";
+
 struct module *corpus_add(struct corpus *corpus, const char *name, enum module_kind kind,
                           const char *path)
 {
@@ -42,8 +46,11 @@ static bool read_listing(struct corpus *corpus, const char *path, struct error *
 
 static bool read_modules(struct corpus *corpus, const char *path, struct error *error)
 {
+    enum module_kind kind;
     if (!folder_exists(path))
-        return read_listing(corpus, path, error);
+        return module_kind_of_file(path, &kind)
+                   ? FAIL(error, "%s is one module; %s", path, what_a_corpus_is)
+                   : read_listing(corpus, path, error);
     char *database = path_join(path, "compile_commands.json");
     char *description = path_join(path, CORPUS_DESCRIPTION);
     bool read = file_exists(database) && !file_exists(description)
@@ -84,10 +91,7 @@ struct corpus *corpus_open(const char *path, const struct corpus_options *option
                            : FAIL_ERRNO(error, "cannot open %s", path);
     free(absolute);
     if (opened && !corpus->names.count)
-        opened = FAIL(error,
-                      "%s has no modules; a corpus is a " CORPUS_DESCRIPTION
-                      ", a compile_commands.json, or a folder of C, C++, .ll and .bc files",
-                      path);
+        opened = FAIL(error, "%s has no modules; %s", path, what_a_corpus_is);
     if (opened && choose_compiler(corpus, options->compiler, error))
         return corpus;
     corpus_free(corpus);

@@ -6,22 +6,7 @@
 
 #include "json_file.h"
 #include "mlgodb/base/file.h"
-
-/* An absolute path without ".", ".." or doubled slashes. It is for naming, so links are ignored. */
-static char *tidy_path(const char *path)
-{
-    struct buffer tidy = {0};
-    for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
-        int length = (int)strcspn(at, "/");
-        bool dots = length <= 2 && strncmp(at, "..", (size_t)length) == 0;
-        if (!dots)
-            buffer_printf(&tidy, "/%.*s", length, at);
-        else if (length == 2 && tidy.length)
-            buffer_truncate(&tidy, (size_t)(strrchr(tidy.data, '/') - tidy.data));
-        at += length;
-    }
-    return buffer_take(&tidy);
-}
+#include "mlgodb/trace/packed.h"
 
 static const char *entry_text(const json_t *entry, const char *key)
 {
@@ -42,7 +27,7 @@ static bool add_source(const json_t *entry, const char *home, struct strings *so
         return FAIL(error, "\"file\" is missing");
     char *folder = entry_folder(entry, home);
     char *joined = path_join(folder, entry_text(entry, "file"));
-    char *tidy = tidy_path(joined);
+    char *tidy = path_simplify(joined);
     strings_add(sources, tidy);
     free(folder);
     free(joined);
@@ -53,7 +38,7 @@ static bool add_source(const json_t *entry, const char *home, struct strings *so
 /* The length of the deepest folder that holds the database and every source, with its slash. */
 static size_t common_root(const char *database, const struct strings *sources)
 {
-    char *root = tidy_path(database);
+    char *root = path_simplify(database);
     size_t length = strlen(root);
     for (size_t i = 0; i < sources->count; i++)
         while (length && (root[length - 1] != '/' || strncmp(root, sources->items[i], length) != 0))
@@ -106,7 +91,7 @@ bool corpus_read_database(struct corpus *corpus, const char *path, const json_t 
         const json_t *entry = json_array_get(database, i);
         const char *source = sources.items[i];
         struct module *module =
-            corpus_add(corpus, source[root] ? source + root : "/", MODULE_ENTRY, source);
+            corpus_add(corpus, source + (source[root] ? root : 0), MODULE_ENTRY, source);
         module->folder = entry_folder(entry, home);
         read =
             read_command(entry, module, error) || FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);

@@ -24,7 +24,7 @@ bool plain_build_start(struct plain_build *build, struct loop *loop, struct plan
 {
     static const struct run_events events = {.output = on_output, .finished = on_finished};
     if (plan_facts(plan)->no_side_runs)
-        return FAIL(error, "this compile cannot be repeated: %s", plan_facts(plan)->no_side_runs);
+        return FAIL(error, "plain build: %s", plan_facts(plan)->no_side_runs);
     *build = (struct plain_build){.done = done, .data = data};
     build->run = run_start(&(struct run_options){.loop = loop,
                                                  .plan = plan,

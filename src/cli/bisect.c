@@ -5,12 +5,14 @@
 #include <string.h>
 
 #include "mlgodb/analysis/bisect.h"
+#include "mlgodb/analysis/pack.h"
 #include "mlgodb/analysis/summary.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
 #include "mlgodb/session/rerun.h"
+#include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json.h"
 #include "progress.h"
 
@@ -89,6 +91,18 @@ static bool search(struct bisector *bisector, struct error *error)
     return done;
 }
 
+/* A pack was built from files that are about to be removed, so its culprits are packed too. */
+static bool save(const struct bisector *bisector, struct error *error)
+{
+    struct timeline *culprits = bisector->result.timeline;
+    if (!timeline_is_packed(bisector->trace))
+        return timeline_save(culprits, bisector->written, true, error);
+    struct pack_report report = {0};
+    bool packed = pack_trace(culprits, bisector->written, true, &report, error);
+    pack_report_release(&report);
+    return packed;
+}
+
 static bool write_trace(struct bisector *bisector, struct error *error)
 {
     struct timeline *culprits = bisector->result.timeline;
@@ -99,8 +113,7 @@ static bool write_trace(struct bisector *bisector, struct error *error)
     if (!place)
         return false;
     bisector->written = string_copy(timeline_path(place));
-    return timeline_close(place, error) &&
-           (!bisector->written || timeline_save(culprits, bisector->written, true, error));
+    return timeline_close(place, error) && (!bisector->written || save(bisector, error));
 }
 
 /* Dropping earlier overrides moves a decision. Returns its index in the culprits' trace, or -1. */

@@ -160,9 +160,10 @@ static void describe(const struct tuner *tuner, const struct tune_progress *prog
 {
     struct timeline *timeline = tuner->live.timeline;
     report_summary(timeline, build_outcome(tuner->build), tuner->plain.outcome, out);
-    buffer_printf(out, "\n%" PRId64 " trials in %.1f s (%.1f a second) and %d round%s; %s\n",
-                  progress->trials, progress->seconds, (double)progress->trials / progress->seconds,
-                  progress->round, progress->round == 1 ? "" : "s",
+    buffer_printf(out, "\n%" PRId64 " trial%s in %.1f s (%.1f a second); %s\n", progress->trials,
+                  progress->trials == 1 ? "" : "s", progress->seconds,
+                  (double)progress->trials / progress->seconds,
+
                   progress->converged ? "no other move helps" : "a larger --budget may find more");
     if (!timeline_path(timeline) || !progress->overrides)
         return;

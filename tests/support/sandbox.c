@@ -130,6 +130,14 @@ int64_t integer_at(struct sandbox *box, const char *path)
     return json_integer_value(value);
 }
 
+const char *text_at(struct sandbox *box, const char *path)
+{
+    const char *text = json_string_value(json_at(box, path));
+    if (!text)
+        fail_msg("%s is not a string in: %.900s", path, box->out);
+    return text;
+}
+
 void assert_contains(const char *text, const char *part)
 {
     if (!strstr(text, part))

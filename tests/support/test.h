@@ -55,6 +55,7 @@ char *tests_path(const char *relative);
  * to the sandbox. The test fails if it is absent. */
 json_t *json_at(struct sandbox *box, const char *path);
 int64_t integer_at(struct sandbox *box, const char *path);
+const char *text_at(struct sandbox *box, const char *path);
 
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);

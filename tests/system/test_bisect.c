@@ -6,12 +6,6 @@
     "cp \"$TESTS/data/tunable.c\" .; mlgodb run --policy never --trace never.trace -- " compiler   \
     " -Oz -c tunable.c; rm tunable.o; "
 
-static const char *text_at(struct sandbox *box, const char *path)
-{
-    assert_true(json_is_string(json_at(box, path)));
-    return json_string_value(json_at(box, path));
-}
-
 static void assert_culprits(struct sandbox *box, const char *expected)
 {
     char *culprits = json_dumps(json_at(box, "culprits"), JSON_COMPACT);
@@ -137,6 +131,15 @@ static void a_failing_link_is_a_fault_too(void **state)
     assert_contains(box->out, "main -> checked");
 }
 
+static void a_pack_gives_a_pack(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 1,
+          NEVER("clang-22") "mlgodb pack -o bug; rm tunable.c; mlgodb bisect bug --trace small");
+    assert_contains(box->out, "1 of 3 overrides");
+    shell(box, 0, "mlgodb verify small");
+}
+
 static void edited_inputs_and_logs_are_refused(void **state)
 {
     struct sandbox *box = *state;
@@ -169,6 +172,7 @@ int main(void)
         sandbox_test(the_inliner_can_be_compared_with_a_policy_that_keeps_state),
         sandbox_test(the_allocator_is_compared_with_a_second_policy),
         sandbox_test(a_failing_link_is_a_fault_too),
+        sandbox_test(a_pack_gives_a_pack),
         sandbox_test(edited_inputs_and_logs_are_refused),
         sandbox_test(a_signal_ends_the_test_and_writes_nothing),
     };

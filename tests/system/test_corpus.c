@@ -7,12 +7,6 @@
 #define SOURCES "mkdir src; cp mandatory.c pressure.c \"$TESTS/data/tunable.c\" src; "
 #define SIZE_OF(file) "llvm-size-22 " file " | awk 'NR == 2 {print $1}'"
 
-static const char *text_at(struct sandbox *box, const char *path)
-{
-    assert_true(json_is_string(json_at(box, path)));
-    return json_string_value(json_at(box, path));
-}
-
 static int64_t printed_number(const struct sandbox *box)
 {
     return strtoll(box->out, NULL, 10);

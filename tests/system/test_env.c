@@ -12,12 +12,6 @@ static void serve(struct sandbox *box, const char *options, const char *requests
     shell(box, 0, "mlgodb env %s < requests | paste -s -d, | sed 's/.*/[&]/'", options);
 }
 
-static const char *text_at(struct sandbox *box, const char *path)
-{
-    assert_true(json_is_string(json_at(box, path)));
-    return json_string_value(json_at(box, path));
-}
-
 static void an_episode_ends_with_the_scores_of_both_builds(void **state)
 {
     struct sandbox *box = *state;
