@@ -272,6 +272,19 @@ static void a_preload_of_the_user_stays_and_its_thread_forbids_forks(void **stat
     unsetenv("LD_PRELOAD");
 }
 
+static void the_library_is_found_in_a_prefix_of_any_name(void **state)
+{
+    struct sandbox *box = *state;
+    const char *session = "TMPDIR=\"$PWD/a b:é\" 'a b:é/bin/mlgodb' --batch --ex 'print callee' "
+                          "--ex 'info checkpoints' -- clang-22 -O2 -c mandatory.c";
+    shell(box, 0,
+          "mkdir -p 'a b:é'/{bin,lib/mlgodb}; cp \"$(which mlgodb)\" 'a b:é/bin';"
+          "cp \"$(which mlgodb)-preload.so\" 'a b:é/lib/mlgodb'; %s",
+          session);
+    assert_contains(box->out, "call\ncheckpoints parked: ");
+    assert_lacks(box->out, "parked: 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +296,7 @@ int main(void)
         sandbox_test(dead_copies_are_reported_and_dead_checkpoints_replaced),
         sandbox_test(unsafe_programs_are_re_executed),
         sandbox_test(a_preload_of_the_user_stays_and_its_thread_forbids_forks),
+        sandbox_test(the_library_is_found_in_a_prefix_of_any_name),
     };
     return RUN_TESTS(tests);
 }
