@@ -97,8 +97,21 @@ static void hide_all(struct ui *ui)
         ui->panes[id].area = (struct area){0};
 }
 
+/* What a compiler printed as it failed is brought up, once. */
+static void reveal_failure(struct ui *ui)
+{
+    struct timeline *timeline = ui_timeline(ui);
+    const struct outcome *outcome = timeline_outcome(timeline);
+    bool failed = ui->view.status.state == SESSION_ENDED && outcome &&
+                  !outcome_succeeded(outcome) && timeline_output(timeline)->length;
+    if (failed && !ui->failure_shown && ui->guest == NO_PANE)
+        ui->guest = PANE_OUTPUT;
+    ui->failure_shown = failed;
+}
+
 void layout_arrange(struct ui *ui, struct area body)
 {
+    reveal_failure(ui);
     hide_all(ui);
     if (ui->zoomed || ui->panes[ui->focus].type->whole) {
         place(ui, ui->focus, body);

@@ -122,7 +122,8 @@ void line_left(struct line *line, unsigned style, const char *text, int width)
 void line_right(struct line *line, unsigned style, const char *text, int width)
 {
     int end = line->width + width;
-    line_pad(line, end - cells_needed(text));
+    for (int start = end - cells_needed(text); line->width < start;)
+        add_cell(line, (struct cell){.character = ' ', .style = style & STYLE_SHADE_MASK});
     line_add(line, style, text);
     line_cut(line, end);
 }

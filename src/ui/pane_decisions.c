@@ -7,6 +7,10 @@
 #include "mlgodb/base/file.h"
 #include "screen.h"
 
+enum {
+    NARROW_SUBJECT = 36
+};
+
 struct decisions {
     struct decision decision;
     bool filtered;
@@ -98,6 +102,25 @@ static void apply_filter(struct pane *pane)
         line_add(page_add(&pane->footer), STYLE_RED, sieve->failure);
 }
 
+static void explain_emptiness(struct pane *pane, bool running)
+{
+    struct timeline *timeline = ui_timeline(pane->ui);
+    const struct recording *recording = timeline_recording(timeline);
+    const struct plan *plan = session_plan(pane->ui->session);
+    struct buffer text = {0};
+    if (running && recording->channel && !recording->command.count)
+        buffer_printf(&text, "Waiting for you to start a compiler whose channel base is %s",
+                      recording->channel);
+    else
+        buffer_append_text(&text, running ? "Waiting for the compiler's first decision…"
+                                          : "There are no decisions.\n\n");
+    if (!running && plan && timeline_outcome(timeline))
+        plan_explain_silence(plan, timeline_outcome(timeline),
+                             buffer_text(timeline_output(timeline)), &text);
+    pane_explain(pane, buffer_text(&text));
+    buffer_release(&text);
+}
+
 static void compose(struct pane *pane)
 {
     struct decisions *state = pane->state;
@@ -106,8 +129,7 @@ static void compose(struct pane *pane)
     state->filtered = false;
     state->caller_above = NULL;
     if (!view->status.rows) {
-        pane_explain(pane, running ? "Waiting for the compiler's first decision…"
-                                   : "There are no decisions.");
+        explain_emptiness(pane, running);
         return;
     }
     choose_columns(pane);
@@ -139,29 +161,37 @@ static void add_marks(struct ui *ui, const struct decision *decision, struct lin
         line_add(line, STYLE_OVERRIDE, decision_is_override(decision) ? "*" : " ");
 }
 
+/* A class and its method say enough in a list. */
+static const char *keep_last_scope(const char *name)
+{
+    for (const char *scope; (scope = strstr(name, "::")) && strstr(scope + 2, "::");)
+        name = scope + 2;
+    return name;
+}
+
 /* The length of a library's prefix, such as png_, that two C names share. */
 static size_t count_shared_prefix(const char *left, const char *right)
 {
     size_t length = strcspn(left, "_:");
-    length += strspn(left + length, "_");
+    length += length ? strspn(left + length, "_") : 0;
     return length && left[length - 1] == '_' && strncmp(left, right, length) == 0 && left[length] &&
                    right[length]
                ? length
                : 0;
 }
 
-/* Where both names do not fit, a caller that repeats the row above gives way to the callee. */
+/* In a narrow pane, a caller that repeats the row above gives way to the callee. */
 static void add_call(struct pane *pane, const struct site *site, struct line *line, int width)
 {
     struct decisions *state = pane->state;
-    const char *caller = spellings_get(&pane->ui->spellings, site->caller).brief;
-    const char *callee = spellings_get(&pane->ui->spellings, site->callee).brief;
+    const char *caller = keep_last_scope(spellings_get(&pane->ui->spellings, site->caller).brief);
+    const char *callee = keep_last_scope(spellings_get(&pane->ui->spellings, site->callee).brief);
     bool repeated = caller == state->caller_above;
     state->caller_above = caller;
     int room = width - cells_needed(" → ");
     int end = line->width + width;
     bool fits = cells_needed(caller) + cells_needed(callee) <= room;
-    if (repeated && !fits) {
+    if (repeated && !fits && width < NARROW_SUBJECT) {
         line_pad(line, line->width + clamp_cells(room - cells_needed(callee), 1,
                                                  state->arrow_above - line->width));
     } else {

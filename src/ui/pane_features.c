@@ -105,12 +105,12 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
         rows = clamp_cells(pane->height / 2, rows, 4);
     /* The height stays as the selection moves; a short text leaves a gap above itself. */
     rows = state->evicting && !focused ? 1 : rows;
-    int gap = rows > pane->footer.count;
+    int gap = rows - pane->footer.count;
     page_fit(&pane->footer, rows, pane->width);
-    if (gap) {
+    if (gap > 0) {
         struct line *lines = pane->footer.lines;
-        memmove(lines + 1, lines, (size_t)(rows - 1) * sizeof *lines);
-        lines[0] = (struct line){0};
+        memmove(lines + gap, lines, (size_t)(rows - gap) * sizeof *lines);
+        memset(lines, 0, (size_t)gap * sizeof *lines);
     }
 }
 

@@ -91,6 +91,7 @@ struct ui {
     enum pane_id focus;
     enum pane_id guest; /* shown in place of the lower panes, or NO_PANE */
     bool zoomed;
+    bool failure_shown;
     struct grid grid;
     struct hint_place hints[MOST_HINTS];
     size_t hint_count;

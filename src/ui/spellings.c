@@ -15,6 +15,16 @@ void spellings_release(struct spellings *spellings)
     *spellings = (struct spellings){0};
 }
 
+/* The length of an operator that has angle brackets of its own. */
+static size_t count_operator(const char *text)
+{
+    static const char *const operators[] = {"<=>", "<<", ">>", "->", "<", ">"};
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (text_starts_with(text, operators[i]))
+            return strlen(operators[i]);
+    return 0;
+}
+
 static char *fold_templates(const char *name, const char *remnant)
 {
     struct buffer out = {0};
@@ -22,7 +32,7 @@ static char *fold_templates(const char *name, const char *remnant)
     for (const char *at = name; *at;) {
         size_t length = 1;
         if (text_starts_with(at, "operator"))
-            length = strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+            length = strlen("operator") + count_operator(at + strlen("operator"));
         else if (text_starts_with(at, "->"))
             length = 2;
         /* A Rust name may open with <Type as Trait>, which is no list of arguments. */

@@ -19,7 +19,6 @@ enum {
     /* From the palette of 256. */
     COLOUR_SELECTED = 24,
     COLOUR_BRIGHT = 231,
-    COLOUR_DARK = 16,
 };
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGQUIT,
@@ -323,7 +322,7 @@ struct ink {
 /* Backgrounds always come with a foreground, so that they read on light and dark terminals. */
 static struct ink choose_ink(const struct terminal *terminal, unsigned style)
 {
-    static const int shades[SHADE_LEVELS] = {223, 222, 215, 209};
+    static const int shades[SHADE_LEVELS] = {237, 240, 94, 130};
     static const int bright[] = {COLOUR_BRIGHT, 217, 157, 227, 153, 219, 159, COLOUR_BRIGHT};
     bool rich = terminal->colours >= 256;
     unsigned colour = style & STYLE_COLOUR_MASK;
@@ -336,11 +335,11 @@ static struct ink choose_ink(const struct terminal *terminal, unsigned style)
         back = rich ? COLOUR_SELECTED : -1;
         attributes |= rich ? 0 : A_REVERSE;
     } else if (shade && rich) {
-        front = COLOUR_DARK;
+        front = COLOUR_BRIGHT;
         back = shades[shade - 1];
     } else if (shade) {
         front = shade > 1 ? COLOR_YELLOW : -1;
-        attributes |= (shade > 2 ? A_BOLD : 0) | (shade > 3 ? A_UNDERLINE : 0);
+        attributes |= (shade > 2 ? A_BOLD : 0) | (shade > 3 ? A_REVERSE : 0);
     } else if (style & STYLE_DIM) {
         attributes |= A_DIM;
     }

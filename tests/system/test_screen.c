@@ -187,6 +187,18 @@ static void what_is_missing_or_overwritten_is_said(void **state)
     shows(box, "callee_basic_block_count +4 ");
 }
 
+static void a_compile_without_decisions_says_why(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, "-- clang-22 -O0 -c header.c", "");
+    shows(box, "There are no decisions");
+    shows(box, "^│.*-O0");
+    write_text("bad.c", "int f( {\n");
+    shell(box, 1, "mlgodb --batch --ex 'screenshot - 80x40' -- clang-22 -O2 -c bad.c");
+    shows(box, "failed$");
+    shows(box, "│bad.c:1:8: error: expected");
+}
+
 static void any_log_opens_with_its_tensors_and_statistics(void **state)
 {
     struct sandbox *box = *state;
@@ -297,6 +309,7 @@ int main(void)
         sandbox_test(eviction_is_a_table_in_which_enter_picks),
         sandbox_test(a_model_shows_its_scores_and_the_vocabulary_quantiles),
         sandbox_test(what_is_missing_or_overwritten_is_said),
+        sandbox_test(a_compile_without_decisions_says_why),
         sandbox_test(any_log_opens_with_its_tensors_and_statistics),
         sandbox_test(help_follows_the_key_map_and_the_commands),
         sandbox_test(an_empty_line_repeats_and_tab_completes),

@@ -135,6 +135,7 @@ static void names_shrink_by_templates_then_scopes_then_their_middle(void **state
     }
     assert_string_equal(spellings_get(&spellings, "_ZN1AIiElsEi").brief, "A::operator<<");
     assert_string_equal(spellings_get(&spellings, "_ZN1AIiEptEv").brief, "A::operator->");
+    assert_string_equal(spellings_get(&spellings, "_ZeqISaIiEEbT_S1_").brief, "operator==");
     spellings_release(&spellings);
 }
 
