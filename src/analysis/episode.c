@@ -124,6 +124,7 @@ static void end(struct episode *episode, const struct error *failure)
     else
         add_scores(reply, episode);
     episode->waiting = NULL;
+    timer_stop(&episode->soon);
     plain_build_release(&episode->plain);
     char *line = json_dumps(reply, JSON_COMPACT | JSON_ENSURE_ASCII);
     episode->options.reply(episode->options.data, line);
