@@ -41,7 +41,7 @@ static void run_line(struct ui *ui, const char *line)
         ui_say(ui, true,
                "decision %" PRId64 " is only a prediction: Enter runs to it, Esc goes back",
                ui->view.index);
-    } else if (must_wait(ui, command, line) && !ui->scripted) {
+    } else if (command && must_wait(ui, command, line) && !ui->scripted) {
         char *placed = string_format("within %s %s%s", ui->panes[ui->focus].type->name,
                                      command->name, line + strcspn(line, " "));
         submit(ui, placed);

@@ -108,7 +108,9 @@ static void explain_emptiness(struct pane *pane, bool running)
     const struct recording *recording = timeline_recording(timeline);
     const struct plan *plan = session_plan(pane->ui->session);
     struct buffer text = {0};
-    if (running && recording->channel && !recording->command.count)
+    if (timeline_progress(timeline) < 1 || (running && !recording))
+        buffer_append_text(&text, "Reading…");
+    else if (running && recording->channel && !recording->command.count)
         buffer_printf(&text, "Waiting for you to start a compiler whose channel base is %s",
                       recording->channel);
     else

@@ -216,6 +216,25 @@ static void any_log_opens_with_its_tensors_and_statistics(void **state)
     shows(box, "│choice +0 +1 +1 +2 +33% +0 +3 ");
 }
 
+static void an_eviction_table_can_have_any_width(void **state)
+{
+    struct sandbox *box = *state;
+    log_script(box, "write_rows('a.log', [spec('mask', 'int64_t', 1, 70),"
+                    " spec('use_def_density', 'float', 1, 70), spec('index_to_evict')],"
+                    " [([i % 2 for i in range(70)], [i / 100 for i in range(70)], 65)], 'f')");
+    drive(box, "replay a.log", "key Right Right Right");
+    shows(box, "35 of 70 are legal");
+    shows(box, "│evict +←.* 65 +67 *▶none");
+    shows(box, "│use_def_density .* 0.65 +0.67 +0.69");
+}
+
+static void the_size_cap_is_reported(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, "--policy always " HEADER, "continue");
+    shows(box, "│Size cap reached");
+}
+
 static void help_follows_the_key_map_and_the_commands(void **state)
 {
     struct sandbox *box = *state;
@@ -311,6 +330,8 @@ int main(void)
         sandbox_test(what_is_missing_or_overwritten_is_said),
         sandbox_test(a_compile_without_decisions_says_why),
         sandbox_test(any_log_opens_with_its_tensors_and_statistics),
+        sandbox_test(an_eviction_table_can_have_any_width),
+        sandbox_test(the_size_cap_is_reported),
         sandbox_test(help_follows_the_key_map_and_the_commands),
         sandbox_test(an_empty_line_repeats_and_tab_completes),
         sandbox_test(every_pane_draws_at_every_size),

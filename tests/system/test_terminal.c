@@ -157,6 +157,12 @@ static void long_output_rises_and_history_is_kept(void **state)
                     "await '^:print calee$'");
 }
 
+static void an_empty_log_opens(void **state)
+{
+    in_tmux(*state, "touch a.log; debug 'mlgodb replay a.log'; await 'There are no decisions'\n"
+                    "press j G Tab Tab s t q; await status=0");
+}
+
 static void two_recordings_stand_side_by_side(void **state)
 {
     in_tmux(*state, "mlgodb run --trace a -- clang-22 -Oz -c header.c\n"
@@ -194,6 +200,7 @@ int main(void)
         sandbox_test(a_paused_session_never_wakes),
         sandbox_test(a_recorded_command_runs_only_after_consent),
         sandbox_test(long_output_rises_and_history_is_kept),
+        sandbox_test(an_empty_log_opens),
         sandbox_test(two_recordings_stand_side_by_side),
         sandbox_test(a_corpus_lists_its_modules_and_opens_one),
     };
