@@ -168,8 +168,9 @@ void tune_stop(struct tune *tune)
         tune->ended = clock_now();
     timer_stop(&tune->deadline);
     timer_stop(&tune->news);
-    while (tune->running)
-        trial_release(trial_at(tune, --tune->running));
+    for (size_t i = 0; i < tune->options.jobs; i++)
+        trial_release(&tune->trials[i]);
+    tune->running = 0;
 }
 
 void tune_free(struct tune *tune)
