@@ -46,6 +46,7 @@ static void squeeze(char *text)
     if (exponent) {
         exponent += exponent[1] == '-' ? 2 : 1;
         size_t padding = strspn(exponent, "+0");
+        padding -= !exponent[padding];
         memmove(exponent, exponent + padding, strlen(exponent + padding) + 1);
     }
 }
@@ -59,6 +60,8 @@ static bool fit(double real, const char *unit, int width, struct figure *figure)
         if ((int)strlen(figure->text) <= width)
             return true;
     }
+    *figure = figure_printf("%.0e%s", real, unit);
+    squeeze(figure->text);
     return false;
 }
 

@@ -60,7 +60,7 @@ static void add_answers(struct bar *bar)
 {
     const struct view *view = &bar->ui->view;
     enum advisor_kind kind = view->decision->schema->advisor->kind;
-    if (timeline_kind(ui_timeline(bar->ui)) != TIMELINE_TRACE)
+    if (!view->traced)
         return;
     if (kind == ADVISOR_INLINE) {
         add(bar, "advise yes", "yes");
@@ -81,10 +81,7 @@ static void add_motions(struct bar *bar)
     if (view->decision && !view->past_end) {
         add_answers(bar);
         add(bar, "step",
-            view->index < timeline_answered(ui_timeline(ui)) ||
-                    timeline_kind(ui_timeline(ui)) != TIMELINE_TRACE
-                ? "next"
-                : "accept");
+            view->index < timeline_answered(ui_timeline(ui)) || !view->traced ? "next" : "accept");
     } else {
         add(bar, "quit", "quit");
     }
@@ -98,7 +95,7 @@ static void add_motions(struct bar *bar)
     if (view->status.frontier > view->index && ui->focus == PANE_DECISIONS)
         add(bar, "move last", "frontier");
     add(bar, "continue", "continue");
-    if (timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE)
+    if (view->traced)
         add(bar, "pane whatif", "what if");
     add(bar, "prompt break", "break");
     add(bar, "pane next", "pane");
@@ -107,7 +104,7 @@ static void add_motions(struct bar *bar)
     add(bar, "finish", "finish context");
     add(bar, "zoom", "zoom");
     add(bar, "pane stats", "stats");
-    if (!view->allocating)
+    if (view->traced && !view->allocating)
         add(bar, "pane ir", "IR");
     add(bar, "quit", "quit");
 }

@@ -47,8 +47,9 @@ static bool has_table(const struct ui *ui)
 
 static void place_upper(struct ui *ui, struct area area, bool large)
 {
+    enum pane_id summary = ui->view.traced || large ? PANE_OUTCOME : PANE_CONTEXTS;
     if (!large || ui->view.allocating)
-        place(ui, has_table(ui) ? PANE_OUTCOME : PANE_FEATURES,
+        place(ui, has_table(ui) ? summary : PANE_FEATURES,
               take_right(&area, area.width / (large ? 3 : 2)));
     if (large)
         place(ui, PANE_CONTEXTS, take_right(&area, area.width * 3 / 8));
@@ -63,8 +64,12 @@ static void place_lower(struct ui *ui, struct area area, bool large)
         place(ui, PANE_ASSEMBLY, take_right(&area, area.width / 2));
     if (ui->guest != NO_PANE) {
         place(ui, ui->guest, area);
+    } else if (has_table(ui)) {
+        place(ui, PANE_FEATURES, area);
+    } else if (!ui->view.traced) {
+        place(ui, PANE_STATS, area);
     } else if (ui->view.allocating) {
-        place(ui, has_table(ui) ? PANE_FEATURES : PANE_OUTCOME, area);
+        place(ui, PANE_OUTCOME, area);
     } else {
         place(ui, large ? PANE_WHATIF : PANE_OUTCOME,
               take_right(&area, large ? area.width * 3 / 8 : area.width / 2));
@@ -131,17 +136,23 @@ void layout_arrange(struct ui *ui, struct area body)
     }
 }
 
+/* These are guests even where the layout has them, since they then get more room. */
 void layout_focus(struct ui *ui, enum pane_id id)
 {
     ui->focus = id;
     if (id == PANE_WHATIF || id == PANE_ASSEMBLY)
         ui->guest = PANE_WHATIF;
+    else if (id == PANE_STATS)
+        ui->guest = PANE_STATS;
 }
 
 static bool is_visited(const struct ui *ui, enum pane_id id)
 {
+    bool needs_site = id == PANE_SOURCE || id == PANE_IR;
+    bool needs_trace = needs_site || id == PANE_OUTCOME || id == PANE_WHATIF ||
+                       id == PANE_ASSEMBLY || id == PANE_BRANCHES || id == PANE_OUTPUT;
     return !ui->panes[id].type->whole && (id != PANE_DIFF || ui->compared) &&
-           !(ui->view.allocating && (id == PANE_SOURCE || id == PANE_IR));
+           (ui->view.traced || !needs_trace) && !(ui->view.allocating && needs_site);
 }
 
 void layout_cycle(struct ui *ui, int step)
@@ -150,7 +161,7 @@ void layout_cycle(struct ui *ui, int step)
     do
         id = (id + PANES + step) % PANES;
     while (!is_visited(ui, id));
-    if (id == PANE_DECISIONS && ui->focus == PANE_OUTPUT)
+    if (id == PANE_DECISIONS && step > 0)
         ui->guest = ui->compared ? PANE_DIFF : NO_PANE;
     layout_focus(ui, id);
 }

@@ -63,7 +63,8 @@ static void add_heading(struct pane *pane)
     const char *standard = view->allocating && roomy ? "stand-in" : "default";
     int borrowed = clamp_cells(cells_needed(standard) + 1 - state->advice, 0, 8);
     const char *subject = view->allocating ? "function" : "caller → callee";
-    if (view->decision && !view->allocating && !view->decision->has_site)
+    if (view->decision && !view->allocating &&
+        (!view->traced || view->decision->schema->advisor->kind != ADVISOR_INLINE))
         subject = "context";
     line_left(line, STYLE_DIM, subject, state->subject - (state->place ? 0 : borrowed));
     if (state->place)
@@ -71,7 +72,7 @@ static void add_heading(struct pane *pane)
     line_right(line, STYLE_DIM, standard, state->advice + borrowed);
     if (state->suggested)
         line_right(line, STYLE_DIM, "suggested", state->suggested);
-    line_right(line, STYLE_DIM, roomy ? "advice" : "you", state->advice);
+    line_right(line, STYLE_DIM, roomy ? "advice" : view->traced ? "you" : "adv", state->advice);
     if (state->by)
         line_add(line, STYLE_DIM, " by");
 }
@@ -139,7 +140,7 @@ static void compose(struct pane *pane)
     pane->more_rows = view->status.rows + (view->past_end || !running);
     pane->selected = view->index;
     pane->landmark = view->count - 1;
-    if (!running || view->status.projected)
+    if (running ? view->status.projected != NULL : timeline_progress(ui_timeline(pane->ui)) >= 1)
         line_printf(&pane->legend, STYLE_DIM, " %s%s ", figure_count(view->status.rows).text,
                     running ? " expected" : " in all");
     state->filtered = pane->ui->sieve.filter != NULL;
@@ -222,7 +223,7 @@ static void add_subject(struct pane *pane, const struct decision *decision, stru
                       6);
         spellings_add_brief(&ui->spellings, line, STYLE_PLAIN, decision->context,
                             end - line->width);
-    } else if (decision->index < ui->view.count) {
+    } else if (decision->index < ui->view.count && !(ui->view.traced && ui->long_at_work)) {
         line_printf(line, STYLE_DIM, "%s %" PRId64, advisor->name, decision->observation);
     } else {
         line_add(line, STYLE_DIM, "…");
@@ -272,7 +273,7 @@ static void add_advice(const struct pane *pane, const struct decision *decision,
     } else if (decision->advice) {
         add_label(line, STYLE_PLAIN, advice.text, state->advice);
     } else if (decision->index < pane->ui->view.count) {
-        add_label(line, STYLE_ACCENT, "?", state->advice);
+        add_label(line, STYLE_ACCENT, pane->ui->view.traced ? "?" : "", state->advice);
     } else {
         add_label(line, dissents ? STYLE_YELLOW : STYLE_PLAIN,
                   dissents && !state->suggested ? suggested.text : "·", state->advice);

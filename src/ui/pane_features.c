@@ -7,6 +7,10 @@
 #include "mlgodb/advisor/glossary.h"
 #include "screen.h"
 
+enum {
+    LEAST_NAME = 16
+};
+
 struct features {
     struct feature_order order;
     struct candidates table;
@@ -54,10 +58,11 @@ static void choose_columns(struct pane *pane)
     state->change = width >= 76 ? 11 : width >= 50 ? 7 : 5;
     state->quantile = pane->ui->vocabulary ? 5 : 0;
     int rest = width - state->value - state->change - state->quantile - 1;
-    state->spread = clamp_cells(rest - state->order.longest_name, width >= 44 ? 7 : 5, 24);
-    if (rest - state->spread < 16)
+    int longest = clamp_cells(state->order.longest_name, LEAST_NAME, width);
+    state->spread = clamp_cells(rest - longest, width >= 44 ? 7 : 5, 24);
+    if (rest - state->spread < LEAST_NAME)
         state->spread = 0;
-    state->name = clamp_cells(rest - state->spread + !state->spread, 1, state->order.longest_name);
+    state->name = clamp_cells(rest - state->spread + !state->spread, 1, longest);
 
     struct line *legend = &pane->legend;
     line_right(legend, STYLE_DIM, "value", 6);

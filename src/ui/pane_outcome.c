@@ -122,7 +122,7 @@ static void compose(struct pane *pane)
 {
     const struct session_status *status = &pane->ui->view.status;
     struct timeline *timeline = ui_timeline(pane->ui);
-    if (timeline_kind(timeline) != TIMELINE_TRACE) {
+    if (!pane->ui->view.traced) {
         pane_explain(pane, "Only a trace records sizes.");
         return;
     }

@@ -89,8 +89,9 @@ static void add_subject(struct pane *pane, const struct decision *decision)
         line_add(&pane->body.lines[pane->body.count - 1], STYLE_DIM, number.text);
     } else if (decision->schema->advisor->kind == ADVISOR_INLINE) {
         line_add(add_labelled(pane, "call"), STYLE_DIM,
-                 view->status.background && !view->status.missing ? "finding the call site…"
-                                                                  : "its site is not known");
+                 view->traced && view->status.background && !view->status.missing
+                     ? "finding the call site…"
+                     : "its site is not known");
     }
 }
 

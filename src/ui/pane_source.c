@@ -62,7 +62,7 @@ static void compose(struct pane *pane)
     struct source *state = pane->state;
     const struct decision *decision = pane->ui->view.decision;
     if (!decision || !decision->has_site || !decision->site.file) {
-        if (decision)
+        if (decision && pane->ui->view.status.state != SESSION_WORKING)
             pane_explain(pane, decision->has_site ? "This call has no debug location."
                                                   : "This decision names no call site.");
         return;

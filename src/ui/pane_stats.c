@@ -81,7 +81,7 @@ static void compose(struct pane *pane)
            survey->spreads[pane->more_rows].summary.spec)
         pane->more_rows++;
     if (!pane->more_rows) {
-        pane_explain(pane, "No decision has been answered yet.");
+        pane_explain(pane, pane->ui->scanning ? "Reading…" : "No decision has been answered.");
         return;
     }
     int percent = scan_percent(&survey->scan);
@@ -100,7 +100,8 @@ static void compose(struct pane *pane)
         line_right(line, STYLE_DIM, headings[column], CELL);
     line_add(line, STYLE_DIM, " spread");
     pane->selected = clamp(pane->selected, 0, pane->more_rows - 1);
-    add_details(pane, &survey->spreads[pane->selected].summary);
+    if (pane->ui->focus == PANE_STATS)
+        add_details(pane, &survey->spreads[pane->selected].summary);
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)

@@ -152,8 +152,11 @@ bool survey_update(struct survey *survey, struct session *session)
     struct timeline *timeline = session_timeline(session);
     struct session_status status = session_status(session);
     if (!survey->stats || scan_is_stale(&survey->scan, timeline, &status)) {
-        survey_release(survey);
+        if (survey->stats)
+            stats_free(survey->stats);
         survey->stats = stats_new();
+        survey->count = 0;
+        survey->spread_count = 0;
         scan_restart(&survey->scan, timeline);
     }
     double deadline = clock_now() + SLICE_SECONDS;
@@ -189,7 +192,7 @@ void sieve_release(struct sieve *sieve)
     free(sieve->filter);
     free(sieve->failure);
     free(sieve->matches);
-    *sieve = (struct sieve){0};
+    memset(sieve, 0, sizeof *sieve);
 }
 
 int64_t sieve_find(const struct sieve *sieve, int64_t index)

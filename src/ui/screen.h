@@ -43,6 +43,7 @@ struct view {
     struct session_status status;
     int64_t count;                   /* of recorded decisions */
     int64_t index;                   /* the selected row */
+    bool traced;                     /* it is a trace, so it may have sites and sizes */
     bool predicted;                  /* it has not happened yet */
     bool past_end;                   /* it is no decision, so `decision` is the last one */
     bool allocating;                 /* `decision` is the register allocator's */

@@ -51,7 +51,7 @@ static void add_state(struct ui *ui, struct line *line)
     else
         line_add(line, STYLE_BOLD, kinds[timeline_kind(ui_timeline(ui))]);
     if (indexed < 1)
-        line_printf(line, STYLE_CYAN, " · %s indexing %d%%", spinner, (int)(indexed * 100));
+        line_printf(line, STYLE_CYAN, " · indexing %d%%", (int)(indexed * 100));
     if (timeline_branch_count(ui_timeline(ui)) > 1) {
         line_add(line, STYLE_DIM, " · ");
         line_printf(line, STYLE_MAGENTA, "branch %d", timeline_current_branch(ui_timeline(ui)));
@@ -75,8 +75,10 @@ static void add_advisor(const struct ui *ui, struct line *line, int room, int su
     line_add(line, STYLE_PLAIN, advisor->name);
     room -= line->width + cells_needed(" · policy  · ");
     const char *kind = policy->operations->name;
-    bool whole = cells_needed(policy->spec) <= room - subject;
-    if (whole || (strcmp(kind, "default") != 0 && cells_needed(kind) <= room - LEAST_SUBJECT)) {
+    bool chosen = strcmp(kind, "default") != 0;
+    bool whole =
+        cells_needed(policy->spec) <= room - subject && (chosen || session_plan(ui->session));
+    if (whole || (chosen && cells_needed(kind) <= room - LEAST_SUBJECT)) {
         line_add(line, STYLE_DIM, " · policy ");
         line_add(line, STYLE_PLAIN, whole ? policy->spec : kind);
     }

@@ -28,6 +28,7 @@ void view_refresh(struct ui *ui)
 {
     struct view *view = &ui->view;
     view->status = session_status(ui->session);
+    view->traced = timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE;
     view->count = timeline_count(ui_timeline(ui));
     if (view->ahead_from != view->status.cursor || view->ahead < view->count ||
         view->ahead >= view->status.rows)

@@ -184,6 +184,7 @@ static void figures_lose_digits_but_not_magnitude(void **state)
     assert_string_equal(figure_number(number_from_integer(-15030), 4).text, "-15k");
     assert_string_equal(figure_real(0.000012345, 6).text, "1.2e-5");
     assert_string_equal(figure_real(0.634252, 4).text, ".634");
+    assert_string_equal(figure_real(0.0005, 4).text, "5e-4");
     assert_string_equal(figure_real(-NAN, 4).text, "nan");
     assert_string_equal(figure_real(-INFINITY, 4).text, "-inf");
     struct number least = number_from_integer(INT64_MIN);
