@@ -1,6 +1,7 @@
 #include "mlgodb/analysis/verify.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,10 +48,14 @@ static void differ_at(struct verification *verification, const struct decision *
     conclude(verification, false);
 }
 
-/* A compile that was cut short from outside would have gone on. */
+/* A compile that was cut short from outside would have gone on, but a crash is its own doing. */
 static bool recorded_whole(const struct verification *verification)
 {
+    static const int crashes[] = {SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP};
     const struct outcome *outcome = timeline_outcome(verification->recorded);
+    for (size_t i = 0; outcome && i < COUNT_OF(crashes); i++)
+        if (outcome->status == 128 + crashes[i])
+            return true;
     return outcome && outcome->ending == ENDING_EXITED;
 }
 
@@ -106,15 +111,18 @@ static bool compare_outputs(const struct outcome *recorded, const struct outcome
 {
     bool digests = *recorded->digest.text && *now->digest.text;
     bool sizes = recorded->size >= 0 && now->size >= 0;
-    bool same = recorded->status == now->status && (!sizes || recorded->size == now->size) &&
+    /* A side run has no driver to turn the status of a crashed job into its own. */
+    bool ends_alike = outcome_succeeded(recorded) == outcome_succeeded(now);
+    bool same = ends_alike && (!sizes || recorded->size == now->size) &&
                 (!digests || strcmp(recorded->digest.text, now->digest.text) == 0);
     struct buffer *out = &verdict->report;
     if (same)
         buffer_printf(out, "same: %" PRId64 " decisions, %s\n", verdict->compared,
-                      digests ? "and the output is identical"
-                      : sizes ? "and the output's size; its bytes cannot be compared"
-                              : "and the exit status; there is no output to compare");
-    else if (recorded->status != now->status)
+                      digests       ? "and the output is identical"
+                      : sizes       ? "and the output's size; its bytes cannot be compared"
+                      : now->status ? "and the compile fails again"
+                                    : "and the exit status; there is no output to compare");
+    else if (!ends_alike)
         buffer_printf(out, "every decision is the same, but the status was %d and is now %d\n",
                       recorded->status, now->status);
     else

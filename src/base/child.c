@@ -18,7 +18,6 @@ static const char guardian_script[] = "trap '' TERM HUP INT QUIT; read -r _; kil
                                       "kill -CONT 0; sleep 0.3; kill -KILL 0";
 
 enum {
-
     GRACE_MILLISECONDS = 1000
 };
 

@@ -112,6 +112,14 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_is_same(const char *left, const char *right)
+{
+    struct stat first;
+    struct stat second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool folder_exists(const char *path)
 {
     struct stat status;

@@ -9,7 +9,8 @@
 static const struct option_spec *find_long(const struct subcommand *subcommand, const char *word,
                                            struct error *error)
 {
-    char *name = string_copy_part(word + 2, strcspn(word + 2, "="));
+    word += word[1] == '-' ? 2 : 1;
+    char *name = string_copy_part(word, strcspn(word, "="));
     const struct option_spec *nearest = NULL;
     size_t least = 3;
     for (const struct option_spec *const *spec = subcommand->options; spec && *spec; spec++) {
@@ -78,7 +79,8 @@ static bool check_value(const struct option_spec *spec, const char *value, struc
 static bool read_option(struct arguments *arguments, char *const **words, struct error *error)
 {
     const char *word = **words;
-    bool is_long = word[1] == '-';
+    /* As in gdb, one dash will do for -ex and -batch. */
+    bool is_long = word[1] == '-' || (word[2] && find_long(arguments->subcommand, word, NULL));
     const struct option_spec *spec =
         (is_long ? find_long : find_short)(arguments->subcommand, word, error);
     if (!spec)

@@ -1,8 +1,10 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/subcommand.h"
@@ -112,8 +114,18 @@ static int dispatch(char *const *words)
     return **words == '-' ? run(&subcommand_debug, words) : run_named(*words, words + 1);
 }
 
+/* Or a trace could take the number of a closed one, and be printed into. They still refuse writes.
+ */
+static void fill_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    fill_standard_descriptors();
     /* Only the character set follows the locale: numbers always have a decimal point. */
     setlocale(LC_CTYPE, "");
     /* A closed pipe and a file past its size limit then fail a write, which is reported. */

@@ -132,9 +132,9 @@ static int wait_for_end(struct runner *runner)
 /* As a compiler launcher it must be quiet, and many of a build's commands have no decisions. */
 static bool is_quiet(const struct runner *runner)
 {
-    return wants(runner, "quiet") ||
-           (getenv("MAKELEVEL") && !timeline_count(runner->live.timeline) &&
-            !wants(runner, "baseline"));
+    bool launches = getenv("MAKELEVEL") && !wants(runner, "baseline") && !wants(runner, "json") &&
+                    !wants(runner, "channel");
+    return wants(runner, "quiet") || (launches && !timeline_count(runner->live.timeline));
 }
 
 /* The summary is for a person who ran it directly. */

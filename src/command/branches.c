@@ -2,6 +2,7 @@
 #include "catalog.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "mlgodb/base/text.h"
 
@@ -43,12 +44,9 @@ static enum command_result branch(struct call *call)
 
 static enum command_result write_output(struct call *call)
 {
-    struct strings words = {0};
-    const char *path = *call->argument ? call->argument : NULL;
-    if (strings_split(&words, call->argument, NULL) && words.count == 1)
-        path = words.items[0];
+    char *path = *call->argument ? call_path(call) : NULL;
     bool started = session_write(call->session, path, call->error);
-    strings_release(&words);
+    free(path);
     return command_result_of(started);
 }
 

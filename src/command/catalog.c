@@ -1,11 +1,21 @@
 #include "catalog.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/base/text.h"
 
 static const char blanks[] = " \t";
+
+/* What a user of gdb types, and the nearest thing here. */
+static const char *const foreign_words[][2] = {
+    {"run", "continue"},      {"start", "step"},          {"next", "step"},
+    {"until", "goto"},        {"advance", "goto"},        {"reverse-next", "reverse-step"},
+    {"undo", "reverse-step"}, {"back", "reverse-step"},   {"reverse-finish", "previous-context"},
+    {"bt", "info decision"},  {"where", "info decision"}, {"frame", "info decision"},
+    {"clear", "delete"},      {"disable", "delete"},      {"exit", "quit"},
+};
 
 void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data)
 {
@@ -63,6 +73,9 @@ static void explain(const struct strings *words, const char *stem, const char *t
             nearest = words->items[i];
         }
     }
+    for (size_t i = 0; !*stem && i < COUNT_OF(foreign_words); i++)
+        if (strcmp(typed, foreign_words[i][0]) == 0)
+            nearest = foreign_words[i][1];
     if (!*typed)
         error_set(error, "%sneeds one of: %s", *stem ? stem : "a line ", buffer_text(&choices));
     else if (choices.length)
@@ -115,7 +128,7 @@ const struct entry *catalog_find(const struct catalog *catalog, const char *line
     const struct entry *entry = NULL;
     for (bool known = true; known && !entry; buffer_append_byte(&stem, ' ')) {
         line += strspn(line, blanks);
-        char *typed = string_copy_part(line, strcspn(line, blanks));
+        char *typed = string_copy_part(line, strcspn(line, " \t("));
         line += strlen(typed);
         entry = stem.length ? NULL : find_exact(catalog, typed, true);
         known = entry || resolve(catalog, &stem, typed, error);
@@ -128,7 +141,8 @@ const struct entry *catalog_find(const struct catalog *catalog, const char *line
     return entry;
 }
 
-void catalog_complete(const struct catalog *catalog, const char *before, struct strings *words)
+/* Adds the words that can follow `before`, which is less than a whole command's name. */
+static void complete_name(const struct catalog *catalog, const char *before, struct strings *words)
 {
     struct buffer stem = {0};
     char *copy = string_copy(before);
@@ -140,4 +154,29 @@ void catalog_complete(const struct catalog *catalog, const char *before, struct 
     }
     free(copy);
     buffer_release(&stem);
+}
+
+size_t catalog_complete(const struct catalog *catalog, const char *line, struct call *call,
+                        struct strings *words)
+{
+    size_t start = strlen(line);
+    while (start && (isalnum((unsigned char)line[start - 1]) || strchr("_-", line[start - 1])))
+        start--;
+    char *before = string_copy_part(line, start);
+    struct strings all = {0};
+    const struct entry *entry = catalog_find(catalog, before, &call->argument, NULL);
+    if (!entry) {
+        complete_name(catalog, before, &all);
+    } else if (entry->command->complete) {
+        call->data = entry->data;
+        entry->command->complete(call, &all);
+    }
+    strings_sort(&all);
+    for (size_t i = 0; i < all.count; i++)
+        if (text_starts_with(all.items[i], line + start) &&
+            (!i || strcmp(all.items[i - 1], all.items[i]) != 0))
+            strings_add(words, all.items[i]);
+    strings_release(&all);
+    free(before);
+    return start;
 }

@@ -21,8 +21,9 @@ void catalog_release(struct catalog *catalog);
 /* The entry that a line names. `*argument` is left on what follows the name. */
 const struct entry *catalog_find(const struct catalog *catalog, const char *line,
                                  const char **argument, struct error *error);
-/* Adds the words that can follow `before`, if that is less than a whole command's name. */
-void catalog_complete(const struct catalog *catalog, const char *before, struct strings *words);
+/* As interpreter_complete. It fills in the rest of `call` for the command's own completion. */
+size_t catalog_complete(const struct catalog *catalog, const char *line, struct call *call,
+                        struct strings *words);
 
 void add_motion_commands(struct interpreter *interpreter);
 void add_breakpoint_commands(struct interpreter *interpreter);
@@ -37,6 +38,9 @@ void add_general_commands(struct interpreter *interpreter);
 enum command_result command_result_of(bool succeeded);
 /* Reads the argument as a whole number from `least` up. Without one, `*number` stays as it is. */
 bool call_number(struct call *call, int64_t least, int64_t *number);
+/* The argument as a path, which the caller frees: quotes are optional, and ~/ is the home folder.
+ */
+char *call_path(const struct call *call);
 /* Adds the names that an expression may use. */
 void complete_expression(struct call *call, struct strings *words);
 

@@ -33,7 +33,10 @@ static void complete_help(struct call *call, struct strings *words)
 
 static enum command_result source(struct call *call)
 {
-    return command_result_of(interpreter_source(call->interpreter, call->argument, call->error));
+    char *path = call_path(call);
+    bool read = interpreter_source(call->interpreter, path, call->error);
+    free(path);
+    return command_result_of(read);
 }
 
 static enum command_result quit(struct call *call)

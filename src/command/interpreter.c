@@ -1,24 +1,10 @@
 /* The queue of command lines, and the one command that is under way. */
 #include "catalog.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-
-enum {
-    LARGEST_SCRIPT = 16 << 20,
-    DEEPEST_SCRIPT = 16,
-};
-
-struct line {
-    struct line *next;
-    char *text;
-    char *origin; /* NULL for what was typed */
-    int depth;    /* of scripts that read scripts */
-};
+#include "script.h"
 
 enum stage {
     STAGE_IDLE,
@@ -33,38 +19,25 @@ struct interpreter {
     struct interpreter_events events;
     void *data;
 
-    struct line *queue;
-    struct line **insertion; /* where a running handler's lines go; NULL outside one */
+    struct script queue;
     struct line *current;
+    bool handling;          /* the current line's handler is running */
+    struct script inserted; /* by that handler */
     enum stage stage;
     void *state;
     bool begun; /* some command has needed the session */
     bool quit;
 };
 
-static void free_line(struct line *line)
-{
-    if (!line)
-        return;
-    free(line->text);
-    free(line->origin);
-    free(line);
-}
-
 static void drop_queue(struct interpreter *interpreter)
 {
-    while (interpreter->queue) {
-        struct line *line = interpreter->queue;
-        interpreter->queue = line->next;
-        free_line(line);
-    }
-    if (interpreter->insertion)
-        interpreter->insertion = &interpreter->queue;
+    script_clear(&interpreter->queue);
+    script_clear(&interpreter->inserted);
 }
 
 static void end_current(struct interpreter *interpreter)
 {
-    free_line(interpreter->current);
+    line_free(interpreter->current);
     interpreter->current = NULL;
     interpreter->stage = STAGE_IDLE;
     interpreter->state = NULL;
@@ -143,9 +116,10 @@ static void run_current(struct interpreter *interpreter, bool cancelled)
                         .first = interpreter->stage != STAGE_WAITING,
                         .cancelled = cancelled,
                         .state = interpreter->state};
-    interpreter->insertion = &interpreter->queue;
+    interpreter->handling = true;
     enum command_result result = call_handler(interpreter, interpreter->current->text, &call);
-    interpreter->insertion = NULL;
+    interpreter->handling = false;
+    script_prepend(&interpreter->queue, &interpreter->inserted);
     interpreter->state = result == COMMAND_WAITING ? call.state : NULL;
     interpreter->stage = result == COMMAND_WAITING ? STAGE_WAITING : STAGE_ENDING;
     if (result != COMMAND_FAILED || cancelled)
@@ -162,7 +136,7 @@ static void cancel(struct interpreter *interpreter)
 {
     drop_queue(interpreter);
     /* A handler that interrupts has nothing to be told. */
-    if (interpreter->insertion)
+    if (interpreter->handling)
         return;
     if (interpreter->stage == STAGE_WAITING)
         run_current(interpreter, true);
@@ -177,7 +151,7 @@ static bool is_immediate(const struct interpreter *interpreter, const char *text
 
 static bool start_next(struct interpreter *interpreter)
 {
-    struct line *line = interpreter->queue;
+    const struct line *line = interpreter->queue.first;
     if (!line || interpreter->quit)
         return false;
     /* Key bindings from the init file should work while the compiler is starting. */
@@ -185,8 +159,7 @@ static bool start_next(struct interpreter *interpreter)
     if (!early && session_is_busy(interpreter->session))
         return false;
     interpreter->begun |= !early;
-    interpreter->queue = line->next;
-    interpreter->current = line;
+    interpreter->current = script_take(&interpreter->queue);
     run_current(interpreter, false);
     return interpreter->stage == STAGE_ENDING;
 }
@@ -226,126 +199,46 @@ static bool carry_on(struct interpreter *interpreter)
 
 void interpreter_poll(struct interpreter *interpreter)
 {
-    while (!interpreter->insertion && carry_on(interpreter))
+    while (!interpreter->handling && carry_on(interpreter))
         continue;
-}
-
-/* Returns NULL for a line with nothing to do. */
-static struct line *make_line(const char *text, const char *origin, int depth)
-{
-    char *copy = string_copy(text);
-    const char *trimmed = text_trim(copy);
-    struct line *line = NULL;
-    if (*trimmed && *trimmed != '#') {
-        line = memory_allocate(1, sizeof *line);
-        *line = (struct line){
-            .text = string_copy(trimmed), .origin = string_copy(origin), .depth = depth};
-    }
-    free(copy);
-    return line;
-}
-
-static struct line **queue_end(struct interpreter *interpreter)
-{
-    struct line **end = &interpreter->queue;
-    while (*end)
-        end = &(*end)->next;
-    return end;
-}
-
-/* Returns the place after the line. */
-static struct line **put(struct line **place, struct line *line)
-{
-    if (!line)
-        return place;
-    line->next = *place;
-    *place = line;
-    return &line->next;
 }
 
 void interpreter_submit(struct interpreter *interpreter, const char *text, const char *origin)
 {
-    struct line *line = make_line(text, origin, 0);
-    if (!line || origin || !is_immediate(interpreter, line->text)) {
-        put(queue_end(interpreter), line);
+    if (origin || !is_immediate(interpreter, text)) {
+        script_add(&interpreter->queue, text, origin, 0);
         return;
     }
     struct error error;
     struct call call = {.error = &error, .first = true};
-    if (call_handler(interpreter, line->text, &call) == COMMAND_FAILED)
+    char *copy = string_copy(text);
+    if (call_handler(interpreter, text_trim(copy), &call) == COMMAND_FAILED)
         tell_error(interpreter, NULL, &error);
-    free_line(line);
+    free(copy);
 }
 
 void interpreter_insert(struct interpreter *interpreter, const char *text)
 {
-    const struct line *by = interpreter->insertion ? interpreter->current : NULL;
-    if (by)
-        interpreter->insertion =
-            put(interpreter->insertion, make_line(text, by->origin, by->depth));
+    const struct line *by = interpreter->current;
+    if (interpreter->handling)
+        script_add(&interpreter->inserted, text, by->origin, by->depth);
     else
-        put(queue_end(interpreter), make_line(text, NULL, 0));
-}
-
-static bool read_script(const char *path, int depth, struct buffer *script, struct error *error)
-{
-    if (depth > DEEPEST_SCRIPT)
-        return FAIL(error, "scripts are nested more than %d deep at %s", DEEPEST_SCRIPT, path);
-    if (!file_read(path, LARGEST_SCRIPT, script, error))
-        return false;
-    if (strlen(buffer_text(script)) != script->length)
-        return FAIL(error, "%s holds a NUL byte; a script must be UTF-8 text", path);
-    if (text_starts_with(buffer_text(script), "\xef\xbb\xbf"))
-        buffer_consume(script, 3);
-    return true;
+        script_add(&interpreter->queue, text, NULL, 0);
 }
 
 bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error)
 {
-    struct buffer script = {0};
-    int depth = interpreter->insertion ? interpreter->current->depth + 1 : 1;
-    bool read = read_script(path, depth, &script, error);
-    struct line **place = interpreter->insertion ? interpreter->insertion : queue_end(interpreter);
-    const char *at = read ? buffer_text(&script) : "";
-    for (size_t number = 1; *at; number++) {
-        char *text = string_copy_part(at, strcspn(at, "\r\n"));
-        char *origin = string_format("%s:%zu", path, number);
-        place = put(place, make_line(text, origin, depth));
-        at += strlen(text);
-        at += text_starts_with(at, "\r\n") ? 2 : *at != '\0';
-        free(text);
-        free(origin);
-    }
-    if (interpreter->insertion)
-        interpreter->insertion = place;
-    buffer_release(&script);
-    return read;
+    if (interpreter->handling)
+        return script_add_file(&interpreter->inserted, path, interpreter->current->depth + 1,
+                               error);
+    return script_add_file(&interpreter->queue, path, 1, error);
 }
 
 size_t interpreter_complete(struct interpreter *interpreter, const char *line,
                             struct strings *words)
 {
-    size_t start = strlen(line);
-    while (start && (isalnum((unsigned char)line[start - 1]) || strchr("_-", line[start - 1])))
-        start--;
-    char *before = string_copy_part(line, start);
-    struct strings all = {0};
     struct call call = {.interpreter = interpreter, .session = interpreter->session};
-    const struct entry *entry = catalog_find(&interpreter->catalog, before, &call.argument, NULL);
-    if (!entry) {
-        catalog_complete(&interpreter->catalog, before, &all);
-    } else if (entry->command->complete) {
-        call.data = entry->data;
-        entry->command->complete(&call, &all);
-    }
-    strings_sort(&all);
-    for (size_t i = 0; i < all.count; i++)
-        if (text_starts_with(all.items[i], line + start) &&
-            (!i || strcmp(all.items[i - 1], all.items[i]) != 0))
-            strings_add(words, all.items[i]);
-    strings_release(&all);
-    free(before);
-    return start;
+    return catalog_complete(&interpreter->catalog, line, &call, words);
 }
 
 struct interpreter *interpreter_new(struct session *session)
@@ -405,7 +298,7 @@ const struct command *interpreter_find(const struct interpreter *interpreter, co
 
 bool interpreter_is_busy(const struct interpreter *interpreter)
 {
-    return interpreter->current || interpreter->queue;
+    return interpreter->current || interpreter->queue.first;
 }
 
 void interpreter_interrupt(struct interpreter *interpreter)

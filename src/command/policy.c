@@ -32,6 +32,9 @@ static void complete_policy(struct call *call, struct strings *words)
 
 static enum command_result explain(struct call *call)
 {
+    /* The medians are those of the whole file. */
+    if (call->cancelled || session_is_indexing(call->session))
+        return COMMAND_WAITING;
     struct decision decision = {0};
     struct attribution attribution = {0};
     bool explained = session_current(call->session, &decision, call->error) &&

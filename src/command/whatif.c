@@ -36,10 +36,13 @@ static void append_alternative(const struct alternative *alternative,
         buffer_printf(out, "%s\n", outcome->message ? outcome->message : "the compile fails");
         return;
     }
-    buffer_printf(out, "%" PRId64 " B", outcome->size);
+    if (outcome->size >= 0)
+        buffer_printf(out, "%" PRId64 " B", outcome->size);
+    else
+        buffer_append_text(out, "no output to measure");
     if (alternative->reference)
         buffer_append_text(out, " (the present choice)");
-    else if (outcome_succeeded(reference))
+    else if (outcome->size >= 0 && outcome_succeeded(reference) && reference->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - reference->size);
     if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
         buffer_printf(out, ", score %.10g", cost);

@@ -10,6 +10,8 @@
 /* The decision at the cursor has been answered: go on to the next as a step does. */
 static void move_on(struct session *session)
 {
+    bool known = session_current(session, &session->row, NULL);
+    breakpoints_prime(&session->breakpoints, known ? &session->row : NULL);
     session_begin_request(session, REQUEST_MOTION);
     session->request.motion = MOTION_STEP;
     session->request.target = ++session->cursor;
@@ -62,6 +64,10 @@ void branching_advance(struct session *session)
             return;
         done = start_branch(session, &error);
     } else if (session->waiting) {
+        /* However fast the user is, a policy with state sees every decision, and the trace says
+         * what was suggested. */
+        if (suggestion_fetch(session) < SUGGESTION_READY)
+            return;
         done = compiles_answer(session, session->request.advice.data, DECISION_BY_HAND, &error);
     } else if (compiles_running(session)) {
         return;

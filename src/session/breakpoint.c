@@ -37,6 +37,16 @@ static char *find_condition(char *text)
     return NULL;
 }
 
+/* Cuts ":NUMBER" off the end of the text. */
+static bool cut_number(char *text, int64_t *number)
+{
+    char *colon = strrchr(text, ':');
+    if (!colon || colon == text || !text_parse_integer(colon + 1, number))
+        return false;
+    *colon = '\0';
+    return true;
+}
+
 static void read_location(struct breakpoint *entry, char *text)
 {
     size_t length = strlen(text);
@@ -44,11 +54,15 @@ static void read_location(struct breakpoint *entry, char *text)
         text[length - 1] = '\0';
         text++;
     }
-    char *colon = strrchr(text, ':');
-    if (colon && colon > text && text_parse_integer(colon + 1, &entry->line))
-        entry->file = string_copy_part(text, (size_t)(colon - text));
-    else if (*text)
+    int64_t last = 0;
+    if (cut_number(text, &last)) {
+        *(cut_number(text, &entry->line) ? &entry->column : &entry->line) = last;
+        entry->file = string_copy(text + (text_starts_with(text, "./") ? 2 : 0));
+    } else if (text_parse_integer(text, &entry->line)) {
+        entry->file = string_copy("*");
+    } else if (*text) {
         entry->function = string_copy(text);
+    }
 }
 
 static bool read_entry(struct breakpoint *entry, struct error *error)
@@ -112,6 +126,7 @@ static bool file_matches(const char *name, const char *path)
     for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
         if (strcmp(name, tail) == 0 || fnmatch(name, tail, 0) == 0)
             return true;
+    path += text_starts_with(path, "./") ? 2 : 0;
     return *name == '/' && *path != '/' && text_ends_with(name, path) &&
            name[strlen(name) - strlen(path) - 1] == '/';
 }
@@ -121,6 +136,7 @@ static bool is_at(const struct breakpoint *entry, const struct decision *decisio
     const struct site *site = &decision->site;
     if (entry->file)
         return decision->has_site && site->file && site->line == entry->line &&
+               (!entry->column || site->column == entry->column) &&
                file_matches(entry->file, site->file);
     if (!entry->function)
         return true;

@@ -225,10 +225,12 @@ void build_on_site(struct build *build, int64_t index, const struct site *site)
 void build_on_output(struct build *build, int descriptor, const char *bytes, size_t size)
 {
     struct error error;
+    bool repeats = outcome_succeeded(timeline_outcome(build->options.timeline));
     build->depth++;
     if (build->options.events->output)
         build->options.events->output(build->options.data, descriptor, bytes, size);
-    if (!is_over(build) && !timeline_add_output(build->options.timeline, bytes, size, &error))
+    if (!is_over(build) && !repeats &&
+        !timeline_add_output(build->options.timeline, bytes, size, &error))
         fail(build, &error);
     leave(build);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/file.h"
 #include "mlgodb/session/report.h"
 #include "mlgodb/trace/store.h"
 #include "transcribe.h"
@@ -23,7 +22,8 @@ static void start_baseline(struct session *session)
 {
     static const struct run_events events = {.finished = on_baseline};
     struct error error;
-    if (plan_facts(session->plan)->no_side_runs || timeline_baseline(session->timeline))
+    if (plan_facts(session->plan)->no_side_runs ||
+        outcome_succeeded(timeline_baseline(session->timeline)))
         return;
     session->baseline = run_start(&(struct run_options){.loop = session->options.loop,
                                                         .plan = session->plan,
@@ -68,6 +68,18 @@ static bool make_writable(struct session *session, struct error *error)
     return true;
 }
 
+/* Or a user who resumes a session would take the default's answers for its policy's. */
+static void mention_recorded_policy(struct session *session)
+{
+    const struct strings *specs = &timeline_recording(session->timeline)->policies;
+    for (size_t i = 0; i < specs->count && !session->resuggest; i++)
+        if (strcmp(specs->items[i], "default") != 0)
+            session_say(session,
+                        "new decisions get the default; 'policy %s' brings back the "
+                        "recorded policy",
+                        specs->items[i]);
+}
+
 static bool open_recorded(struct session *session, struct error *error)
 {
     if (!rerun_check(session->timeline, error))
@@ -91,6 +103,7 @@ static bool open_recorded(struct session *session, struct error *error)
         return false;
     }
     session->plan = session->rerun.plan;
+    mention_recorded_policy(session);
     compiles_attach(session);
     return true;
 }
@@ -107,7 +120,6 @@ bool compiles_prepare(struct session *session, struct error *error)
 
 static struct build_options compiles_options(const struct session *session)
 {
-
     return (struct build_options){.loop = session->options.loop,
                                   .plan = session->plan,
                                   .timeline = session->timeline,
@@ -259,19 +271,6 @@ bool compiles_answer(struct session *session, const void *advice, const char *by
     suggestion_forget(session);
     scout_follow(session->scout);
     return true;
-}
-
-bool compiles_write(struct session *session, const char *path, struct error *error)
-{
-    struct strings outputs = {0};
-    if (outcome_succeeded(session_outcome(session)))
-        build_outputs(session->build, &outputs);
-    bool written = outputs.count ? file_copy(outputs.items[0], path, error)
-                                 : FAIL(error, "the compile gave no output to write");
-    if (written)
-        session_say(session, "wrote %s", path);
-    strings_release(&outputs);
-    return written;
 }
 
 const struct outcome *session_outcome(const struct session *session)

@@ -2,11 +2,9 @@
 #include "state.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "consult.h"
-#include "mlgodb/base/file.h"
 
 /* A long motion yields this often, so that the screen and Ctrl-C stay alive. */
 static const double slice_seconds = 0.005;
@@ -89,7 +87,7 @@ static enum progress reach_end(struct session *session, struct error *error)
 {
     const struct request *request = &session->request;
     int64_t count = timeline_count(session->timeline);
-    if (compiles_running(session) || session->index_timer.loop)
+    if (compiles_running(session) || session_is_indexing(session))
         return WAIT;
     if (request->motion == MOTION_GOTO) {
         error_set(error, "there is no decision %" PRId64 ": there are %" PRId64 " in all",
@@ -153,6 +151,7 @@ static enum progress accept_suggestion(struct session *session, struct error *er
         return WAIT;
     if (state == SUGGESTION_FAILED) {
         *error = suggestion->failure;
+        suggestion->stopped_motion = true;
         return FAILED;
     }
     return compiles_answer(session, suggestion->advice.data, suggestion->by, error) ? GO_ON
@@ -191,8 +190,8 @@ static void finish(struct session *session, bool succeeded, struct error *error)
     struct request *request = &session->request;
     if (request->lacked_sites)
         session_say(session, "some decisions have no call site, so no breakpoint could name them");
-    if (succeeded && request->write_path) {
-        succeeded = compiles_write(session, request->write_path, error);
+    if (succeeded && request->places.count) {
+        succeeded = output_write(session, &request->places, error);
         session->cursor = request->origin;
     }
     session_end_request(session, succeeded ? NULL : error);
@@ -254,11 +253,11 @@ bool session_move(struct session *session, enum motion motion, int64_t amount, s
     if (!backward && resumes(session, motion, target) && !motion_resume(session, error))
         return false;
     bool at_end = cursor >= timeline_count(session->timeline) && !compiles_running(session) &&
-                  !session->index_timer.loop;
+                  !session_is_indexing(session);
     if (motion == MOTION_STEP && (backward ? !cursor : at_end))
         return FAIL(error, backward ? "this is the first decision" : "there are no more decisions");
 
-    if (session->suggestion.state == SUGGESTION_FAILED)
+    if (session->suggestion.stopped_motion)
         suggestion_forget(session);
     session_begin_request(session, REQUEST_MOTION);
     session->request.motion = motion;
@@ -271,14 +270,13 @@ bool session_move(struct session *session, enum motion motion, int64_t amount, s
 
 bool session_write(struct session *session, const char *path, struct error *error)
 {
-    if (!motion_resume(session, error))
-        return false;
-    const char *own = plan_output(session->plan);
-    if (!path && !own)
-        return FAIL(error, "the command names no output file; use 'write FILE'");
-    char *where =
-        path ? string_copy(path) : path_join(timeline_recording(session->timeline)->folder, own);
-    session_move(session, MOTION_COMPLETE, 0, error);
-    session->request.write_path = where;
-    return true;
+    struct strings places = {0};
+    if ((session->plan || compiles_prepare(session, error)) &&
+        output_choose_places(session, path, &places, error) && motion_resume(session, error) &&
+        session_move(session, MOTION_COMPLETE, 0, error)) {
+        session->request.places = places;
+        return true;
+    }
+    strings_release(&places);
+    return false;
 }

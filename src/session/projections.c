@@ -26,6 +26,13 @@ void projections_stop(struct session *session)
     timeline_close(projections->timeline, NULL);
     projections->build = NULL;
     projections->timeline = NULL;
+    recall_release(&projections->recall);
+}
+
+void projections_forget(struct session *session)
+{
+    projections_stop(session);
+    session->projections.count = 0;
 }
 
 void projections_leave_branch(struct session *session)
@@ -53,11 +60,12 @@ static void start(struct session *session, int branch)
     int current = timeline_current_branch(timeline);
     timeline_select_branch(timeline, branch);
     projections->timeline = timeline_derive(timeline, timeline_answered(timeline), NULL);
+    recall_load(&projections->recall, timeline, INT64_MAX, session->options.policies);
     timeline_select_branch(timeline, current);
 
     struct build_options options = compiles_trial_options(session);
     options.timeline = projections->timeline;
-    options.policies = session->options.policies;
+    options.policies = recall_policies(&projections->recall);
     options.events = &events;
     options.data = session;
     struct error error;

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "consult.h"
+
 bool session_row(struct session *session, int64_t index, struct decision *decision,
                  struct error *error)
 {
@@ -42,6 +44,9 @@ bool session_knows(struct session *session, unsigned uses)
     if (session->cursor >= timeline_count(session->timeline) ||
         !timeline_get(session->timeline, session->cursor, row, NULL))
         return true;
+    if (uses & USES_SUGGESTED && session->resuggest &&
+        consult_needs_site(session->options.policies, row, true))
+        uses |= USES_SITE;
     if (uses & USES_SITE && row->schema->advisor->kind == ADVISOR_INLINE && !row->has_site &&
         !compiles_have_sites(session, session->cursor))
         return false;

@@ -40,7 +40,7 @@ static void clear_request(struct session *session)
 {
     buffer_release(&session->request.place);
     buffer_release(&session->request.advice);
-    free(session->request.write_path);
+    strings_release(&session->request.places);
     session->request = (struct request){0};
 }
 
@@ -130,7 +130,9 @@ static bool has_settled(const struct session *session)
 {
     if (compiles_running(session))
         return session->waiting;
-    return timeline_count(session->timeline) || timeline_progress(session->timeline) >= 1;
+    /* Only its last record tells how a trace ends, and on which branch. */
+    return !session_is_indexing(session) || (timeline_kind(session->timeline) != TIMELINE_TRACE &&
+                                             timeline_count(session->timeline));
 }
 
 void session_advance(void *data)
@@ -171,6 +173,7 @@ struct session *session_new(const struct session_options *options, struct error 
     session->resuggest = options->policy_given && !options->plan;
     session->recall.inner = options->policies;
     session_begin_request(session, REQUEST_SETTLE);
+    suggestion_explain_stand_in(session);
     if (!options->plan) {
         timer_start(&session->index_timer, options->loop, 0, index_more, session);
         return session;
@@ -226,7 +229,7 @@ struct session_status session_status(struct session *session)
         .cursor = session->cursor,
         .frontier = session->waiting ? timeline_answered(timeline) : -1,
         .rows = timeline_count(timeline),
-        .background = session->index_timer.loop || session->baseline ||
+        .background = session_is_indexing(session) || session->baseline ||
                       session->projections.build ||
                       (session->scout && scout_is_running(session->scout)) ||
                       session->suggestion.state == SUGGESTION_PENDING ||
@@ -293,6 +296,11 @@ bool session_take_failure(struct session *session, struct error *error)
 bool session_is_busy(const struct session *session)
 {
     return session->request.kind != REQUEST_NONE;
+}
+
+bool session_is_indexing(const struct session *session)
+{
+    return session->index_timer.loop != NULL;
 }
 
 bool session_is_interactive(const struct session *session)

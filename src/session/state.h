@@ -27,11 +27,11 @@ struct request {
     int64_t target; /* of a step or a goto */
     bool backward;
     enum phase phase;
-    bool lacked_sites;    /* a breakpoint could not be tried somewhere */
-    struct buffer place;  /* the context that is being left */
-    struct buffer advice; /* given by hand */
-    char *write_path;     /* where the output goes when the motion ends, or NULL */
-    int64_t origin;       /* where the cursor was */
+    bool lacked_sites;     /* a breakpoint could not be tried somewhere */
+    struct buffer place;   /* the context that is being left */
+    struct buffer advice;  /* given by hand */
+    struct strings places; /* where the outputs go when the motion ends; usually empty */
+    int64_t origin;        /* where the cursor was */
 };
 
 enum suggestion_state {
@@ -49,6 +49,7 @@ struct suggestion {
     const char *by;
     bool saturated;
     struct error failure;
+    bool stopped_motion; /* the failure did, so the next motion asks again */
 };
 
 struct projections {
@@ -58,6 +59,7 @@ struct projections {
     int branch; /* the one that is being finished, on this timeline and by this build */
     struct timeline *timeline;
     struct build *build;
+    struct recall recall;
 };
 
 struct session {
@@ -131,8 +133,14 @@ bool compiles_have_sites(struct session *session, int64_t index);
 /* Gives the waiting decision its advice. */
 bool compiles_answer(struct session *session, const void *advice, const char *by,
                      struct error *error);
-bool compiles_write(struct session *session, const char *path, struct error *error);
 void compiles_release(struct session *session);
+
+/* output.c */
+
+/* Adds a path for each output that `write` saves, given its argument or NULL. */
+bool output_choose_places(struct session *session, const char *path, struct strings *places,
+                          struct error *error);
+bool output_write(struct session *session, const struct strings *places, struct error *error);
 
 /* projections.c */
 
@@ -141,6 +149,8 @@ void projections_leave_branch(struct session *session);
 /* Returns whether some branch's size is still to come. */
 bool projections_advance(struct session *session);
 void projections_stop(struct session *session);
+/* Drops every size that was projected, since the policy has changed. */
+void projections_forget(struct session *session);
 void projections_release(struct session *session);
 
 /* suggestion.c */
@@ -148,6 +158,8 @@ void projections_release(struct session *session);
 /* Works towards the waiting decision's suggestion, and says how far that has come. */
 enum suggestion_state suggestion_fetch(struct session *session);
 void suggestion_forget(struct session *session);
+/* Says so if a policy cannot be asked about anything but the waiting decision. */
+void suggestion_explain_stand_in(struct session *session);
 /* Fills in a recorded row's `suggested`. */
 bool suggestion_fill(struct session *session, struct decision *decision, struct error *error);
 

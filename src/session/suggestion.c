@@ -49,7 +49,7 @@ enum suggestion_state suggestion_fetch(struct session *session)
     struct suggestion *suggestion = &session->suggestion;
     if (suggestion->state == SUGGESTION_UNASKED) {
         suggestion->state = ask(session, &suggestion->decision);
-        if (suggestion->state == SUGGESTION_FAILED && !session_is_busy(session))
+        if (suggestion->state == SUGGESTION_FAILED && session->request.kind != REQUEST_MOTION)
             session_say(session, "no suggestion: %s", suggestion->failure.message);
     }
     return suggestion->state;
@@ -60,16 +60,31 @@ void suggestion_forget(struct session *session)
     if (session->suggestion.state == SUGGESTION_PENDING)
         policies_cancel(session->options.policies);
     session->suggestion.state = SUGGESTION_UNASKED;
+    session->suggestion.stopped_motion = false;
+}
+
+void suggestion_explain_stand_in(struct session *session)
+{
+    bool keeps_state = false;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        keeps_state |= policies_get(session->options.policies, kind, false)->keeps_state;
+    if (keeps_state)
+        session_say(session,
+                    "an exec: policy is asked only at the frontier: side runs (predictions, "
+                    "what-ifs) use the default in its place, and past decisions keep "
+                    "their recorded suggestions");
 }
 
 static bool work_out(struct session *session, struct decision *decision, struct error *error)
 {
+    decision->suggested = NULL;
+    if (!decision->has_site && consult_needs_site(session->options.policies, decision, true))
+        return consult_lack_site(decision, "none is recorded", error);
     struct question question = {.timeline = session->timeline, .decision = decision, .side = true};
     struct buffer advice = {0};
     bool saturated = false;
     bool answered = consult(session->options.policies, session->plan, &question, &advice,
                             &saturated, error) == POLICY_ANSWERED;
-    decision->suggested = NULL;
     if (answered) {
         size_t number = names_add(&session->advices, advice.data, advice.length);
         decision->suggested = (const uint8_t *)session->advices.items[number].text;
@@ -87,8 +102,7 @@ bool suggestion_fill(struct session *session, struct decision *decision, struct 
         return true;
     }
     if (session->resuggest && decision->schema->advice &&
-        !policies_get(policies, decision->schema->advisor->kind, false)->keeps_state &&
-        (decision->has_site || !consult_needs_site(policies, decision, true)))
+        !policies_get(policies, decision->schema->advisor->kind, false)->keeps_state)
         return work_out(session, decision, error);
     /* Advice that a policy gave was its suggestion. */
     bool by_hand = decision->by && strcmp(decision->by, DECISION_BY_HAND) == 0;
@@ -116,7 +130,9 @@ bool session_set_policy(struct session *session, const char *spec, struct error 
     if (!policies_set(session->options.policies, spec, session_advisors(session), error))
         return false;
     session->resuggest = true;
+    projections_forget(session);
     compiles_reset(session, INT64_MAX);
+    suggestion_explain_stand_in(session);
     session_begin_request(session, REQUEST_SETTLE);
     return true;
 }

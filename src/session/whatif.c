@@ -106,7 +106,6 @@ static bool launch(struct session *session, size_t number, struct error *error)
     struct build_options options = compiles_trial_options(session);
     options.timeline = attempt->timeline;
     options.policies = recall_policies(&whatif->recall);
-
     options.events = &events;
     options.data = session;
     attempt->build = build_start(&options, error);

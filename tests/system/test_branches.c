@@ -48,6 +48,55 @@ static void a_branch_off_a_trace_builds_in_scratch(void **state)
           "cmp reader.o expected.o; mlgodb verify t --branch 0; mlgodb verify t --branch 1");
 }
 
+static void write_saves_every_output(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cp reader.c two.c; mkdir all made;"
+          "mlgodb run --trace t -- " COMPILE " two.c -g -gsplit-dwarf; mv *.o *.dwo made");
+    script(box, 0, "replay t", "write;write all;write ~/main.o");
+    assert_contains(box->err, "first of 4 outputs");
+    shell(box, 0,
+          "for name in {reader,two}.{o,dwo}; do cmp $name made/$name; done; diff -r made all;"
+          "cmp ~/main.o reader.o");
+}
+
+static void write_spares_the_trace_and_the_inputs(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 2, "debug --trace t -- " COMPILE, "advise yes;write ./t");
+    assert_contains(box->err, "session's trace");
+    script(box, 2, "replay t", "write reader.c");
+    assert_contains(box->err, "an input");
+    shell(box, 0, "mlgodb verify t");
+}
+
+static void a_repeat_does_not_double_the_compilers_output(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "echo '#warning beware' >>reader.c; mlgodb run --trace t -- " COMPILE);
+    script(box, 0, "replay t", "write");
+    shell(box, 0, "test $(grep -ac 'warning: beware' t) = 1");
+}
+
+static void branch_sizes_follow_the_policy(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run --no-trace --json --policy never -- " COMPILE);
+    int64_t size = integer_at(box, "size");
+    script(box, 0, LIVE, "goto 2;goto 0;advise yes;branch;policy never;branch");
+    assert_mentions(box->out, "branch 0: 3 decisions, ", size);
+}
+
+static void what_stands_in_for_a_policy_is_said(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, "debug --trace t --policy 'exec:jq --unbuffered .default' -- " COMPILE, "step");
+    assert_contains(box->err, "use the default in its place");
+    script(box, 0, "replay t", "complete");
+    assert_contains(box->err, "'policy exec:jq --unbuffered .default' brings back");
+}
+
 static void switching_branches_rebuilds_and_loses_nothing(void **state)
 {
     struct sandbox *box = *state;
@@ -164,6 +213,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(a_change_to_the_past_reaches_the_users_file),
         sandbox_test(a_branch_off_a_trace_builds_in_scratch),
+        sandbox_test(write_saves_every_output),
+        sandbox_test(write_spares_the_trace_and_the_inputs),
+        sandbox_test(a_repeat_does_not_double_the_compilers_output),
+        sandbox_test(branch_sizes_follow_the_policy),
+        sandbox_test(what_stands_in_for_a_policy_is_said),
         sandbox_test(switching_branches_rebuilds_and_loses_nothing),
         sandbox_test(later_choices_come_back_by_site),
         sandbox_test(an_interrupted_session_resumes),

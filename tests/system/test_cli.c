@@ -52,6 +52,13 @@ static void usage_errors_give_status_2(void **state)
     shell(box, 0, "test ! -e reader.o");
 }
 
+static void options_can_be_spelt_as_in_gdb(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "echo 'p index' >a; mlgodb -batch -ex 'step 2' -xa -- clang-22 -Oz -c reader.c");
+    assert_string_equal(box->out, "2\n");
+}
+
 static void the_demo_runs_without_a_terminal(void **state)
 {
     struct sandbox *box = *state;
@@ -78,6 +85,7 @@ int main(void)
         sandbox_test(every_subcommand_has_help_with_an_example),
         sandbox_test(the_manual_has_every_option_and_command),
         sandbox_test(usage_errors_give_status_2),
+        sandbox_test(options_can_be_spelt_as_in_gdb),
         sandbox_test(the_demo_runs_without_a_terminal),
         sandbox_test(bash_completes_subcommands_and_options),
     };

@@ -179,6 +179,23 @@ static void verify_checks_as_much_as_was_recorded(void **state)
     assert_contains(box->out, "same: 4 decisions; the recording stops there");
 }
 
+static void verify_tells_whether_a_crash_repeats(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("crash.c", "#pragma clang __debug crash\n");
+    shell(box, 0, "mlgodb run -- " COMPILE " crash.c -fno-crash-diagnostics || mlgodb verify");
+    assert_contains(box->out, "10 decisions, and the compile fails again");
+    shell(box, 1, ": >crash.c; mlgodb verify");
+    assert_contains(box->out, "is now 0");
+}
+
+static void closed_standard_streams_spoil_nothing(void **state)
+{
+    shell(*state, 0,
+          "mlgodb run --baseline --trace t -- " COMPILE " -v <&- >&- 2>&-;"
+          "mlgodb dump t >text 2>complaints; test -s text -a ! -s complaints");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +213,8 @@ int main(void)
         sandbox_test(verify_names_the_first_divergence),
         sandbox_test(verify_compares_the_output_too),
         sandbox_test(verify_checks_as_much_as_was_recorded),
+        sandbox_test(verify_tells_whether_a_crash_repeats),
+        sandbox_test(closed_standard_streams_spoil_nothing),
     };
     return RUN_TESTS(tests);
 }

@@ -53,6 +53,40 @@ static void breakpoints_stop_both_ways(void **state)
     }
 }
 
+static void a_line_can_be_spelt_in_many_ways(void **state)
+{
+    struct sandbox *box = *state;
+    record(box);
+    script(box, 0, "replay t",
+           "tb 15;c;p index;g 0;tb ./reader.c:15;c;p index;g 0;b reader.c:21:27;c;p(callee)");
+    assert_string_equal(box->out, "3\n3\nget16\n");
+}
+
+static void a_watch_starts_afresh_at_advice(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, LIVE, "watch caller;goto 2;advise no");
+    assert_lacks(box->err, "Watch 1 at");
+}
+
+static void a_policy_sees_every_decision_however_fast_the_hand(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("policy", "while read -r line; do echo \"$line\" | jq .index >>asked; echo 1; done");
+    script(box, 0, "debug --policy 'exec:sh policy' -- " COMPILE, "a no;a no;a no;rs;p suggested");
+    assert_string_equal(box->out, "1\n");
+    shell(box, 0, "head -3 asked");
+    assert_string_equal(box->out, "0\n1\n2\n");
+}
+
+static void a_failed_policy_stops_the_next_motion(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("policy", "test -e died || { touch died; exit 3; }; exec jq --unbuffered .default");
+    script(box, 2, "debug --policy 'exec:sh policy' -- " COMPILE, "info decision;continue");
+    assert_contains(box->err, "script:2: decision 0");
+}
+
 static void conditions_and_notes_work_on_a_log(void **state)
 {
     struct sandbox *box = *state;
@@ -63,6 +97,9 @@ static void conditions_and_notes_work_on_a_log(void **state)
     assert_contains(box->out, "decision 5 of branch 0: look here");
     script(box, 2, "replay log", "advise yes");
     assert_contains(box->err, "no command");
+    script(box, 2, "replay log --policy 'expr:line > 9'", "p suggested;b if suggested;c");
+    assert_string_equal(box->out, "null\n");
+    assert_contains(box->err, "its call site is needed");
 }
 
 static void a_policy_can_be_stopped_where_it_disagrees(void **state)
@@ -83,6 +120,7 @@ static void the_first_error_ends_a_script(void **state)
     static const char *const cases[][2] = {
         {"stpe", "did you mean 'step'"},
         {"re", "ambiguous: reverse-step, reverse-continue"},
+        {"next", "did you mean 'step'"},
         {"info", "decision"},
         {"step x", "whole number"},
         {"continue 3", "usage: continue"},
@@ -151,6 +189,16 @@ static void a_trace_opens_without_its_compiler(void **state)
     assert_lacks(box->err, "running");
 }
 
+static void a_large_unclosed_trace_is_read_before_the_first_command(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, "debug --advisor evict --trace t -- clang-22 -O2 -c pressure.c",
+           "complete;goto 0;advise 4;complete;goto 0;advise 5;complete;goto 0;advise 6;step");
+    shell(box, 0, "head -c -8 t >cut; test $(stat -c %%s cut) -gt 4500000");
+    script(box, 0, "replay cut", "print advice");
+    assert_string_equal(box->out, "6\n");
+}
+
 static void the_compilers_status_is_passed_on(void **state)
 {
     struct sandbox *box = *state;
@@ -165,6 +213,11 @@ int main(void)
         sandbox_test(the_waiting_decision_is_named),
         sandbox_test(motion_is_the_same_live_and_replayed),
         sandbox_test(breakpoints_stop_both_ways),
+        sandbox_test(a_line_can_be_spelt_in_many_ways),
+        sandbox_test(a_watch_starts_afresh_at_advice),
+        sandbox_test(a_policy_sees_every_decision_however_fast_the_hand),
+        sandbox_test(a_failed_policy_stops_the_next_motion),
+        sandbox_test(a_large_unclosed_trace_is_read_before_the_first_command),
         sandbox_test(conditions_and_notes_work_on_a_log),
         sandbox_test(a_policy_can_be_stopped_where_it_disagrees),
         sandbox_test(the_first_error_ends_a_script),

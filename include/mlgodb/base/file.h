@@ -18,6 +18,8 @@ bool file_copy(const char *from, const char *to, struct error *error);
 void file_close(int *descriptor);
 
 bool file_exists(const char *path);
+/* Whether both paths lead to one file that exists. */
+bool file_is_same(const char *left, const char *right);
 bool folder_exists(const char *path);
 /* Makes the folder and its missing parents. */
 bool folder_make(const char *path, unsigned mode, struct error *error);

@@ -17,6 +17,7 @@ struct breakpoint {
     char *function; /* a glob for the caller, callee or context; or NULL */
     char *file;     /* with `line`; or NULL */
     int64_t line;
+    int64_t column;                /* 0 for any */
     struct expression *expression; /* the condition, or what is watched; or NULL */
     char *watched;                 /* a watch's last value, or NULL */
     int64_t hits;

@@ -67,6 +67,8 @@ void session_free(struct session *session);
 struct session_status session_status(struct session *session);
 /* Whether the last request is still being carried out. */
 bool session_is_busy(const struct session *session);
+/* Whether the file is still being read, so that more decisions may appear. */
+bool session_is_indexing(const struct session *session);
 bool session_is_interactive(const struct session *session);
 struct loop *session_loop(const struct session *session);
 struct timeline *session_timeline(const struct session *session);
@@ -117,7 +119,8 @@ bool session_has_consent(const struct session *session);
 bool session_switch_branch(struct session *session, int64_t number, struct error *error);
 /* A branch's size, or for one that is not finished the size last projected for it; or -1. */
 int64_t session_branch_size(const struct session *session, int number, bool *projected);
-/* Finishes the compile as suggested and copies its output; NULL means the command's own path. */
+/* Finishes the compile as suggested, and copies its main output to a file, or all its outputs to a
+ * folder or, for NULL, to where the command puts them. */
 bool session_write(struct session *session, const char *path, struct error *error);
 bool session_note(struct session *session, const char *text, struct error *error);
 /* Takes "[ADVISOR=]SPEC". On failure the policies are as they were. */
