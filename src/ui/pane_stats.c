@@ -81,15 +81,17 @@ static void compose(struct pane *pane)
            survey->spreads[pane->more_rows].summary.spec)
         pane->more_rows++;
     if (!pane->more_rows) {
-        pane_explain(pane, pane->ui->scanning ? "Reading…" : "No decision has been answered.");
+        pane_explain(pane, pane->ui->scanning ? "Reading…"
+                           : survey->filter   ? "No answered decision passes the filter."
+                                              : "No decision has been answered.");
         return;
     }
     int percent = scan_percent(&survey->scan);
     if (percent >= 0)
         line_printf(&pane->legend, STYLE_CYAN, " %d%% ", percent);
     else
-        line_printf(&pane->legend, STYLE_DIM, " over %s decisions ",
-                    figure_count(survey->scan.next).text);
+        line_printf(&pane->legend, STYLE_DIM, " over %s %sdecisions ",
+                    figure_count(survey->counted).text, survey->filter ? "filtered " : "");
     table->columns = clamp_cells((pane->width - LEAST_NAME - HISTOGRAM - 1) / CELL, 0, COLUMNS);
     int rest = pane->width - table->columns * CELL - 1;
     table->name_width = clamp_cells(rest - HISTOGRAM, 1, LONGEST_NAME);

@@ -36,6 +36,11 @@ static bool scan_is_stale(struct scan *scan, struct timeline *timeline,
             !is_incomplete(&scan->decision));
 }
 
+static bool is_same_filter(const char *text, const struct expression *filter)
+{
+    return text && filter ? strcmp(text, expression_text(filter)) == 0 : !text && !filter;
+}
+
 static void scan_restart(struct scan *scan, const struct timeline *timeline)
 {
     scan->timeline = timeline;
@@ -74,6 +79,7 @@ void survey_release(struct survey *survey)
     decision_release(&survey->scan.decision);
     if (survey->stats)
         stats_free(survey->stats);
+    free(survey->filter);
     free(survey->stretches);
     free(survey->spreads);
     *survey = (struct survey){0};
@@ -103,16 +109,31 @@ static struct stretch *place(struct survey *survey, const struct decision *decis
     return last;
 }
 
-static bool take_rows(struct survey *survey, struct timeline *timeline,
+static void count_row(struct survey *survey, struct session *session)
+{
+    struct decision *decision = &survey->scan.decision;
+    struct expression *filter = session_filter(session);
+    bool holds = !filter;
+    /* Only the session's own row has the suggestion, which a filter may read. */
+    if (filter && !(session_row(session, decision->index, decision, NULL) &&
+                    expression_test(filter, decision, &holds, NULL)))
+        return;
+    if (holds)
+        stats_add(survey->stats, decision);
+    survey->counted += holds;
+}
+
+static bool take_rows(struct survey *survey, struct session *session,
                       const struct session_status *status, double deadline)
 {
+    struct timeline *timeline = session_timeline(session);
     struct scan *scan = &survey->scan;
     for (scan->end = answered_rows(timeline); scan->next < scan->end;) {
         if (timeline_get(timeline, scan->next, &scan->decision, NULL)) {
             if (!scan_accept(scan, timeline, status))
                 return false;
             place(survey, &scan->decision)->overrides += decision_is_override(&scan->decision);
-            stats_add(survey->stats, &scan->decision);
+            count_row(survey, session);
         }
         scan->next++;
         if (scan_is_overdue(scan, deadline))
@@ -151,7 +172,12 @@ bool survey_update(struct survey *survey, struct session *session)
 {
     struct timeline *timeline = session_timeline(session);
     struct session_status status = session_status(session);
-    if (!survey->stats || scan_is_stale(&survey->scan, timeline, &status)) {
+    const struct expression *filter = session_filter(session);
+    if (!survey->stats || !is_same_filter(survey->filter, filter) ||
+        scan_is_stale(&survey->scan, timeline, &status)) {
+        free(survey->filter);
+        survey->filter = filter ? string_copy(expression_text(filter)) : NULL;
+        survey->counted = 0;
         if (survey->stats)
             stats_free(survey->stats);
         survey->stats = stats_new();
@@ -165,7 +191,7 @@ bool survey_update(struct survey *survey, struct session *session)
         return true;
     }
     /* While decisions keep coming the spreads would never catch up, and only slow the compile. */
-    return take_rows(survey, timeline, &status, deadline) ||
+    return take_rows(survey, session, &status, deadline) ||
            (refresh_spreads(survey, deadline) && status.state != SESSION_WORKING);
 }
 
@@ -228,7 +254,7 @@ bool sieve_update(struct sieve *sieve, struct session *session)
     struct timeline *timeline = session_timeline(session);
     struct session_status status = session_status(session);
     struct scan *scan = &sieve->scan;
-    if (!filter || !sieve->filter || strcmp(sieve->filter, expression_text(filter)) != 0 ||
+    if (!filter || !is_same_filter(sieve->filter, filter) ||
         scan_is_stale(scan, timeline, &status)) {
         sieve_release(sieve);
         if (!filter)

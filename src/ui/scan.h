@@ -42,7 +42,9 @@ struct spread {
 /* Zero-initialise these two; they own what they point to. */
 struct survey {
     struct scan scan;
-    struct stats *stats;    /* of the answered decisions */
+    struct stats *stats; /* of the answered decisions that pass the filter */
+    char *filter;        /* NULL while there is none */
+    int64_t counted;
     struct spread *spreads; /* numbered as the stats number their features */
     size_t spread_count;
     size_t turn; /* the spread to refresh next */

@@ -3,6 +3,7 @@
 #include <regex.h>
 
 #include "../../src/ui/line.h"
+#include "mlgodb/trace/timeline.h"
 #include "support/log_script.h"
 
 #define HEADER "-- clang-22 -Oz -c header.c"
@@ -214,6 +215,22 @@ static void any_log_opens_with_its_tensors_and_statistics(void **state)
     shows(box, "over 3 decisions");
     shows(box, "│ratio +0?\\.5 +0?\\.5 +0?\\.5 +0?\\.5 +0% +2 +1 ");
     shows(box, "│choice +0 +1 +1 +2 +33% +0 +3 ");
+    drive(box, "replay a.log", "key s\nfilter choice > 0");
+    shows(box, "over 2 filtered decisions");
+    shows(box, "│choice +1 +[12] +1.5 +2 +0% +0 +2 ");
+}
+
+/* No release miscounts blocks in a way that mlgodb cannot correct, so the trace is made to. */
+static void a_count_that_the_ir_contradicts_is_flagged(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run --trace t -- clang-19 -Oz -c reader.c");
+    struct timeline *trace = timeline_open("t", NULL);
+    assert_true(trace && timeline_make_writable(trace, NULL));
+    assert_true(timeline_set_block_count(trace, 0, 99, NULL) && timeline_close(trace, NULL));
+    drive(box, "replay t", "info ir\nkey i");
+    shows(box, "^callee_basic_block_count: 99; counted in the IR: 4 \\(MISMATCH\\)");
+    shows(box, "│callee_basic_block_count 99, counted in the IR 4 .*MISMATCH");
 }
 
 static void an_eviction_table_can_have_any_width(void **state)
@@ -330,6 +347,7 @@ int main(void)
         sandbox_test(what_is_missing_or_overwritten_is_said),
         sandbox_test(a_compile_without_decisions_says_why),
         sandbox_test(any_log_opens_with_its_tensors_and_statistics),
+        sandbox_test(a_count_that_the_ir_contradicts_is_flagged),
         sandbox_test(an_eviction_table_can_have_any_width),
         sandbox_test(the_size_cap_is_reported),
         sandbox_test(help_follows_the_key_map_and_the_commands),
