@@ -20,7 +20,8 @@ static int debug_timeline(const struct arguments *arguments, struct timeline *ti
     /* The recorded policy is never taken up: an exec: policy would run a program. */
     struct policies *policies = cli_policies(arguments, loop, advisors_of(timeline), &error);
     int status = EXIT_FINE;
-    if (policies && policies_prepare(policies, timeline, &error))
+    if (policies &&
+        (!arguments_have(arguments, "policy") || policies_prepare(policies, timeline, &error)))
         status = debugger_run(
             arguments,
             (struct session_options){.loop = loop, .timeline = timeline, .policies = policies},

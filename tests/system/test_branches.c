@@ -76,7 +76,8 @@ static void a_repeat_does_not_double_the_compilers_output(void **state)
     struct sandbox *box = *state;
     shell(box, 0, "echo '#warning beware' >>reader.c; mlgodb run --trace t -- " COMPILE);
     script(box, 0, "replay t", "write");
-    shell(box, 0, "test $(grep -ac 'warning: beware' t) = 1");
+    shell(box, 0, "grep -ao beware t");
+    assert_string_equal(box->out, "beware\nbeware\n"); /* the message, and its source line */
 }
 
 static void branch_sizes_follow_the_policy(void **state)

@@ -66,7 +66,7 @@ static void the_demo_runs_without_a_terminal(void **state)
     assert_contains(box->out, "reward: 0.000000");
     assert_contains(box->out, "checkpoints parked: ");
     shell(box, 0, "mlgodb replay --batch --ex 'screenshot -'");
-    assert_contains(box->out, "too short");
+    assert_contains(box->out, "static int get8(struct reader *in)");
 }
 
 static void bash_completes_subcommands_and_options(void **state)

@@ -102,6 +102,12 @@ static void conditions_and_notes_work_on_a_log(void **state)
     assert_contains(box->err, "its call site is needed");
 }
 
+static void a_log_without_features_opens(void **state)
+{
+    write_text("log", "{\"features\":[]}\n");
+    script(*state, 0, "replay log", "info notes");
+}
+
 static void a_policy_can_be_stopped_where_it_disagrees(void **state)
 {
     static const char *const ways[] = {"debug --policy never -- " COMPILE,
@@ -219,6 +225,7 @@ int main(void)
         sandbox_test(a_failed_policy_stops_the_next_motion),
         sandbox_test(a_large_unclosed_trace_is_read_before_the_first_command),
         sandbox_test(conditions_and_notes_work_on_a_log),
+        sandbox_test(a_log_without_features_opens),
         sandbox_test(a_policy_can_be_stopped_where_it_disagrees),
         sandbox_test(the_first_error_ends_a_script),
         sandbox_test(illegal_advice_by_hand_is_refused),
