@@ -67,8 +67,9 @@ static void print_json(const struct summary *summary)
     for (size_t i = 0; i < summary->contexts.count; i++) {
         const struct tally *tally = &summary->tallies[i];
         json_array_append_new(contexts,
-                              json_pack("{ss sI so?}", "context", summary->contexts.items[i].text,
-                                        "decisions", (json_int_t)tally->decisions, "score",
+                              json_pack("{so sI so?}", "context",
+                                        cli_string(summary->contexts.items[i].text), "decisions",
+                                        (json_int_t)tally->decisions, "score",
                                         tally->has_score ? json_real(tally->score) : NULL));
     }
     cli_print_json(

@@ -97,6 +97,7 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         .channel = string_copy(arguments_text(arguments, "channel")),
         .score = string_copy(arguments_text(arguments, "score")),
         .size_cap = arguments_switch(arguments, "size-cap", keep_size_cap),
+        .timeout = arguments_number(arguments, "timeout", 0),
     };
     strings_add_all(&recording->command, &arguments->command);
     arguments_all(arguments, "policy", &recording->policies);

@@ -31,15 +31,6 @@ static bool can_checkpoint(const struct tool *tool)
     return tool->channels && tool->kind != TOOL_LLD && !tool_refuse_forking(tool);
 }
 
-static json_t *safe_string(const char *text)
-{
-    struct buffer safe = {0};
-    text_append_safe(&safe, text);
-    json_t *string = json_string(buffer_text(&safe));
-    buffer_release(&safe);
-    return string;
-}
-
 static void print_json(const struct findings *findings)
 {
     json_t *list = json_array();
@@ -52,8 +43,8 @@ static void print_json(const struct findings *findings)
         json_t *faults =
             tool->default_misplaced ? json_pack("[s]", MISPLACED_DEFAULT) : json_array();
         json_array_append_new(
-            list, json_pack("{so ss so so so so sb sb}", "path", safe_string(tool->path), "kind",
-                            tool_kind_name(tool->kind), "version", safe_string(tool->version),
+            list, json_pack("{so ss so so so so sb sb}", "path", cli_string(tool->path), "kind",
+                            tool_kind_name(tool->kind), "version", cli_string(tool->version),
                             "llvm", tool->major ? json_integer(tool->major) : json_null(),
                             "channels", channels, "faults", faults, "checkpoints",
                             can_checkpoint(tool), "probed", tool->probed));

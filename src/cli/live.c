@@ -23,13 +23,8 @@ int live_open(struct live *live, const struct arguments *arguments, struct recor
     live->policies = cli_policies(arguments, live->loop, advisors, &error);
     if (!live->policies)
         return cli_fail(EXIT_TROUBLE, &error);
-    if (!arguments_have(arguments, "size-cap") && policies_keep_size_cap(live->policies)) {
-        recording->size_cap = true;
-        plan_free(live->plan);
-        live->plan = plan_new(recording, false, &error);
-        if (!live->plan)
-            return cli_fail(EXIT_OWN_FAILURE, &error);
-    }
+    if (!arguments_have(arguments, "size-cap") && policies_keep_size_cap(live->policies))
+        plan_keep_size_cap(live->plan);
     live->timeline = cli_create_trace(arguments, plan_recording(live->plan), &error);
     return live->timeline ? EXIT_FINE : cli_fail(EXIT_OWN_FAILURE, &error);
 }

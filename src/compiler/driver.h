@@ -3,6 +3,7 @@
 #define MLGODB_COMPILER_DRIVER_H
 
 #include "job.h"
+#include "mlgodb/base/capture.h"
 #include "mlgodb/compiler/invocation.h"
 #include "mlgodb/compiler/tool.h"
 
@@ -46,8 +47,8 @@ struct driver {
     void (*collect_inputs)(struct plan *plan, char *list);
 };
 
-extern const struct driver driver_channel, driver_clang, driver_link, driver_llc, driver_opt,
-    driver_rustc;
+extern const struct driver driver_channel, driver_clang, driver_link, driver_llc, driver_opaque,
+    driver_opt, driver_rustc;
 
 /* The scratch file in which a run lists the files that it includes. */
 #define INCLUDED_FILES "included-files"
@@ -62,12 +63,21 @@ bool plan_advises(const struct plan *plan, enum advisor_kind kind);
 bool plan_mentions(const struct plan *plan, const char *text);
 bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
                        struct error *error);
+/* Adds the compiler or one of its jobs' programs, behind the launcher that side runs use. */
+void plan_add_program(const struct plan *plan, const char *program, struct strings *command);
+/* Runs such a program to its end. It fails only if the program could not start. */
+bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
+              struct error *error);
+/* Hands the command to driver_opaque, because the compiler does not answer that option. */
+void plan_make_opaque(struct plan *plan, const char *option);
 
 /* Works out the facts that follow from the tool and the jobs, or refuses the command. */
 bool plan_conclude(struct plan *plan, struct error *error);
 
-/* Starts a step with its launcher. The pointer lasts until the next one starts. */
-struct strings *layout_add_step(struct layout *layout);
+/* Starts a step with its launcher and program. The pointer lasts until the next one starts. */
+struct strings *layout_add_step(struct layout *layout, const char *program);
+/* Starts the real run's step: the user's command, with the options before any "--". */
+void layout_add_command(struct layout *layout, const struct strings *options);
 /* A scratch file as the compiler must spell it. The caller frees it. */
 char *layout_path(const struct layout *layout, const char *name);
 /* Names the file for a job's remarks, and returns it as layout_path does. */

@@ -9,11 +9,10 @@ static bool understand(struct plan *plan, struct error *error)
     (void)error;
     plan_refuse_side_runs(plan, "with --channel, mlgodb does not control the compiler's flags");
     plan->facts.no_sites = plan->facts.no_side_runs;
-    plan->facts.reads_stdin = plan->command.count > 0;
+    plan->facts.may_read_stdin = true;
 
     /* Any program may speak on a channel, so one that is not known is no error. */
     if (plan_mentions(plan, "-inliner-interactive-include-default") &&
-        tool_name_is_known(plan->command.items[0]) &&
         plan_examine_tool(plan, plan->command.items[0], &plan->tool, NULL))
         plan->facts.default_misplaced = plan->tool.default_misplaced;
 
@@ -33,7 +32,7 @@ static bool lay_out_real(struct layout *layout, struct error *error)
     layout->invocation->channels[ADVISOR_UNKNOWN] =
         path_join(plan->recording.folder, plan->recording.channel);
     if (plan->command.count)
-        strings_add_all(layout_add_step(layout), &plan->command);
+        layout_add_command(layout, &(struct strings){0});
     return true;
 }
 

@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "driver.h"
-#include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "probe.h"
 
 static bool is_cc1(const struct strings *words)
 {
@@ -89,6 +87,25 @@ static void read_complaint(struct plan *plan, const struct capture *answer)
         plan, plan_text(plan, "clang rejects the command: %.*s", (int)strcspn(found, "\n"), found));
 }
 
+/* The driver begins every dry run with its version. */
+static bool is_dry_run(const struct capture *answer)
+{
+    return !answer->timed_out && strstr(buffer_text(&answer->err), "\nThread model: ");
+}
+
+/* A program that only imitates clang would take -### for a compile, and write the user's files. */
+static bool knows_dry_runs(const struct plan *plan)
+{
+    struct strings command = {0};
+    struct capture answer = {0};
+    strings_add(&command, plan->command.items[0]);
+    strings_add(&command, "-###");
+    bool knows = plan_ask(plan, &command, &answer, NULL) && is_dry_run(&answer);
+    capture_release(&answer);
+    strings_release(&command);
+    return knows;
+}
+
 static bool ask_for_jobs(struct plan *plan, struct error *error)
 {
     /* The driver itself writes or deletes these files, even in a dry run. */
@@ -104,22 +121,21 @@ static bool ask_for_jobs(struct plan *plan, struct error *error)
         if (option.effect == EFFECT_DROPPED)
             words = &plan->words;
     struct strings command = {0};
-    strings_add_all(&command, &plan->side_launcher);
     strings_add(&command, words->items[0]);
     strings_add(&command, "-###");
     for (struct option option = {0}; option_next(rules, words, &option);)
         if (option.effect != EFFECT_DROPPED)
             strings_add(&command, words->items[option.first]);
     struct capture answer = {0};
-    struct child_options options = {
-        .command = &command, .folder = plan->recording.folder, .environment = &plan->environment};
-    bool ran = capture_run(&answer, &options, PROBE_SECONDS, error);
+    bool ran = plan_ask(plan, &command, &answer, error);
     if (ran) {
         jobs_release(plan);
         plan->jobs_are_guessed = false;
         read_complaint(plan, &answer);
         read_jobs(plan, buffer_text(&answer.err));
     }
+    if (ran && !plan->tool.direct && !plan->job_count && !is_dry_run(&answer))
+        plan_make_opaque(plan, answer.timed_out ? "-### (it timed out)" : "-###");
     capture_release(&answer);
     strings_release(&command);
     return ran;
@@ -137,10 +153,9 @@ static bool understand(struct plan *plan, struct error *error)
             is_overridden = true;
     if (plan->tool.direct && !plan->tool.configured && !is_overridden && job_guess_cc1(plan))
         return true;
-    if (!ask_for_jobs(plan, error))
-        return false;
-    if (!plan->job_count && !plan->tool.direct && job_guess_cc1(plan))
-        plan_refuse_side_runs(plan, "the compiler does not list its jobs under -###");
+    if (plan->tool.direct || plan->tool.probed || knows_dry_runs(plan))
+        return ask_for_jobs(plan, error);
+    plan_make_opaque(plan, "-###");
     return true;
 }
 
@@ -182,18 +197,13 @@ static void add_linker_options(const struct layout *layout, struct strings *step
 
 static bool lay_out_real(struct layout *layout, struct error *error)
 {
-    const struct strings *command = &layout->plan->command;
     if (is_cc1(&layout->plan->words))
         return layout_real_job(layout, error);
-    struct strings *step = layout_add_step(layout);
-    size_t next = 0;
-    /* Every word after "--" is an input. */
-    while (next < command->count && strcmp(command->items[next], "--") != 0)
-        strings_add(step, command->items[next++]);
-    add_cc1_options(layout, step);
-    add_linker_options(layout, step);
-    while (next < command->count)
-        strings_add(step, command->items[next++]);
+    struct strings options = {0};
+    add_cc1_options(layout, &options);
+    add_linker_options(layout, &options);
+    layout_add_command(layout, &options);
+    strings_release(&options);
     layout_add_real_outputs(layout);
     return true;
 }

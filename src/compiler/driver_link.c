@@ -1,10 +1,10 @@
 /* A linker's job, and ld.lld as a command of its own. lld compiles the bitcode among its inputs. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "driver.h"
+#include "elf_file.h"
 #include "mlgodb/base/file.h"
 
 static const struct option_rule linker_rules[] = {
@@ -68,15 +68,16 @@ static const struct option_rule linker_rules[] = {
     {"h", FORM_VALUE, EFFECT_NONE},
     {"L", FORM_JOINED, EFFECT_NONE},
     {"l", FORM_JOINED, EFFECT_NONE},
+    {"omagic", FORM_FLAG, EFFECT_NONE},
+    {"orphan-handling", FORM_VALUE, EFFECT_NONE},
+    {"o", FORM_JOINED, EFFECT_OUTPUT},
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
 
 static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
 {
-    for (size_t i = 0; i < layout->llvm.count; i++) {
-        strings_add(words, "-mllvm");
-        strings_add(words, layout->llvm.items[i]);
-    }
+    for (size_t i = 0; i < layout->llvm.count; i++)
+        tool_add_option(TOOL_LLD, layout->llvm.items[i], words);
     strings_add(words, "--thinlto-jobs=1");
     strings_add(words, "--thinlto-cache-dir=");
     if (job_find(job, "lto-partitions", NULL))
@@ -107,45 +108,82 @@ struct job *job_add_linker(struct plan *plan, const struct strings *words)
     return job;
 }
 
-static bool is_bitcode(const char *folder, const char *name)
+static bool starts_with_bitcode(int descriptor, off_t offset)
+{
+    char magic[4];
+    return pread(descriptor, magic, sizeof magic, offset) == sizeof magic &&
+           memcmp(magic, "BC\xc0\xde", sizeof magic) == 0;
+}
+
+static bool has_bitcode_member(const struct elf_file *archive)
+{
+    bool found = false;
+    Elf_Cmd command = ELF_C_READ;
+    for (Elf *member; !found && (member = elf_begin(archive->descriptor, command, archive->elf));) {
+        found = starts_with_bitcode(archive->descriptor, elf_getbase(member));
+        command = elf_next(member);
+        elf_end(member);
+    }
+    return found;
+}
+
+static bool holds_bitcode(const char *folder, const char *name)
 {
     char *path = path_join(folder, name);
-    char magic[4] = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool matches = descriptor >= 0 && pread(descriptor, magic, sizeof magic, 0) == sizeof magic &&
-                   memcmp(magic, "BC\xc0\xde", sizeof magic) == 0;
-    file_close(&descriptor);
+    struct elf_file file;
+    bool holds = elf_file_open(&file, path) &&
+                 (elf_kind(file.elf) == ELF_K_AR ? has_bitcode_member(&file)
+                                                 : starts_with_bitcode(file.descriptor, 0));
+    elf_file_close(&file);
     free(path);
-    return matches;
+    return holds;
+}
+
+/* The archive that -lLIBRARY stands for, or NULL: a shared library gives the optimiser nothing to
+ * work on. The caller frees it. */
+static char *find_archive(const struct plan *plan, const struct job *job, const char *library)
+{
+    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);) {
+        if (!option_is(&option, "L") || !option.value)
+            continue;
+        char *shared = string_format("%s/lib%s.so", option.value, library);
+        bool is_shared = job_is_file(plan, shared) && !job_find(job, "static", NULL);
+        free(shared);
+        if (is_shared)
+            return NULL;
+        char *archive = library[0] == ':' ? path_join(option.value, library + 1)
+                                          : string_format("%s/lib%s.a", option.value, library);
+        if (job_is_file(plan, archive))
+            return archive;
+        free(archive);
+    }
+    return NULL;
+}
+
+static void list_archives(const struct plan *plan, const struct job *job, struct strings *archives)
+{
+    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);) {
+        char *archive =
+            option_is(&option, "l") && option.value ? find_archive(plan, job, option.value) : NULL;
+        if (archive && !strings_contain(archives, archive))
+            strings_add(archives, archive);
+        free(archive);
+    }
 }
 
 bool job_links_bitcode(const struct plan *plan, const struct job *job)
 {
     for (struct option option = {0}; option_next(linker_rules, &job->words, &option);)
         if (option.name ? option_is(&option, "plugin-opt")
-                        : is_bitcode(plan->recording.folder, option.value))
+                        : holds_bitcode(plan->recording.folder, option.value))
             return true;
-    return false;
-}
-
-/* Only archives are followed: a shared library gives the optimiser nothing to work on. */
-static void collect_archive(struct plan *plan, const struct job *job, const char *library)
-{
+    struct strings archives = {0};
     bool found = false;
-    for (struct option option = {0}; !found && option_next(linker_rules, &job->words, &option);) {
-        if (!option_is(&option, "L") || !option.value)
-            continue;
-        char *archive = library[0] == ':' ? path_join(option.value, library + 1)
-                                          : string_format("%s/lib%s.a", option.value, library);
-        char *shared = string_format("%s/lib%s.so", option.value, library);
-        found = job_is_file(plan, shared) && !job_find(job, "static", NULL);
-        if (!found && job_is_file(plan, archive)) {
-            inputs_add_file(&plan->inputs, plan->recording.folder, archive);
-            found = true;
-        }
-        free(shared);
-        free(archive);
-    }
+    list_archives(plan, job, &archives);
+    for (size_t i = 0; !found && i < archives.count; i++)
+        found = holds_bitcode(plan->recording.folder, archives.items[i]);
+    strings_release(&archives);
+    return found;
 }
 
 void job_optimises_at_link(struct plan *plan, struct job *job)
@@ -164,9 +202,11 @@ void job_optimises_at_link(struct plan *plan, struct job *job)
         strings_add(&plan->facts.notes, "made code generation serial (--lto-partitions=1)");
     if (job_find(job, "thinlto-cache-dir", NULL))
         strings_add(&plan->facts.notes, "turned the ThinLTO cache off, since it skips compiles");
-    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);)
-        if (option_is(&option, "l") && option.value)
-            collect_archive(plan, job, option.value);
+    struct strings archives = {0};
+    list_archives(plan, job, &archives);
+    for (size_t i = 0; i < archives.count; i++)
+        inputs_add_file(&plan->inputs, plan->recording.folder, archives.items[i]);
+    strings_release(&archives);
 }
 
 static bool understand(struct plan *plan, struct error *error)
@@ -177,7 +217,7 @@ static bool understand(struct plan *plan, struct error *error)
         return true;
     if (!job->output)
         job->output = "a.out";
-    /* An archive may hold bitcode too, and the options are harmless if none does. */
+    /* A thin archive may hold bitcode too, and the options are harmless if none does. */
     job_optimises_at_link(plan, job);
     return true;
 }

@@ -4,10 +4,8 @@
 #include <sys/stat.h>
 
 #include "driver.h"
-#include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "probe.h"
 
 static const struct option_rule rules[] = {
     {"out-dir", FORM_VALUE, EFFECT_DROPPED}, {"o", FORM_JOINED, EFFECT_OUTPUT},
@@ -85,13 +83,10 @@ static const char *linked_name(struct plan *plan)
 {
     struct strings command = {0};
     struct capture answer = {0};
-    strings_add_all(&command, &plan->side_launcher);
     strings_add_all(&command, &plan->command);
     strings_add(&command, "--print=file-names");
-    struct child_options options = {
-        .command = &command, .folder = plan->recording.folder, .environment = &plan->environment};
     const char *name = NULL;
-    if (capture_run(&answer, &options, PROBE_SECONDS, NULL) && answer.out.length)
+    if (plan_ask(plan, &command, &answer, NULL) && answer.out.length)
         name = plan_text(plan, "%.*s", (int)strcspn(answer.out.data, "\n"), answer.out.data);
     capture_release(&answer);
     strings_release(&command);
@@ -218,7 +213,7 @@ static bool add_options(struct layout *layout, struct strings *step, struct erro
                         "rustc cannot pass on an LLVM option that holds a space, as in "
                         "'%s'; set TMPDIR to a plainer path",
                         layout->llvm.items[i]);
-        strings_add_format(step, "-Cllvm-args=%s", layout->llvm.items[i]);
+        tool_add_option(TOOL_RUSTC, layout->llvm.items[i], step);
     }
     strings_add(step, "-Ccodegen-units=1");
     if (layout->remark_passes)
@@ -239,8 +234,7 @@ static struct strings *start_step(struct layout *layout)
 {
     const struct strings *words = &layout->plan->jobs[0].words;
     bool side = layout->request->role != ROLE_REAL;
-    struct strings *step = layout_add_step(layout);
-    strings_add(step, words->items[0]);
+    struct strings *step = layout_add_step(layout, words->items[0]);
     for (struct option option = {0}; option_next(rules, words, &option);) {
         if (setting_of(&option, "incremental") ||
             (side && (option.effect == EFFECT_OUTPUT || option.effect == EFFECT_DROPPED)))

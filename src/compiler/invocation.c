@@ -6,6 +6,7 @@
 #include "driver.h"
 #include "mlgodb/base/file.h"
 #include "object.h"
+#include "probe.h"
 
 enum {
     LARGEST_FILE_LIST = 256 << 20
@@ -46,7 +47,7 @@ static void choose_remarks(struct layout *layout)
         taken = taken || (!job->idle && job->has_own_remarks);
         per_module = per_module || (!job->idle && job->remarks_per_module);
     }
-    if (request->role == ROLE_REAL && (changing || taken))
+    if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)))
         return;
     bool sites = request->sites && request->role != ROLE_BASELINE && !plan->facts.no_sites;
     bool spills = request->spills && (sites || !changing) &&
@@ -76,8 +77,7 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         if (request->llvm)
             strings_add_all(&layout.llvm, request->llvm);
         choose_remarks(&layout);
-        /* A cache would answer without compiling, or run the preprocessor with our options. */
-        strings_add(&invocation->environment, "CCACHE_DISABLE=1");
+        strings_add(&invocation->environment, CACHE_OFF);
     }
     if (!real)
         strings_add(&invocation->environment, "LLD_REPRODUCE");

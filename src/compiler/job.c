@@ -39,16 +39,22 @@ static void check_operand(struct plan *plan, const char *operand)
     free(path);
 }
 
-static bool may_write(const struct option *option)
+/* A plugin's argument is the next word. A bare path there may as well be an output as an input. */
+static bool plugin_may_write(const struct job *job, const struct option *option)
 {
-    if (option->effect == EFFECT_LLVM && option->value) {
-        const char *name = option->value + strspn(option->value, "-");
-        bool reads = text_starts_with(name, "ml-inliner-ir2vec-vocab-file");
-        bool is_harmless = text_starts_with(name, "crash-diagnostics-dir");
-        return !reads && !is_harmless && option_may_write(name);
-    }
-    return option->effect == EFFECT_REFUSED ||
-           (option->effect == EFFECT_UNKNOWN && option->name && option_may_write(option->name));
+    const char *argument = job->words.items[option->first + 1];
+    return argument && (option_may_write(argument) || strstr(argument, "dump") ||
+                        (!strchr(argument, '=') && strpbrk(argument, "./")));
+}
+
+static bool may_write(const struct job *job, const struct option *option)
+{
+    if (option->effect == EFFECT_LLVM && option->value)
+        return option_may_write(option->value);
+    if (option->effect != EFFECT_UNKNOWN || !option->name)
+        return option->effect == EFFECT_REFUSED;
+    return text_starts_with(option->name, "plugin-arg-") ? plugin_may_write(job, option)
+                                                         : option_may_write(option->name);
 }
 
 static void read_option(struct plan *plan, struct job *job, const struct option *option)
@@ -62,7 +68,7 @@ static void read_option(struct plan *plan, struct job *job, const struct option 
         job->companion = plan_text(plan, "%s", option->value);
     if (option->effect == EFFECT_REMARKS)
         job->has_own_remarks = true;
-    if (may_write(option))
+    if (may_write(job, option))
         job_writes_unknown_files(
             plan, option->effect == EFFECT_LLVM ? option->value : job->words.items[option->first]);
 }

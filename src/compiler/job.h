@@ -57,6 +57,8 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words);
 struct job *job_add_linker(struct plan *plan, const struct strings *words);
 /* Adds the job of a clang command that is plain enough to understand without `-###`. */
 bool job_guess_cc1(struct plan *plan);
+/* Whether the command names an output with -o, and has only options that write nothing else. */
+bool job_names_only_output(const struct plan *plan);
 /* Marks a linker's job as one in which lld compiles bitcode. */
 void job_optimises_at_link(struct plan *plan, struct job *job);
 bool job_links_bitcode(const struct plan *plan, const struct job *job);

@@ -51,13 +51,13 @@ static const struct option_rule cc1_rules[] = {
     {"fcoverage-compilation-dir", FORM_VALUE, EFFECT_NONE},
     {"fdebug-compilation-dir", FORM_VALUE, EFFECT_NONE},
     {"ffile-compilation-dir", FORM_VALUE, EFFECT_NONE},
-    {"fno-temp-file", FORM_FLAG, EFFECT_NONE},
     {"fprofile-instrument-path", FORM_FLAG, EFFECT_NONE},
     {"main-file-name", FORM_VALUE, EFFECT_NONE},
     {"object-file-name", FORM_VALUE, EFFECT_NONE},
     {"record-command-line", FORM_VALUE, EFFECT_NONE},
     {"resource-dir", FORM_VALUE, EFFECT_NONE},
     {"split-dwarf-file", FORM_VALUE, EFFECT_NONE},
+    {"target-feature", FORM_VALUE, EFFECT_NONE},
     {"triple", FORM_VALUE, EFFECT_NONE},
     {"working-directory", FORM_VALUE, EFFECT_NONE},
     {"x", FORM_VALUE, EFFECT_NONE},
@@ -71,6 +71,7 @@ static const struct option_rule cc1_rules[] = {
     {"include-pch", FORM_VALUE, EFFECT_INPUT},
     {"ivfsoverlay", FORM_VALUE, EFFECT_INPUT},
     {"mlink-bitcode-file", FORM_VALUE, EFFECT_INPUT},
+    {"plugin-arg-unsafe-buffers", FORM_VALUE, EFFECT_INPUT},
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
 
@@ -103,10 +104,8 @@ static void add_remarks(const struct layout *layout, const struct job *job, stru
 static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
 {
     bool side = layout->request->role != ROLE_REAL;
-    for (size_t i = 0; i < layout->llvm.count; i++) {
-        strings_add(words, "-mllvm");
-        strings_add(words, layout->llvm.items[i]);
-    }
+    for (size_t i = 0; i < layout->llvm.count; i++)
+        tool_add_option(TOOL_CLANG, layout->llvm.items[i], words);
     add_remarks(layout, job, words);
     if (side)
         strings_add(words, "-fno-temp-file");

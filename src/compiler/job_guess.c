@@ -12,6 +12,7 @@ static const struct option_rule plain_rules[] = {
     {"MF", FORM_JOINED, EFFECT_NONE},
     {"MQ", FORM_JOINED, EFFECT_NONE},
     {"MT", FORM_JOINED, EFFECT_NONE},
+    {"Qunused-arguments", FORM_FLAG, EFFECT_NONE},
     {"U", FORM_JOINED, EFFECT_NONE},
     {"include", FORM_VALUE, EFFECT_NONE},
     {"iquote", FORM_JOINED, EFFECT_NONE},
@@ -54,6 +55,21 @@ static bool is_plain(const char *name)
     if (text_starts_with(name, "fno-"))
         return !text_starts_with(name, "fno-integrated");
     return is_listed(plain_flags, name);
+}
+
+bool job_names_only_output(const struct plan *plan)
+{
+    bool named = false;
+    for (struct option option = {0}; option_next(plain_rules, &plan->words, &option);) {
+        if (option.effect == EFFECT_OUTPUT && option.value)
+            named = true;
+        else if (!option.name ? !job_is_file(plan, option.value)
+                              : option.name[0] == 'M' ||
+                                    !(option.effect == EFFECT_NONE || is_plain(option.name) ||
+                                      is_listed(levels, option.name)))
+            return false;
+    }
+    return named;
 }
 
 bool job_guess_cc1(struct plan *plan)

@@ -5,16 +5,32 @@
 #include "driver.h"
 #include "mlgodb/base/file.h"
 
-struct strings *layout_add_step(struct layout *layout)
+struct strings *layout_add_step(struct layout *layout, const char *program)
 {
     struct invocation *invocation = layout->invocation;
     invocation->steps =
         memory_resize(invocation->steps, invocation->step_count + 1, sizeof *invocation->steps);
     struct strings *step = &invocation->steps[invocation->step_count++];
     *step = (struct strings){0};
-    strings_add_all(step, layout->request->role == ROLE_REAL ? &layout->plan->launcher
-                                                             : &layout->plan->side_launcher);
+    if (layout->request->role != ROLE_REAL) {
+        plan_add_program(layout->plan, program, step);
+        return step;
+    }
+    strings_add_all(step, &layout->plan->launcher);
+    strings_add(step, program);
     return step;
+}
+
+void layout_add_command(struct layout *layout, const struct strings *options)
+{
+    const struct strings *command = &layout->plan->command;
+    struct strings *step = layout_add_step(layout, command->items[0]);
+    size_t next = 1;
+    while (next < command->count && strcmp(command->items[next], "--") != 0)
+        strings_add(step, command->items[next++]);
+    strings_add_all(step, options);
+    while (next < command->count)
+        strings_add(step, command->items[next++]);
 }
 
 char *layout_path(const struct layout *layout, const char *name)
@@ -63,10 +79,11 @@ bool layout_real_job(struct layout *layout, struct error *error)
 {
     (void)error;
     const struct job *job = &layout->plan->jobs[0];
-    struct strings *step = layout_add_step(layout);
-    strings_add_all(step, &layout->plan->command);
+    struct strings options = {0};
     if (!job->idle)
-        job->dialect->add_options(layout, job, step);
+        job->dialect->add_options(layout, job, &options);
+    layout_add_command(layout, &options);
+    strings_release(&options);
     layout_add_real_outputs(layout);
     return true;
 }
@@ -140,9 +157,11 @@ bool layout_side_jobs(struct layout *layout, struct error *error)
     (void)error;
     const struct plan *plan = layout->plan;
     for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
-        struct strings *step = layout_add_step(layout);
-        strings_add(step, job->words.items[0]);
-        for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);)
+        struct strings *step = layout_add_step(layout, job->words.items[0]);
+        struct option option = {0};
+        bool more;
+        while ((more = option_next(job->dialect->rules, &job->words, &option)) &&
+               !option_is(&option, ""))
             add_side_option(layout, job, &option, step);
         if (job->output) {
             strings_add(step, "-o");
@@ -150,6 +169,9 @@ bool layout_side_jobs(struct layout *layout, struct error *error)
         }
         if (!job->idle)
             job->dialect->add_options(layout, job, step);
+        /* Every word after "--" is an input. */
+        for (size_t i = option.first; more && i < job->words.count; i++)
+            strings_add(step, job->words.items[i]);
         add_side_output(layout, job, job->output);
         add_side_output(layout, job, job->companion);
     }

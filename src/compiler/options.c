@@ -57,18 +57,40 @@ bool option_is(const struct option *option, const char *name)
            (option->name[length] == '\0' || option->name[length] == '=');
 }
 
+static bool holds_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
+/* The name is matched between a dash and an equals sign. */
 bool option_may_write(const char *name)
 {
-    static const char *const endings[] = {"-output", "-out",       "-file", "-filename",
-                                          "-dir",    "-directory", "-log"};
-    static const char *const parts[] = {"-dump-to", "-dump-path", "-output-", "-save-",
-                                        "-dot-",    "-cache-",    "-view-",   "-plugin-arg-"};
-    char *bare = string_format("-%.*s", (int)strcspn(name, "="), name);
-    bool writes = false;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        writes = writes || text_ends_with(bare, endings[i]);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        writes = writes || strstr(bare, parts[i]);
+    static const char *const writers[] = {
+        "-output=",    "-out=",       "-file=",       "-filename=",     "-dir=",
+        "-directory=", "-log=",       "-dump-to",     "-dump-path",     "-output-path",
+        "-cache-path", "-save-temps", "-save-stats",  "-dot-",          "-dot=",
+        "-view-",      "-output-dir", "-output-file", "-write-summary", NULL};
+    static const char *const harmless[] = {"-fno-",
+                                           "-no-",
+                                           "-disable-",
+                                           "-fallow-",
+                                           "-embed-",
+                                           "-mmap-",
+                                           "-remap-",
+                                           "-remapping-",
+                                           "-profile-file",
+                                           "-vocab-",
+                                           "-api-file",
+                                           "-hotpatch-",
+                                           "-rewrite-map-",
+                                           "-crash-diagnostics-",
+                                           "-compilation-dir",
+                                           NULL};
+    name += strspn(name, "-");
+    char *bare = string_format("-%.*s=", (int)strcspn(name, "="), name);
+    bool writes = holds_any(bare, writers) && !holds_any(bare, harmless);
     free(bare);
     return writes;
 }

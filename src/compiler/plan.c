@@ -7,6 +7,7 @@
 #include "driver.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "probe.h"
 
 /* No other variable is recorded, since the rest may hold secrets. */
 static const char *const recorded_variables[] = {
@@ -69,14 +70,43 @@ bool plan_mentions(const struct plan *plan, const char *text)
     return false;
 }
 
+static struct tool_place place_of(const struct plan *plan, const char *program)
+{
+    return (struct tool_place){.program = program,
+                               .folder = plan->recording.folder,
+                               .environment = &plan->environment,
+                               .launcher = &plan->side_launcher,
+                               .timeout = plan->recording.timeout};
+}
+
 bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
                        struct error *error)
 {
-    struct tool_place place = {.program = program,
-                               .folder = plan->recording.folder,
-                               .environment = &plan->environment,
-                               .launcher = &plan->side_launcher};
+    struct tool_place place = place_of(plan, program);
     return tool_examine(tool, &place, error);
+}
+
+void plan_add_program(const struct plan *plan, const char *program, struct strings *command)
+{
+    size_t count = plan->side_launcher.count;
+    if (strcmp(program, plan->command.items[0]) != 0)
+        count -= tool_count_interpreter_words(&plan->side_launcher);
+    for (size_t i = 0; i < count; i++)
+        strings_add(command, plan->side_launcher.items[i]);
+    strings_add(command, program);
+}
+
+bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
+              struct error *error)
+{
+    struct strings command = {0};
+    plan_add_program(plan, words->items[0], &command);
+    for (size_t i = 1; i < words->count; i++)
+        strings_add(&command, words->items[i]);
+    struct tool_place place = place_of(plan, words->items[0]);
+    bool ran = probe_ask(&plan->tool, &place, &command, answer, error);
+    strings_release(&command);
+    return ran;
 }
 
 static bool settle_folder(struct plan *plan, struct error *error)
@@ -118,41 +148,15 @@ static void settle_environment(struct plan *plan, bool replaying)
     plan->recording.environment = settled;
 }
 
-static bool is_compiler_cache(const char *program)
-{
-    static const char *const caches[] = {"ccache", "sccache", "distcc", "icecc", "buildcache"};
-    for (size_t i = 0; i < COUNT_OF(caches); i++)
-        if (strcmp(path_base(program), caches[i]) == 0)
-            return true;
-    return false;
-}
-
-/* Where the compiler stands in a command that may begin with a wrapper, such as "nice -n 5". */
-static size_t find_compiler(const struct plan *plan)
-{
-    const struct strings *command = &plan->recording.command;
-    for (size_t i = 0; i < command->count; i++) {
-        const char *word = command->items[i];
-        if (word[0] == '-' || !tool_name_is_known(word))
-            continue;
-        char *found = path_find_program(word, plan->recording.folder);
-        bool exists = found != NULL;
-        free(found);
-        if (exists || i == 0)
-            return i;
-    }
-    return command->count > 1 && is_compiler_cache(command->items[0]);
-}
-
 static void split_command(struct plan *plan)
 {
     const struct strings *command = &plan->recording.command;
-    size_t compiler = find_compiler(plan);
+    size_t compiler = tool_find_in_command(command, plan->recording.folder);
     strings_add_all(&plan->launcher, &plan->recording.launcher);
     for (size_t i = 0; i < command->count; i++)
         strings_add(i < compiler ? &plan->launcher : &plan->command, command->items[i]);
     for (size_t i = 0; i < plan->launcher.count; i++)
-        if (!is_compiler_cache(plan->launcher.items[i]))
+        if (!tool_is_cache(plan->launcher.items[i]))
             strings_add(&plan->side_launcher, plan->launcher.items[i]);
 }
 
@@ -164,6 +168,8 @@ static bool choose_driver(struct plan *plan, struct error *error)
         return FAIL(error, "there is no command: give one after --, or use --channel");
     else if (plan_examine_tool(plan, plan->command.items[0], &plan->tool, error))
         plan->driver = drivers[plan->tool.kind];
+    else if (plan->tool.mute)
+        plan->driver = &driver_opaque;
     else
         return false;
     plan->facts.driver = plan->driver->name;
@@ -208,6 +214,11 @@ void plan_free(struct plan *plan)
     strings_release(&plan->words);
     names_release(&plan->texts);
     free(plan);
+}
+
+void plan_keep_size_cap(struct plan *plan)
+{
+    plan->recording.size_cap = true;
 }
 
 const struct recording *plan_recording(const struct plan *plan)

@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "driver.h"
-#include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/wire/json.h"
-#include "probe.h"
 
 #define OVERLAY_NAME ".mlgodb-overlay.json"
 
@@ -113,7 +111,6 @@ static void add_dependencies(const struct restating *restating, const struct job
 {
     const struct plan *plan = restating->plan;
     struct strings command = {0};
-    strings_add_all(&command, &plan->side_launcher);
     strings_add(&command, job->words.items[0]);
     for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);)
         if (option.effect == EFFECT_UNKNOWN || option.effect == EFFECT_NONE ||
@@ -122,9 +119,7 @@ static void add_dependencies(const struct restating *restating, const struct job
                 strings_add(&command, job->words.items[option.first + i]);
     strings_split(&command, "-Eonly -dependency-file - -MT all -sys-header-deps", NULL);
     struct capture answer = {0};
-    struct child_options options = {
-        .command = &command, .folder = plan->recording.folder, .environment = &plan->environment};
-    if (capture_run(&answer, &options, PROBE_SECONDS, NULL) && answer.status == 0)
+    if (plan_ask(plan, &command, &answer, NULL) && answer.status == 0)
         add_prerequisites(restating, buffer_text(&answer.out));
     capture_release(&answer);
     strings_release(&command);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/scratch.h"
 #include "mlgodb/wire/stream.h"
@@ -36,13 +35,12 @@ static const struct recipe {
     const char *file;
     const char *program;
     const char *options;
-    const char *word_before; /* of each LLVM option */
 } recipes[TOOL_KINDS] = {
-    [TOOL_CLANG] = {"probe.c", c_program, "--driver-mode=gcc -x c -O2 -S", "-mllvm"},
-    [TOOL_OPT] = {"probe.ll", ir_program, "-passes=default<O2>", NULL},
-    [TOOL_LLC] = {"probe.ll", ir_program, "-O2", NULL},
+    [TOOL_CLANG] = {"probe.c", c_program, "--driver-mode=gcc -x c -w -O2 -S"},
+    [TOOL_OPT] = {"probe.ll", ir_program, "-passes=default<O2>"},
+    [TOOL_LLC] = {"probe.ll", ir_program, "-O2"},
     [TOOL_RUSTC] = {"probe.rs", rust_program,
-                    "--crate-type=lib --emit=asm -Copt-level=s -Ccodegen-units=1", "-C"},
+                    "--crate-type=lib --emit=asm -Copt-level=s -Ccodegen-units=1"},
 };
 
 struct probe {
@@ -89,12 +87,8 @@ static void make_command(const struct probe *probe, unsigned advisors, struct st
     strings_add_format(command, "%s/%s", probe->folder, recipe->file);
     strings_add(command, "-o");
     strings_add_format(command, "%s/code.out", probe->folder);
-    for (size_t i = 0; i < options.count; i++) {
-        if (recipe->word_before)
-            strings_add(command, recipe->word_before);
-        strings_add_format(command, "%s%s", probe->tool->kind == TOOL_RUSTC ? "llvm-args=" : "",
-                           options.items[i]);
-    }
+    for (size_t i = 0; i < options.count; i++)
+        tool_add_option(probe->tool->kind, options.items[i], command);
     strings_release(&options);
 }
 
@@ -104,10 +98,8 @@ static bool compile(const struct probe *probe, unsigned *advisors)
     struct strings command = {0};
     struct capture capture = {0};
     make_command(probe, *advisors, &command);
-    struct child_options options = {.command = &command,
-                                    .folder = probe->place->folder,
-                                    .environment = probe->place->environment};
-    bool succeeded = capture_run(&capture, &options, PROBE_SECONDS, NULL) && capture.status == 0;
+    bool succeeded =
+        probe_ask(probe->tool, probe->place, &command, &capture, NULL) && capture.status == 0;
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         char *complaint =
             string_format("Unknown command line argument '%s", advisor_get(kind)->channel_flag);
@@ -148,7 +140,9 @@ static void read_results(const struct probe *probe, unsigned advisors)
     tool->channels = advisors;
     tool->legacy_mangling = strstr(buffer_text(&code), "_ZN5probe") != NULL;
     if (advisors & ADVISOR_BIT(ADVISOR_INLINE)) {
-        tool->probed = stream.length && read_default(&stream, &tool->default_misplaced);
+        /* A program that only imitates the protocol may send any default. */
+        bool compiled = memmem(buffer_text(&code), code.length, "caller", strlen("caller"));
+        tool->probed = compiled && stream.length && read_default(&stream, &tool->default_misplaced);
     } else {
         tool->probed = true;
         tool->default_misplaced = false;

@@ -2,7 +2,11 @@
 #ifndef MLGODB_COMPILER_PROBE_H
 #define MLGODB_COMPILER_PROBE_H
 
+#include "mlgodb/base/capture.h"
 #include "mlgodb/compiler/tool.h"
+
+/* ccache would answer without compiling, and even under -### write the object that it kept. */
+#define CACHE_OFF "CCACHE_DISABLE=1"
 
 enum {
     PROBE_SECONDS = 60,
@@ -11,6 +15,9 @@ enum {
     LAST_WITH_MISPLACED_DEFAULT = 20,
 };
 
+/* Runs one of the tool's commands to its end. It fails only if the command could not start. */
+bool probe_ask(const struct tool *tool, const struct tool_place *place,
+               const struct strings *command, struct capture *answer, struct error *error);
 /* Compiles a tiny program with the tool, which `start` runs. If the compile shows which channels
  * the tool has, it sets `probed` and the fields after it. */
 void probe_channels(struct tool *tool, const struct tool_place *place, const struct strings *start);

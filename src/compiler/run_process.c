@@ -114,11 +114,12 @@ static void redirect(struct redirections *list, int from, int to)
 static bool redirect_standard(const struct run *run, struct redirections *list, struct error *error)
 {
     const struct run_options *options = &run->options;
-    if (options->role == ROLE_REAL && plan_facts(options->plan)->reads_stdin) {
+    const struct plan_facts *facts = plan_facts(options->plan);
+    if (options->role == ROLE_REAL && (facts->reads_stdin || facts->may_read_stdin)) {
         /* In a process group of its own, the compiler would be stopped if it read a terminal. */
         if (!isatty(STDIN_FILENO))
             redirect(list, STDIN_FILENO, STDIN_FILENO);
-        else if (!plan_recording(options->plan)->channel)
+        else if (facts->reads_stdin)
             return FAIL(error, "the compiler would read its input from the terminal; name a file "
                                "or redirect standard input");
     }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "probe.h"
@@ -19,6 +18,13 @@ unsigned tool_kind_advisors(enum tool_kind kind)
     unsigned inliner = ADVISOR_BIT(ADVISOR_INLINE);
     unsigned allocator = ADVISOR_BIT(ADVISOR_EVICT) | ADVISOR_BIT(ADVISOR_PRIORITY);
     return (kind == TOOL_LLC ? 0 : inliner) | (kind == TOOL_OPT ? 0 : allocator);
+}
+
+void tool_add_option(enum tool_kind kind, const char *option, struct strings *words)
+{
+    if (kind == TOOL_CLANG || kind == TOOL_LLD)
+        strings_add(words, "-mllvm");
+    strings_add_format(words, "%s%s", kind == TOOL_RUSTC ? "-Cllvm-args=" : "", option);
 }
 
 /* Takes the version from the line that holds `mark`, and the major number from what follows it. */
@@ -60,17 +66,29 @@ static bool read_version(struct tool *tool, const char *text)
            take_version(tool, has_targets ? TOOL_LLC : TOOL_OPT, text, "LLVM version ");
 }
 
-static bool ask(const struct tool_place *place, const struct strings *start, const char *option,
-                struct capture *answer, struct error *error)
+static bool ask(const struct tool *tool, const struct tool_place *place,
+                const struct strings *start, const char *option, struct capture *answer,
+                struct error *error)
 {
     struct strings command = {0};
     strings_add_all(&command, start);
     strings_add(&command, option);
-    struct child_options options = {
-        .command = &command, .folder = place->folder, .environment = place->environment};
-    bool ran = capture_run(answer, &options, PROBE_SECONDS, error);
+    bool ran = probe_ask(tool, place, &command, answer, error);
     strings_release(&command);
     return ran;
+}
+
+static bool reject(struct tool *tool, const char *program, const struct capture *answer,
+                   const char *text, struct error *error)
+{
+    bool is_gcc = tool_name_is_known(program) && strstr(text, "Free Software Foundation");
+    tool->mute = !is_gcc;
+    if (answer->timed_out)
+        return FAIL(error, "%s timed out on --version", program);
+    return FAIL(error,
+                "%s is not one of LLVM's clang, opt, llc and ld.lld, nor rustc: to --version it "
+                "says \"%.*s\"; 'mlgodb doctor' lists usable compilers",
+                program, (int)strcspn(text, "\n"), text);
 }
 
 /* Leaves in `start` the words that run the tool. */
@@ -78,21 +96,21 @@ static bool identify(struct tool *tool, const struct tool_place *place, struct s
                      struct error *error)
 {
     struct capture answer = {0};
+    bool launched = place->launcher && place->launcher->count;
+    if (launched && tool_count_interpreter_words(place->launcher))
+        strings_add_all(start, place->launcher);
     strings_add(start, place->program);
-    bool ran = ask(place, start, "--version", &answer, error);
-    if ((!ran || answer.status != 0) && place->launcher && place->launcher->count) {
+    bool ran = ask(tool, place, start, "--version", &answer, error);
+    if ((!ran || answer.status != 0) && !answer.timed_out && launched && start->count == 1) {
         strings_release(start);
         strings_add_all(start, place->launcher);
         strings_add(start, place->program);
-        ran = ask(place, start, "--version", &answer, error);
+        ran = ask(tool, place, start, "--version", &answer, error);
     }
     const char *text = buffer_text(answer.out.length ? &answer.out : &answer.err);
-    bool known = ran && (read_version(tool, text) ||
-                         FAIL(error,
-                              "%s is not one of LLVM's clang, opt, llc and ld.lld, nor rustc: to "
-                              "--version it says \"%.*s\"; 'mlgodb doctor' lists usable compilers",
-                              place->program, (int)strcspn(text, "\n"), text));
-    if (known && tool->kind == TOOL_RUSTC && ask(place, start, "-vV", &answer, NULL)) {
+    bool known =
+        ran && (read_version(tool, text) || reject(tool, place->program, &answer, text, error));
+    if (known && tool->kind == TOOL_RUSTC && ask(tool, place, start, "-vV", &answer, NULL)) {
         const char *line = strstr(buffer_text(&answer.out), "LLVM version:");
         tool->major = line ? (int)strtol(strchr(line, ':') + 1, NULL, 10) : 0;
     }

@@ -16,10 +16,8 @@ static const struct mode {
 
 static enum tool_kind find_kind(const struct strings *command)
 {
-    for (size_t i = 0; i < command->count && command->items[i][0] != '-'; i++)
-        if (tool_kind_by_name(command->items[i]) != TOOL_KINDS)
-            return tool_kind_by_name(command->items[i]);
-    return TOOL_CLANG;
+    enum tool_kind kind = tool_kind_by_name(command->items[tool_find_in_command(command, NULL)]);
+    return kind == TOOL_KINDS ? TOOL_CLANG : kind;
 }
 
 static const struct mode *find_mode(const struct training_request *request)
@@ -45,9 +43,9 @@ static char *log_flag_name(const struct training_request *request)
 static void add_option(enum tool_kind kind, const char *name, const char *value,
                        struct strings *command)
 {
-    if (kind == TOOL_CLANG || kind == TOOL_LLD)
-        strings_add(command, "-mllvm");
-    strings_add_format(command, "%s-%s=%s", kind == TOOL_RUSTC ? "-Cllvm-args=" : "", name, value);
+    char *option = string_format("-%s=%s", name, value);
+    tool_add_option(kind, option, command);
+    free(option);
 }
 
 static bool has_option(const struct strings *command, const char *name)

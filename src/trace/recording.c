@@ -11,6 +11,7 @@ void recording_copy(struct recording *to, const struct recording *from)
         .score = string_copy(from->score),
         .advisors = from->advisors,
         .size_cap = from->size_cap,
+        .timeout = from->timeout,
     };
     strings_add_all(&to->command, &from->command);
     strings_add_all(&to->launcher, &from->launcher);

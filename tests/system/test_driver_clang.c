@@ -161,6 +161,16 @@ static void unknown_outputs_rule_out_side_runs(void **state)
     assert_contains(box->err, "-info-output-file");
 }
 
+static void options_that_only_sound_like_outputs_allow_side_runs(void **state)
+{
+    check_flags(*state, "", "-c -fno-builtin-log -mllvm -cache-line-size=64");
+    check_flags(*state, "", "-c --target=riscv64-linux-gnu -mno-save-restore");
+    check_flags(*state, "", "-c -Xclang -plugin-arg-style -Xclang check-stack-allocated");
+    shell(*state, 2,
+          "mlgodb run -- clang-22 -O2 -c mandatory.c -Xclang -plugin-arg-index -Xclang index.json\n"
+          "mlgodb verify");
+}
+
 static void edits_to_any_input_are_noticed(void **state)
 {
     struct sandbox *box = *state;
@@ -294,6 +304,7 @@ int main(void)
         sandbox_test(launchers_and_wrappers_work),
         sandbox_test(odd_paths_work),
         sandbox_test(unknown_outputs_rule_out_side_runs),
+        sandbox_test(options_that_only_sound_like_outputs_allow_side_runs),
         sandbox_test(edits_to_any_input_are_noticed),
         sandbox_test(only_listed_variables_are_recorded),
         sandbox_test(silence_is_explained),

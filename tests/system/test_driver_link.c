@@ -32,6 +32,16 @@ static void old_linkers_are_corrected(void **state)
           "llvm-ar-19 r libtop.a main.o; { mlgodb verify ../trace || true; } | grep libtop.a");
 }
 
+static void bitcode_is_found_in_archives(void **state)
+{
+    struct sandbox *box = *state;
+    compile_modules(box, "clang-22");
+    shell(box, 0, "llvm-ar-22 rc liball.a mandatory.o main.o");
+    assert_same_as_plain(box, "", "clang-22 -fuse-ld=lld liball.a");
+    assert_same_as_plain(box, "", "clang-22 -fuse-ld=lld -L. -lall");
+    assert_same_as_plain(box, "", "ld.lld-22 -shared -u main liball.a -ojoined.so");
+}
+
 static void compiling_and_linking_at_once_matches(void **state)
 {
     struct sandbox *box = *state;
@@ -78,6 +88,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(thin_links_match),
         sandbox_test(old_linkers_are_corrected),
+        sandbox_test(bitcode_is_found_in_archives),
         sandbox_test(compiling_and_linking_at_once_matches),
         sandbox_test(a_warm_cache_hides_nothing),
         sandbox_test(full_links_reach_the_allocator),

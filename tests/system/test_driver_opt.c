@@ -36,6 +36,7 @@ static void check_outputs(struct sandbox *box)
     assert_same_as_plain(box, "VARYING=own.yaml",
                          "\"$OPT\" -passes scc-oz-module-inliner -S calls.ll -o=out.ll "
                          "-pass-remarks-output own.yaml");
+    assert_same_as_plain(box, "", "\"$OPT\" -O2 -o calls.bc -- calls.ll");
     shell(box, 0,
           "\"$OPT\" -O2 -S <calls.ll >plain.ll\n"
           "mlgodb run -- \"$OPT\" -O2 -S <calls.ll | cmp - plain.ll");

@@ -16,7 +16,7 @@ enum role {
 };
 
 struct plan_facts {
-    const char *driver; /* "clang", "opt", "llc", "link", "rustc" or "channel" */
+    const char *driver; /* "clang", "opt", "llc", "link", "rustc", "opaque" or "channel" */
     /* Why something cannot be had, or NULL if it can. */
     const char *no_side_runs;
     const char *no_sites; /* from any role */
@@ -28,6 +28,7 @@ struct plan_facts {
     bool sites_change_output;
     bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
     bool reads_stdin;
+    bool may_read_stdin;  /* mlgodb does not know what the program reads */
     bool passes_through;  /* the command cannot reach an advisor, so nothing is added to it */
     struct strings notes; /* what mlgodb changed, such as making back ends serial */
 };
@@ -37,6 +38,8 @@ struct plan_facts {
  */
 struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error);
 void plan_free(struct plan *plan);
+/* For a plan that has had no run yet. */
+void plan_keep_size_cap(struct plan *plan);
 
 /* The recording, completed with the folder, environment, compiler and advisors. */
 const struct recording *plan_recording(const struct plan *plan);

@@ -27,6 +27,7 @@ struct tool {
     int major;       /* the LLVM release that it claims to be, or 0 */
     struct input content;
 
+    bool mute;       /* it runs, but does not say what it is */
     bool direct;     /* the program is the compiler itself, not a script or a proxy */
     bool configured; /* clang has a configuration file or a target other than Linux */
     bool preloads;   /* it is linked dynamically */
@@ -43,6 +44,7 @@ struct tool_place {
     const char *folder;                /* NULL for the current one */
     const struct strings *environment; /* changes, as child_options takes them; may be NULL */
     const struct strings *launcher;    /* tried if the program does not run alone; may be NULL */
+    double timeout;                    /* the user's bound on a compile, or 0 */
 };
 
 /* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
@@ -54,6 +56,16 @@ const char *tool_refuse_forking(const struct tool *tool);
 const char *tool_kind_name(enum tool_kind kind);
 /* The advisors that a recent tool of that kind can reach. */
 unsigned tool_kind_advisors(enum tool_kind kind);
+/* Adds an option for LLVM, spelt as that kind of tool takes it. */
+void tool_add_option(enum tool_kind kind, const char *option, struct strings *words);
+
+/* Where the compiler stands in a command that may begin with wrappers, such as "nice -n 5". */
+size_t tool_find_in_command(const struct strings *command, const char *folder);
+/* How many words at the end of a launcher are a script's interpreter, such as "python3 -u". */
+size_t tool_count_interpreter_words(const struct strings *launcher);
+/* Whether the program skips compiles or sends them elsewhere, as ccache and distcc do. */
+bool tool_is_cache(const char *program);
+
 /* Whether a program's name is a usual one for a compiler, such as "x86_64-linux-clang++-22". */
 bool tool_name_is_known(const char *program);
 /* The kind that a program's name suggests, or TOOL_KINDS. It runs nothing. */

@@ -15,6 +15,7 @@ struct recording {
     struct strings policies; /* as given to --policy */
     unsigned advisors;       /* a mask of ADVISOR_BIT; 0 lets the driver choose */
     bool size_cap;           /* LLVM's cap is kept */
+    double timeout;          /* from --timeout, or 0; a trace does not keep it */
 };
 
 void recording_copy(struct recording *to, const struct recording *from);
