@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    CHUNK = 65536
+    CHUNK = 65536,
+    MIB = 1 << 20,
 };
 
 static bool read_limited(int descriptor, const char *path, size_t limit, struct buffer *out,
@@ -32,6 +33,8 @@ static bool read_limited(int descriptor, const char *path, size_t limit, struct 
             fits = total <= limit;
         }
     }
+    if (limit >= MIB && limit % MIB == 0)
+        return FAIL(error, "%s is larger than the limit of %zu MiB", path, limit / MIB);
     return FAIL(error, "%s is larger than the limit of %zu bytes", path, limit);
 }
 

@@ -13,6 +13,7 @@ struct choice {
     int64_t observation;
     bool has_site;
     struct site site;
+    uint64_t mark; /* of the site's line, or 0 */
     bool matched;
     bool was_illegal;
     struct choice *next_alike; /* the one added before it with the same local signature */
@@ -25,11 +26,19 @@ struct choice_index {
     size_t capacity;
 };
 
+/* The source files of which the recording has marks. */
+struct ties {
+    struct names names;
+    struct edited_file *files;
+    size_t capacity;
+};
+
 struct choices {
     struct choice_index by_key; /* owns the choices */
     struct choice_index by_place;
     struct choice_index by_observation;
     struct choice_index by_signature;
+    struct ties ties;
     struct names strings;
     bool has_sites;
     struct decision scratch;
@@ -42,5 +51,11 @@ struct choice *choices_find(struct choices *choices, const struct question *ques
  * or NULL. `drift` is by how much indexes have lately been ahead of the recorded ones. */
 const struct choice *choices_find_alike(const struct choices *choices,
                                         const struct decision *decision, int64_t drift);
+
+void ties_release(struct ties *ties);
+/* Call it for each choice, of a table that has all of the timeline's. */
+void ties_add(struct choices *choices, struct choice *choice, const struct timeline *timeline);
+/* For a site in a file that has been edited, sets its choice, or NULL. False for any other. */
+bool ties_break(struct choices *choices, const struct question *question, struct choice **choice);
 
 #endif

@@ -72,6 +72,7 @@ void choices_free(struct choices *choices)
     index_release(&choices->by_place);
     index_release(&choices->by_observation);
     index_release(&choices->by_signature);
+    ties_release(&choices->ties);
     names_release(&choices->strings);
     decision_release(&choices->scratch);
     buffer_release(&choices->key);
@@ -147,6 +148,8 @@ struct choices *choices_from_timeline(struct timeline *timeline, const int64_t *
             return NULL;
         }
     }
+    for (size_t i = 0; !indexes && i < choices_count(choices); i++)
+        ties_add(choices, choices->by_key.choices[i], timeline);
     return choices;
 }
 
@@ -155,14 +158,17 @@ struct choice *choices_find(struct choices *choices, const struct question *ques
     const struct decision *decision = question->decision;
     struct buffer *key = &choices->key;
     bool by_site = is_inlining(decision) && decision->has_site;
+    struct choice *choice = NULL;
+    if (by_site && ties_break(choices, question, &choice))
+        return choice;
     if (!by_site || choices->has_sites) {
         timeline_key(question->timeline, decision->index, key);
-        struct choice *choice = index_find(&choices->by_key, key->data, key->length);
+        choice = index_find(&choices->by_key, key->data, key->length);
         if (choice || !is_inlining(decision))
             return choice;
     }
     spell_place(decision, key);
-    struct choice *choice = index_find(&choices->by_place, key->data, key->length);
+    choice = index_find(&choices->by_place, key->data, key->length);
     return choice && by_site && choice->has_site ? NULL : choice;
 }
 

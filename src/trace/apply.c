@@ -44,6 +44,8 @@ static bool apply_recording(struct timeline *timeline, struct fields *fields)
 static bool apply_header(struct timeline *timeline, struct fields *fields)
 {
     const char *line = take_text(fields);
+    if (timeline_find_schema(timeline, line) >= 0)
+        return false;
     struct schema *schema = schema_new(line, strlen(line), NULL);
     if (schema)
         timeline_add_schema(timeline, schema);
@@ -156,6 +158,8 @@ static bool apply_general(struct timeline *timeline, const struct record *record
         return apply_file(&timeline->packing, &fields, record->offset);
     case RECORD_PACK:
         return apply_pack(&timeline->packing, &fields);
+    case RECORD_MARKS:
+        return marks_apply(timeline, &fields);
     default:
         /* A later release may add records that this one can do without. */
         return record->type > RECORD_END;

@@ -32,6 +32,8 @@ static void put_segment(struct buffer *out, const struct segment *segment)
 
 bool index_write(struct timeline *timeline, struct error *error)
 {
+    if (!marks_write(timeline, error))
+        return false;
     struct buffer *out = timeline_begin(timeline, RECORD_INDEX);
     put_unsigned(out, (uint64_t)timeline->current->number);
     put_unsigned(out, timeline->touched);

@@ -152,20 +152,39 @@ static const struct catalog *catalog_up_to(struct segment *segment, int64_t end)
     return catalog;
 }
 
-/* How many of the first `end` decisions are in the group of that name. */
-static int64_t count_members(struct segment *segment, int64_t end, const struct buffer *name)
+struct members {
+    int64_t count;
+    int64_t last; /* -1 if there are none */
+};
+
+/* Those of the first `end` decisions that are in the group of that name. */
+static struct members find_members(struct segment *segment, int64_t end, const struct buffer *name)
 {
-    int64_t count = 0;
+    struct members members = {.last = -1};
     for (; segment; segment = segment->parent) {
         if (end <= segment->first_observed)
             continue;
         const struct catalog *catalog = catalog_up_to(segment, end);
         ptrdiff_t number = names_find(&catalog->names, name->data, name->length);
-        if (number >= 0)
-            count += (int64_t)count_before(&catalog->groups[number], end);
+        size_t count = number < 0 ? 0 : count_before(&catalog->groups[number], end);
+        if (count && !members.count)
+            members.last = catalog->groups[number].indexes[count - 1];
+        members.count += (int64_t)count;
         end = segment->first_observed;
     }
-    return count;
+    return members;
+}
+
+int64_t timeline_earlier_call(struct timeline *timeline, int64_t index)
+{
+    const struct decision *decision = peek(timeline->current, index);
+    if (!decision || !decision->has_site)
+        return -1;
+    struct buffer name = {0};
+    name_call(decision, &name);
+    int64_t last = find_members(timeline->current, index, &name).last;
+    buffer_release(&name);
+    return last;
 }
 
 bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key)
@@ -180,13 +199,13 @@ bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key)
     }
     if (decision->has_site) {
         name_call(decision, key);
-        append_number(key, count_members(segment, index, key));
+        append_number(key, find_members(segment, index, key).count);
         return true;
     }
     int64_t number = decision->observation;
     bool needs_site = decision->schema->advisor->kind == ADVISOR_INLINE;
     name_context(decision, key);
-    int64_t visits = count_members(segment, index + 1, key);
+    int64_t visits = find_members(segment, index + 1, key).count;
     append_number(key, visits ? visits - 1 : 0);
     append_number(key, number);
     return !needs_site;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/text.h"
 #include "mlgodb/wire/stream.h"
 #include "private.h"
 
@@ -30,6 +31,7 @@ struct log {
     size_t capacity;
     size_t recent; /* the stretch that was read last */
     uint32_t modules;
+    bool starts_like_header;
     int64_t answered;
     struct stretch next; /* what is known of the next decision */
     bool lacks_score;    /* it has been observed, and waits for its score */
@@ -137,6 +139,8 @@ bool log_index_more(struct timeline *timeline, struct error *error)
     if (!storage_read(&timeline->storage, timeline->scanned, rest < PART_SIZE ? rest : PART_SIZE,
                       &log->part, error))
         return false;
+    if (!timeline->scanned)
+        log->starts_like_header = text_starts_with(buffer_text(&log->part), "{\"features\"");
     timeline->scanned += log->part.length;
     stream_reader_feed(log->reader, log->part.data, log->part.length);
     for (;;) {
@@ -146,7 +150,7 @@ bool log_index_more(struct timeline *timeline, struct error *error)
             return true;
         if (take_event(timeline, kind, &event, error))
             continue;
-        if (!log->modules)
+        if (!log->modules && !log->starts_like_header)
             return FAIL_PREFIX(error, "%s is not a trace, a training log or a saved stream",
                                timeline->storage.name);
         return FAIL_PREFIX(error, "%s", timeline->storage.name);

@@ -10,8 +10,8 @@
 
 enum {
     STEP_SIZE = 2 << 20,
-    /* Up to here, checking every record is too quick to notice. In a larger trace, damage comes to
-     * light when the record is read. */
+    /* Up to here, checking every record is too quick to notice. In a larger trace that is opened
+     * lazily, damage comes to light when the record is read. */
     LARGEST_CHECKED_AT_ONCE = 8 << 20,
 };
 
@@ -140,7 +140,7 @@ double timeline_progress(const struct timeline *timeline)
     return share < 0.999 ? share : 0.999;
 }
 
-static bool start_trace(struct timeline *timeline, const struct buffer *preamble,
+static bool start_trace(struct timeline *timeline, const struct buffer *preamble, bool lazily,
                         struct error *error)
 {
     struct storage *storage = &timeline->storage;
@@ -155,7 +155,7 @@ static bool start_trace(struct timeline *timeline, const struct buffer *preamble
         if (!spool_more(timeline->spool, storage, error))
             return false;
     timeline->scanned = TRACE_PREAMBLE_SIZE;
-    if ((storage->size > LARGEST_CHECKED_AT_ONCE ||
+    if (((lazily && storage->size > LARGEST_CHECKED_AT_ONCE) ||
          record_check_all(storage, storage->size, NULL)) &&
         index_load(timeline)) {
         timeline->scanned = storage->size;
@@ -164,7 +164,7 @@ static bool start_trace(struct timeline *timeline, const struct buffer *preamble
     return true;
 }
 
-static bool start(struct timeline *timeline, struct error *error)
+static bool start(struct timeline *timeline, bool lazily, struct error *error)
 {
     struct storage *storage = &timeline->storage;
     struct buffer preamble = {0};
@@ -173,7 +173,7 @@ static bool start(struct timeline *timeline, struct error *error)
     timeline->indexing = true;
     if (started && size &&
         !memcmp(preamble.data, TRACE_MAGIC, size < TRACE_MAGIC_SIZE ? size : TRACE_MAGIC_SIZE)) {
-        started = start_trace(timeline, &preamble, error);
+        started = start_trace(timeline, &preamble, lazily, error);
     } else {
         timeline->kind = TIMELINE_LOG;
         timeline->log = log_new();
@@ -182,15 +182,15 @@ static bool start(struct timeline *timeline, struct error *error)
     return started;
 }
 
-struct timeline *timeline_open_lazily(const char *path, struct error *error)
+static struct timeline *open_file(const char *path, bool lazily, struct error *error)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     struct timeline *timeline = timeline_new(is_stdin ? "standard input" : path, NULL, 0);
     timeline->path = is_stdin ? NULL : string_copy(path);
-    bool opened = attach(timeline, error) && start(timeline, error);
+    bool opened = attach(timeline, error) && start(timeline, lazily, error);
     if (opened)
         notes_load(timeline);
-    while (opened && timeline->indexing && !timeline_count(timeline))
+    while (opened && timeline->indexing && !(lazily && timeline_count(timeline)))
         opened = timeline_index_more(timeline, error);
     if (opened)
         return timeline;
@@ -200,9 +200,10 @@ struct timeline *timeline_open_lazily(const char *path, struct error *error)
 
 struct timeline *timeline_open(const char *path, struct error *error)
 {
-    struct timeline *timeline = timeline_open_lazily(path, error);
-    if (!timeline || timeline_index_all(timeline, error))
-        return timeline;
-    timeline_free(timeline);
-    return NULL;
+    return open_file(path, false, error);
+}
+
+struct timeline *timeline_open_lazily(const char *path, struct error *error)
+{
+    return open_file(path, true, error);
 }

@@ -25,6 +25,21 @@ struct notes {
     size_t capacity;
 };
 
+/* The lines of one source file that sites point to. */
+struct marked_file {
+    const char *digest; /* NULL until its marks are recorded */
+    struct names lines; /* each an int64_t */
+    uint64_t *marks;    /* one for each line */
+    size_t capacity;
+    bool has_unmarked;
+};
+
+struct marked_files {
+    struct names names;
+    struct marked_file *items;
+    size_t capacity;
+};
+
 struct timeline {
     enum timeline_kind kind;
     char *path;
@@ -52,6 +67,7 @@ struct timeline {
 
     struct schema **schemas;
     size_t schema_count;
+    struct names header_lines; /* one for each schema */
     size_t schema_capacity;
     struct outcome **outcomes; /* also those that were superseded, which callers may still hold */
     size_t outcome_count;
@@ -68,6 +84,7 @@ struct timeline {
     struct inputs inputs;
     const struct outcome *baseline;
     struct packing packing;
+    struct marked_files marked;
     struct names strings;
 
     struct buffer reading; /* the record that was read last */
@@ -129,7 +146,7 @@ bool timeline_commit(struct timeline *timeline, bool flush, struct error *error)
 
 /* index.c */
 
-/* Appends the index and the record that ends a session. */
+/* Appends the marks that are due, the index and the record that ends a session. */
 bool index_write(struct timeline *timeline, struct error *error);
 /* False, leaving the timeline empty, unless the trace ends with a sound index. */
 bool index_load(struct timeline *timeline);
@@ -139,6 +156,14 @@ bool index_load(struct timeline *timeline);
 /* Call it once a decision has its first site. */
 void keys_add_site(struct segment *owner, int64_t index);
 void keys_forget(struct segment *segment);
+
+/* marks.c */
+
+void marked_files_release(struct marked_files *files);
+/* Call it for each site that is written; marks_write then records the marks of their lines. */
+void marks_note_site(struct timeline *timeline, const struct site *site);
+bool marks_write(struct timeline *timeline, struct error *error);
+bool marks_apply(struct timeline *timeline, struct fields *fields);
 
 /* notes.c */
 

@@ -24,6 +24,8 @@ static void release_content(struct timeline *timeline)
         outcome_free(timeline->outcomes[--timeline->outcome_count]);
     recording_release(&timeline->recording);
     inputs_release(&timeline->inputs);
+    names_release(&timeline->header_lines);
+    marked_files_release(&timeline->marked);
     names_release(&timeline->packing.paths);
     free(timeline->packing.offsets);
     free(timeline->packing.obstacle);
@@ -93,10 +95,7 @@ struct timeline *timeline_root(const struct timeline *timeline)
 
 ptrdiff_t timeline_find_schema(const struct timeline *timeline, const char *line)
 {
-    for (size_t i = 0; i < timeline->schema_count; i++)
-        if (strcmp(timeline->schemas[i]->header.text, line) == 0)
-            return (ptrdiff_t)i;
-    return -1;
+    return names_find(&timeline->header_lines, line, strlen(line));
 }
 
 size_t timeline_add_schema(struct timeline *timeline, struct schema *schema)
@@ -104,6 +103,7 @@ size_t timeline_add_schema(struct timeline *timeline, struct schema *schema)
     timeline->schemas = memory_grow(timeline->schemas, &timeline->schema_capacity,
                                     timeline->schema_count + 1, sizeof *timeline->schemas);
     timeline->schemas[timeline->schema_count] = schema;
+    names_intern(&timeline->header_lines, schema->header.text);
     return timeline->schema_count++;
 }
 
@@ -120,6 +120,11 @@ const char *timeline_path(const struct timeline *timeline)
 const char *timeline_warning(const struct timeline *timeline)
 {
     return timeline->warning;
+}
+
+bool timeline_is_damaged(const struct timeline *timeline)
+{
+    return timeline->damaged;
 }
 
 const struct recording *timeline_recording(const struct timeline *timeline)

@@ -159,6 +159,7 @@ bool timeline_set_site(struct timeline *timeline, int64_t index, const struct si
     put_site(begin_part(owner, index, RECORD_SITE), &merged);
     if (!timeline_commit(timeline, false, error))
         return false;
+    marks_note_site(timeline, &merged);
     if (is_first)
         keys_add_site(owner, index);
     return true;

@@ -108,6 +108,38 @@ static void recorded_choices_survive_an_edit(void **state)
     assert_advice(box, "new=1 small=1 other=1 small=0 ");
 }
 
+static void calls_to_one_callee_are_told_apart_by_their_lines(void **state)
+{
+    static const char *const edits[][2] = {
+        {"4i x += small(9);", "small=1 small=0 small=1 small=0 "},
+        {"4d", "small=1 small=0 "},
+        {"4{h;d}; 5G", "small=1 small=0 small=0 "},
+        {"4s/1/7/", "small=0 small=1 small=0 "},
+        {"4s/1/2/", "small=0 small=1 small=0 "},
+        {"s/x/y/g; 1s/$/\\n/", "small=0 small=1 small=0 "},
+        {"s/ += /+=/; 5a x += small(9);", "small=0 small=1 small=1 small=0 "},
+    };
+    struct sandbox *box = *state;
+    write_text("old.c", "int out(int);\n"
+                        "static int small(int x) { return out(x) + 1; }\n"
+                        "int f(int x) {\n"
+                        "    x += small(1);\n"
+                        "    x += small(2);\n"
+                        "    x += small(3);\n"
+                        "    return x;\n"
+                        "}\n");
+    shell(box, 0,
+          "cp old.c a.c; mlgodb run --trace old --policy 'expr:line == 5' -- clang-22 -O2 -c a.c");
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell(box, 0, "sed '%s' old.c >a.c; mlgodb run --policy trace:old -- clang-22 -O2 -c a.c",
+              edits[i][0]);
+        assert_advice(box, edits[i][1]);
+    }
+    /* Under another name, only the order is left to go by. */
+    shell(box, 0, "sed 1G old.c >b.c; mlgodb run --policy trace:old -- clang-22 -O2 -c b.c");
+    assert_advice(box, "small=0 small=1 small=0 ");
+}
+
 static void a_log_is_matched_by_context_and_number(void **state)
 {
     struct sandbox *box = *state;
@@ -201,6 +233,7 @@ int main(void)
         sandbox_test(an_expression_reads_the_site),
         sandbox_test(a_failing_expression_stops_the_compile),
         sandbox_test(recorded_choices_survive_an_edit),
+        sandbox_test(calls_to_one_callee_are_told_apart_by_their_lines),
         sandbox_test(a_log_is_matched_by_context_and_number),
         sandbox_test(recorded_evictions_that_became_illegal_are_reported),
         sandbox_test(a_trace_hands_on_its_size_cap),

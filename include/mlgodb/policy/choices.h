@@ -1,6 +1,7 @@
 /* A table of advice by site, which survives edits to the source and changes to earlier advice.
  *
- * Decisions are matched by timeline_key. An inlining decision without a site, on either side, is
+ * Decisions are matched by timeline_key; in a table of a whole trace, the marks of an edited file's
+ * lines break ties between calls. An inlining decision without a site, on either side, is
  * matched by module, context and number. The table copies all that it is given. */
 #ifndef MLGODB_POLICY_CHOICES_H
 #define MLGODB_POLICY_CHOICES_H

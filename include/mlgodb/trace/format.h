@@ -34,6 +34,7 @@ enum record_type {
     RECORD_PACK = 14,
     RECORD_INDEX = 15,
     RECORD_END = 16,
+    RECORD_MARKS = 17,
 };
 
 /* Integers of a fixed size, lowest byte first. */

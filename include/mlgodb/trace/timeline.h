@@ -38,7 +38,8 @@ struct note {
 /* Tells the kind by content, also through gzip; "-" is standard input. It runs nothing. A trace
  * opens on the branch that was current last. */
 struct timeline *timeline_open(const char *path, struct error *error);
-/* The same, but indexes only the start of a large file. While timeline_progress is below 1,
+/* The same, but indexes only the start of a large file, and checks the records of a large trace
+ * only as they are read. While timeline_progress is below 1,
  * timeline_index_more adds a few milliseconds' worth of decisions. */
 struct timeline *timeline_open_lazily(const char *path, struct error *error);
 bool timeline_index_more(struct timeline *timeline, struct error *error);
@@ -67,6 +68,8 @@ enum timeline_kind timeline_kind(const struct timeline *timeline);
 const char *timeline_path(const struct timeline *timeline);
 /* Says that the file is cut off or was not closed; NULL if it is whole. */
 const char *timeline_warning(const struct timeline *timeline);
+/* Whether the warning is of a damaged record, after which there may have been more. */
+bool timeline_is_damaged(const struct timeline *timeline);
 /* NULL unless it is a trace. */
 const struct recording *timeline_recording(const struct timeline *timeline);
 struct inputs *timeline_inputs(struct timeline *timeline);
@@ -86,8 +89,11 @@ uint64_t timeline_path_hash(struct timeline *timeline, int64_t count);
 /* Replaces `key` with text that identifies the decision across compiles: module, caller, callee
  * (both less any .llvm.N) and occurrence for a site; else advisor, module, context, which visit of
  * that context, and number. False for an inlining decision whose site is unknown, for which it
- * gives the second form. Constant time, amortised. */
+ * gives the second form. Either ends in a space and its last number. Constant time, amortised. */
 bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key);
+/* The last decision before that one, which must exist, whose key differs only in the occurrence;
+ * or -1. */
+int64_t timeline_earlier_call(struct timeline *timeline, int64_t index);
 
 /* All that the compiler printed on this branch. */
 const struct buffer *timeline_output(struct timeline *timeline);

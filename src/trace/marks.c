@@ -1,0 +1,165 @@
+#include "mlgodb/trace/marks.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "private.h"
+
+/* Numbers each line by its text. Returns how many lines have each text; the caller frees that. */
+static uint64_t *number_lines(struct marks *marks, struct buffer *source, struct names *texts)
+{
+    size_t capacity = 0;
+    for (char *at = source->data, *end = at + source->length; at < end; at++) {
+        char *text = at;
+        size_t length = 0;
+        for (; at < end && *at != '\n'; at++)
+            if (!isspace((unsigned char)*at))
+                text[length++] = *at;
+        marks->lines = memory_grow(marks->lines, &capacity, marks->count + 1, sizeof(uint64_t));
+        marks->lines[marks->count++] = names_add(texts, text, length);
+    }
+    uint64_t *copies = memory_allocate(texts->count + 1, sizeof *copies);
+    for (size_t i = 0; i < marks->count; i++)
+        copies[marks->lines[i]]++;
+    return copies;
+}
+
+void marks_read(struct marks *marks, struct timeline *timeline, const char *file)
+{
+    *marks = (struct marks){0};
+    struct buffer source = {0};
+    if (timeline_read_source(timeline, file, &source, NULL) && source.length) {
+        marks->digest = digest_bytes(source.data, source.length);
+        struct names texts = {0};
+        uint64_t *copies = number_lines(marks, &source, &texts);
+        for (uint64_t *line = marks->lines; line < marks->lines + marks->count; line++) {
+            const struct name *text = &texts.items[*line];
+            *line = hash_bytes(hash_mix(copies[*line]), text->text, text->length) | 1;
+        }
+        free(copies);
+        names_release(&texts);
+    }
+    buffer_release(&source);
+}
+
+void marks_release(struct marks *marks)
+{
+    free(marks->lines);
+    *marks = (struct marks){0};
+}
+
+uint64_t marks_of_line(const struct marks *marks, int64_t line)
+{
+    return line > 0 && (uint64_t)line <= marks->count ? marks->lines[line - 1] : 0;
+}
+
+/* In a trace */
+
+static struct marked_file *enter_file(struct marked_files *files, const char *name)
+{
+    size_t known = files->names.count;
+    size_t number = names_add(&files->names, name, strlen(name));
+    files->items = memory_grow(files->items, &files->capacity, number + 1, sizeof *files->items);
+    if (number == known)
+        files->items[number] = (struct marked_file){0};
+    return &files->items[number];
+}
+
+static uint64_t *enter_line(struct marked_file *file, int64_t line)
+{
+    size_t known = file->lines.count;
+    size_t number = names_add(&file->lines, &line, sizeof line);
+    file->marks = memory_grow(file->marks, &file->capacity, number + 1, sizeof *file->marks);
+    if (number == known)
+        file->marks[number] = 0;
+    return &file->marks[number];
+}
+
+void marked_files_release(struct marked_files *files)
+{
+    for (size_t i = 0; i < files->names.count; i++) {
+        names_release(&files->items[i].lines);
+        free(files->items[i].marks);
+    }
+    names_release(&files->names);
+    free(files->items);
+    *files = (struct marked_files){0};
+}
+
+void marks_note_site(struct timeline *timeline, const struct site *site)
+{
+    if (!site->file || timeline->parent)
+        return;
+    struct marked_file *file = enter_file(&timeline->marked, site->file);
+    file->has_unmarked |= !*enter_line(file, site->line);
+}
+
+/* A file that has been edited since, or that only debug information names, may say anything. */
+static bool was_compiled(const struct timeline *timeline, const struct digest *digest)
+{
+    for (size_t i = 0; i < timeline->inputs.paths.count; i++)
+        if (strcmp(timeline->inputs.items[i].digest.text, digest->text) == 0)
+            return true;
+    return false;
+}
+
+static bool write_file(struct timeline *timeline, size_t number, struct error *error)
+{
+    const char *name = timeline->marked.names.items[number].text;
+    const struct names *lines = &timeline->marked.items[number].lines;
+    struct marks marks;
+    marks_read(&marks, timeline, name);
+    struct buffer *out = timeline_begin(timeline, RECORD_MARKS);
+    put_text(out, name);
+    put_text(out, marks.digest.text);
+    put_unsigned(out, lines->count);
+    for (size_t i = 0; i < lines->count; i++) {
+        int64_t line;
+        memcpy(&line, lines->items[i].text, sizeof line);
+        put_signed(out, line);
+        put_unsigned(out, marks_of_line(&marks, line));
+    }
+    bool written =
+        !was_compiled(timeline, &marks.digest) || timeline_commit(timeline, false, error);
+    marks_release(&marks);
+    return written;
+}
+
+bool marks_write(struct timeline *timeline, struct error *error)
+{
+    for (size_t i = 0; i < timeline->marked.names.count; i++)
+        if (timeline->marked.items[i].has_unmarked && !write_file(timeline, i, error))
+            return false;
+    return true;
+}
+
+bool marks_apply(struct timeline *timeline, struct fields *fields)
+{
+    struct marked_file *file = enter_file(&timeline->marked, take_text(fields));
+    file->digest = names_intern(&timeline->strings, take_text(fields));
+    for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--) {
+        uint64_t *mark = enter_line(file, take_signed(fields));
+        *mark = take_unsigned(fields);
+    }
+    return !fields->bad;
+}
+
+static const struct marked_file *find_file(const struct timeline *timeline, const char *name)
+{
+    ptrdiff_t number = name ? names_find(&timeline->marked.names, name, strlen(name)) : -1;
+    return number < 0 ? NULL : &timeline->marked.items[number];
+}
+
+const char *timeline_marked_digest(const struct timeline *timeline, const char *file)
+{
+    const struct marked_file *marked = find_file(timeline, file);
+    return marked ? marked->digest : NULL;
+}
+
+uint64_t timeline_mark(const struct timeline *timeline, const struct site *site)
+{
+    const struct marked_file *file = find_file(timeline, site->file);
+    ptrdiff_t number = file ? names_find(&file->lines, &site->line, sizeof site->line) : -1;
+    return number < 0 ? 0 : file->marks[number];
+}
