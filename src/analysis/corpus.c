@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json_file.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/compiler/tool.h"
+#include "mlgodb/wire/json_file.h"
 
 enum {
     MOST_TYPING_ERRORS = 3,

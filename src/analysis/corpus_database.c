@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json_file.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/trace/packed.h"
+#include "mlgodb/wire/json_file.h"
 
 static const char *entry_text(const json_t *entry, const char *key)
 {

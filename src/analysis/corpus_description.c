@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "json_file.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/wire/json_file.h"
 
 enum {
     MOST_COMMAND_BYTES = 16 << 20

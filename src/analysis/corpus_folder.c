@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "json_file.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/wire/json_file.h"
 
 /* The folders above the one being read, so that a link back to one is not followed for ever. */
 struct ancestor {

@@ -4,9 +4,9 @@
 
 #include "corpus_module.h"
 #include "fingerprint.h"
-#include "json_file.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/wire/json.h"
+#include "mlgodb/wire/json_file.h"
 
 enum {
     VERSION_SECONDS = 60

@@ -114,6 +114,29 @@ void lint_add(struct lint *lint, const struct decision *decision)
             families[i]->add(group->states[i], decision);
 }
 
+/* What several headers share is one finding. A note's message holds its point, such as a value. */
+static void merge(struct findings *findings, struct names *keys, struct finding finding)
+{
+    char *key = string_format("%s %d %d %s\n%s", finding.check, finding.severity, finding.advisor,
+                              finding.feature ? finding.feature : "",
+                              finding.severity == SEVERITY_NOTE ? finding.message : "");
+    size_t number = names_add(keys, key, strlen(key));
+    free(key);
+    if (number == findings->count) {
+        findings_add(findings, finding);
+        return;
+    }
+    struct finding *kept = &findings->items[number];
+    struct finding later = finding;
+    if (finding.first < kept->first) {
+        later = *kept;
+        *kept = finding;
+    }
+    kept->count += later.count;
+    free(later.feature);
+    free(later.message);
+}
+
 void lint_finish(struct lint *lint, struct findings *findings)
 {
     for (size_t number = 0; number < lint->schemas.count; number++) {
@@ -124,10 +147,13 @@ void lint_finish(struct lint *lint, struct findings *findings)
         schema_drop(group->subject.schema);
         free(group);
     }
+    struct names keys = {0};
+    *findings = (struct findings){0};
     for (enum severity severity = SEVERITY_ERROR; severity < SEVERITIES; severity++)
         for (size_t i = 0; i < lint->findings.count; i++)
             if (lint->findings.items[i].severity == severity)
-                findings_add(findings, lint->findings.items[i]);
+                merge(findings, &keys, lint->findings.items[i]);
+    names_release(&keys);
     free(lint->findings.items);
     free(lint->groups);
     names_release(&lint->schemas);

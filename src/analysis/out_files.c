@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "json_file.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/trace/timeline.h"
+#include "mlgodb/wire/json_file.h"
 
 enum {
     MANIFEST_FORMAT = 1,

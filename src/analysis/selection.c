@@ -10,14 +10,9 @@ static bool test(const struct selection *selection, const struct decision *decis
 {
     *selected = selection_has_schema(selection, decision->schema) &&
                 (!selection->one_module || decision->module == selection->module);
-    if (!*selected || !selection->where ||
-        expression_test(selection->where, decision, selected, error))
-        return true;
-    struct buffer name = {0};
-    decision_describe(decision, &name);
-    error_prefix(error, "%s", name.data);
-    buffer_release(&name);
-    return false;
+    return !*selected || !selection->where ||
+           expression_test(selection->where, decision, selected, error) ||
+           decision_blame(decision, error);
 }
 
 bool selection_visit_range(const struct selection *selection, int64_t start, int64_t end,

@@ -10,7 +10,6 @@
 #include "mlgodb/base/text.h"
 
 #define SUFFIX ".buckets"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     LARGEST_FILE = 16 << 20
@@ -40,8 +39,7 @@ static bool parse_buckets(struct buckets *buckets, const char *path, char *text,
                           struct error *error)
 {
     size_t capacity = 0;
-    if (text_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text += text_mark_length(text);
     for (size_t number = 1; *text; number++) {
         char *line = text;
         char *end = line + strcspn(line, "\r\n");

@@ -281,7 +281,7 @@ static int run_bisect(const struct arguments *arguments)
                         &error);
     bisection_release(&bisector.result);
     rerun_release(&bisector.rerun);
-    timeline_close(bisector.trace, NULL);
+    status = cli_close(bisector.trace, status);
     loop_free(bisector.loop);
     free(bisector.written);
     return status;

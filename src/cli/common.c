@@ -8,6 +8,7 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/session/report.h"
 #include "mlgodb/trace/store.h"
+#include "mlgodb/wire/json.h"
 
 #define TEXT_OPTION(variable, long_name, value_name, text)                                         \
     const struct option_spec variable = {                                                          \
@@ -69,6 +70,13 @@ struct timeline *cli_open(const char *path, struct error *error)
     if (timeline && timeline_warning(timeline))
         cli_say("warning: %s", timeline_warning(timeline));
     return timeline;
+}
+
+int cli_close(struct timeline *timeline, int status)
+{
+    bool partial = timeline && timeline_is_damaged(timeline) && status < EXIT_TROUBLE;
+    timeline_close(timeline, NULL);
+    return partial ? EXIT_TROUBLE : status;
 }
 
 struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
@@ -158,18 +166,6 @@ static json_t *size_json(const struct outcome *outcome)
     return summary_cost_json(summary_cost_of(outcome));
 }
 
-json_t *cli_string(const char *text)
-{
-    json_t *string = text ? json_string(text) : json_null();
-    if (string)
-        return string;
-    struct buffer safe = {0};
-    text_append_safe(&safe, text);
-    string = json_string(buffer_text(&safe));
-    buffer_release(&safe);
-    return string;
-}
-
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
                          const struct outcome *baseline)
 {
@@ -179,6 +175,6 @@ json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcom
                      "overrides", (json_int_t)report_overrides(timeline), "status",
                      outcome ? outcome->status : EXIT_OWN_FAILURE, "size", size_json(outcome),
                      "baseline_size", size_json(baseline), "reward", rewarded, "trace",
-                     cli_string(timeline_path(timeline)), "capped", outcome && outcome->capped,
-                     "error", cli_string(outcome ? outcome->message : NULL));
+                     json_from_text(timeline_path(timeline)), "capped", outcome && outcome->capped,
+                     "error", json_from_text(outcome ? outcome->message : NULL));
 }

@@ -3,6 +3,7 @@
 #include "diff_report.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/wire/json.h"
+#include "mlgodb/wire/json_file.h"
 
 static json_t *index_json(int64_t index)
 {
@@ -21,9 +22,7 @@ static json_t *first_json(const struct diff *diff)
     if (diff->same)
         return json_null();
     int64_t index = diff->first[diff->first[DIFF_LEFT] >= 0 ? DIFF_LEFT : DIFF_RIGHT];
-    json_t *features = json_array();
-    for (size_t i = 0; i < diff->first_features.count; i++)
-        json_array_append_new(features, json_from_text(diff->first_features.items[i]));
+    json_t *features = json_from_strings(&diff->first_features);
     return json_pack("{s:I, s:o, s:b, s:o, s:o}", "index", (json_int_t)(index < 0 ? 0 : index),
                      "features", features, "advice", diff->first_advice_differs, "a",
                      index_json(diff->first[DIFF_LEFT]), "b", index_json(diff->first[DIFF_RIGHT]));
@@ -102,7 +101,7 @@ static int run(const struct arguments *arguments)
     int status = compare(&report, &diff, as_json);
     diff_release(&diff);
     for (size_t side = 0; side < DIFF_SIDES; side++)
-        timeline_close(report.timelines[side], NULL);
+        status = cli_close(report.timelines[side], status);
     return status;
 }
 

@@ -102,8 +102,7 @@ static int run(const struct arguments *arguments)
     struct source source;
     struct error error;
     bool done = source_open(&source, arguments, &error) && dump(&source, format, path, &error);
-    source_close(&source);
-    return done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error);
+    return source_close(&source, done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error));
 }
 
 static const struct option_spec option_format = {

@@ -122,8 +122,7 @@ static bool carry_out(struct server *server, const json_t *request, struct error
 
 static void serve_line(struct server *server, const char *line, size_t length)
 {
-    static const char mark[] = "\xef\xbb\xbf";
-    size_t start = text_starts_with(line, mark) ? strlen(mark) : 0;
+    size_t start = text_mark_length(line);
     if (start + strspn(line + start, " \t\r\n") >= length)
         return;
     struct error error;

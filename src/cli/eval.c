@@ -20,15 +20,6 @@ struct evaluation {
     struct error first_illegal;
 };
 
-static bool blame(const struct decision *decision, struct error *error)
-{
-    struct buffer name = {0};
-    decision_describe(decision, &name);
-    error_prefix(error, "%s", name.data);
-    buffer_release(&name);
-    return false;
-}
-
 static void wake(void *data)
 {
     ((struct evaluation *)data)->woken = true;
@@ -43,7 +34,7 @@ static bool ask(struct evaluation *evaluation, const struct decision *decision, 
         enum policy_result result =
             policies_ask(evaluation->policies, &question, &evaluation->advice, error);
         if (result != POLICY_PENDING)
-            return result == POLICY_ANSWERED || blame(decision, error);
+            return result == POLICY_ANSWERED || decision_blame(decision, error);
         while (!evaluation->woken)
             loop_once(evaluation->loop, -1);
     }
@@ -59,7 +50,7 @@ static bool evaluate(void *data, const struct decision *decision, struct error *
     struct error *reason = evaluation->illegal ? NULL : &evaluation->first_illegal;
     if (!schema->advisor->check(schema, decision->features, advice->data, reason) &&
         !evaluation->illegal++)
-        blame(decision, reason);
+        decision_blame(decision, reason);
     evaluation->differences +=
         decision->advice && memcmp(decision->advice, advice->data, advice->length) != 0;
     struct buffer *text = &evaluation->text;
@@ -138,8 +129,7 @@ static int run(const struct arguments *arguments)
     struct error error;
     bool done = source_open(&source, arguments, &error) &&
                 evaluate_all(arguments, &source.selection, &error);
-    source_close(&source);
-    return done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error);
+    return source_close(&source, done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error));
 }
 
 static const struct option_spec option_reply_timeout = {

@@ -149,8 +149,7 @@ static int run(const struct arguments *arguments)
     if (status == EXIT_FINE && findings.count > 0 && findings.items[0].severity != SEVERITY_NOTE)
         status = EXIT_FINDING;
     findings_release(&findings);
-    source_close(&source);
-    return status;
+    return source_close(&source, status);
 }
 
 static const struct option_spec option_model = {

@@ -41,8 +41,7 @@ static int run_pack(const struct arguments *arguments)
         print_report(output, &report);
     int status = report.changed.count ? EXIT_FINDING : EXIT_FINE;
     pack_report_release(&report);
-    timeline_close(timeline, NULL);
-    return packed ? status : cli_fail(EXIT_TROUBLE, &error);
+    return cli_close(timeline, packed ? status : cli_fail(EXIT_TROUBLE, &error));
 }
 
 const struct subcommand subcommand_pack = {

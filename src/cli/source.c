@@ -84,9 +84,9 @@ bool source_open(struct source *source, const struct arguments *arguments, struc
     return !where || check_names(selection, error) || FAIL_PREFIX(error, "--where");
 }
 
-void source_close(struct source *source)
+int source_close(struct source *source, int status)
 {
-    timeline_close(source->selection.timeline, NULL);
     expression_free(source->selection.where);
     vocabulary_free(source->vocabulary);
+    return cli_close(source->selection.timeline, status);
 }

@@ -17,6 +17,7 @@ struct source {
 /* From the first operand or the latest trace, with --branch, --advisor, --module, --where and
  * --vocab. The caller closes it, even on failure. */
 bool source_open(struct source *source, const struct arguments *arguments, struct error *error);
-void source_close(struct source *source);
+/* Returns the status, as cli_close does. */
+int source_close(struct source *source, int status);
 
 #endif

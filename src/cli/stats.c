@@ -119,8 +119,7 @@ static int run(const struct arguments *arguments)
     stats_free(survey.stats);
     names_release(&survey.contexts);
     free(survey.stretches);
-    source_close(&source);
-    return done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error);
+    return source_close(&source, done ? EXIT_FINE : cli_fail(EXIT_TROUBLE, &error));
 }
 
 static const struct option_spec option_per_context = {

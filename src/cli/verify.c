@@ -7,6 +7,7 @@
 #include "mlgodb/cli/common.h"
 #include "mlgodb/session/rerun.h"
 #include "mlgodb/trace/packed.h"
+#include "mlgodb/wire/json_file.h"
 
 static const struct option_spec option_branch = {.name = "branch",
                                                  .type = OPTION_NUMBER,
@@ -45,22 +46,15 @@ static bool make_plan(const struct arguments *arguments, struct timeline *timeli
     return rerun_open(rerun, timeline, false, error);
 }
 
-static json_t *strings_json(const struct strings *list)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, cli_string(list->items[i]));
-    return array;
-}
-
 static void print_json(const struct verdict *verdict, const struct strings *changed)
 {
-    json_t *first = verdict->first < 0 ? json_null()
-                                       : json_pack("{sIso}", "index", (json_int_t)verdict->first,
-                                                   "features", strings_json(&verdict->features));
+    json_t *first = verdict->first < 0
+                        ? json_null()
+                        : json_pack("{sIso}", "index", (json_int_t)verdict->first, "features",
+                                    json_from_strings(&verdict->features));
     cli_print_json(json_pack("{sbsosIso}", "same", verdict->same, "first", first, "decisions",
                              (json_int_t)verdict->compared, "changed_inputs",
-                             strings_json(changed)));
+                             json_from_strings(changed)));
 }
 
 static void print_text(const struct verdict *verdict, const struct strings *changed,
@@ -129,8 +123,7 @@ static int run(const struct arguments *arguments)
                      ? verify(arguments, timeline, rerun.plan)
                      : cli_fail(EXIT_TROUBLE, &error);
     rerun_release(&rerun);
-    timeline_close(timeline, NULL);
-    return status;
+    return cli_close(timeline, status);
 }
 
 const struct subcommand subcommand_verify = {

@@ -134,14 +134,12 @@ static void split_lines(const char *text, struct strings *words)
 static bool read_response_file(const char *folder, const char *name, bool by_line,
                                struct strings *words)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *path = path_join(folder, name);
     struct stat status;
     struct buffer content = {0};
     bool read = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                 file_read(path, LARGEST_RESPONSE_FILE, &content, NULL);
-    if (text_starts_with(buffer_text(&content), byte_order_mark))
-        buffer_consume(&content, strlen(byte_order_mark));
+    buffer_consume(&content, text_mark_length(buffer_text(&content)));
     if (read && by_line)
         split_lines(buffer_text(&content), words);
     else if (read)

@@ -44,6 +44,16 @@ void ties_add(struct choices *choices, struct choice *choice, const struct timel
         (struct edited_file){.recorded_digest = names_intern(&choices->strings, digest)};
 }
 
+/* False for a recorded compile whose sources were edited later, as `eval` may be given. */
+static bool sites_fit_sources(struct timeline *timeline)
+{
+    struct strings changed = {0};
+    inputs_find_changed(timeline_inputs(timeline), timeline_recording(timeline)->folder, &changed);
+    bool fit = changed.count == 0;
+    strings_release(&changed);
+    return fit;
+}
+
 /* NULL if the file is as it was, or if that cannot be told. */
 static const struct edited_file *find_edited(struct ties *ties, struct timeline *timeline,
                                              const char *name)
@@ -55,7 +65,8 @@ static const struct edited_file *find_edited(struct ties *ties, struct timeline 
     if (!file->is_read) {
         file->is_read = true;
         marks_read(&file->marks, timeline, name);
-        if (strcmp(file->marks.digest.text, file->recorded_digest) != 0)
+        if (strcmp(file->marks.digest.text, file->recorded_digest) != 0 &&
+            sites_fit_sources(timeline))
             for (size_t i = 0; i < file->marks.count; i++)
                 names_add(&file->present, &file->marks.lines[i], sizeof(uint64_t));
     }

@@ -4,32 +4,13 @@
 #include <string.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/base/text.h"
-#include "mlgodb/wire/header.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-static json_t *read_json(const char *path, struct error *error)
-{
-    struct buffer text = {0};
-    json_t *root = NULL;
-    if (file_read(path, WIRE_MAX_LINE, &text, error)) {
-        if (text_starts_with(buffer_text(&text), BYTE_ORDER_MARK))
-            buffer_consume(&text, strlen(BYTE_ORDER_MARK));
-        json_error_t problem;
-        root = json_loadb(buffer_text(&text), text.length, 0, &problem);
-        if (!root)
-            error_set(error, "%s:%d: %s", path, problem.line, problem.text);
-    }
-    buffer_release(&text);
-    return root;
-}
+#include "mlgodb/wire/json_file.h"
 
 /* The first entry of output_spec.json names the decision's tensor. */
 static bool find_output(const struct model *model, const char *path, size_t *output,
                         struct error *error)
 {
-    json_t *root = read_json(path, error);
+    json_t *root = json_file_read(path, error);
     if (!root)
         return false;
     const json_t *spec = json_object_get(json_array_get(root, 0), "tensor_spec");

@@ -180,6 +180,10 @@ static struct policy *from_timeline(struct timeline *timeline, struct error *err
         error_set(error, "a saved channel stream holds no advice; give a trace or a training log");
         return NULL;
     }
+    if (timeline_is_damaged(timeline)) {
+        error_set(error, "%s; mlgodb pack makes a sound copy of those", timeline_warning(timeline));
+        return NULL;
+    }
     struct choices *choices = choices_from_timeline(timeline, NULL, 0, error);
     if (!choices)
         return NULL;

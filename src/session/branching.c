@@ -88,7 +88,7 @@ static bool read_advice(const struct decision *decision, const char *text, struc
         return FAIL(error, "this header names no advice");
     return (schema->advisor->parse(schema, text, advice, error) &&
             schema->advisor->check(schema, decision->features, advice->data, error)) ||
-           consult_blame(decision, error);
+           decision_blame(decision, error);
 }
 
 bool session_advise(struct session *session, const char *text, struct error *error)

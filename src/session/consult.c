@@ -4,15 +4,6 @@
 
 #include "mlgodb/session/build.h"
 
-bool consult_blame(const struct decision *decision, struct error *error)
-{
-    struct buffer name = {0};
-    decision_describe(decision, &name);
-    error_prefix(error, "%s", buffer_text(&name));
-    buffer_release(&name);
-    return false;
-}
-
 enum policy_result consult(struct policies *policies, const struct plan *plan,
                            const struct question *question, struct buffer *advice, bool *saturated,
                            struct error *error)
@@ -32,7 +23,7 @@ enum policy_result consult(struct policies *policies, const struct plan *plan,
         }
     }
     if (result == POLICY_FAILED)
-        consult_blame(decision, error);
+        decision_blame(decision, error);
     return result;
 }
 
@@ -46,7 +37,7 @@ bool consult_lack_site(const struct decision *decision, const char *reason, stru
 {
     error_set(error, "its call site is needed, and cannot be had: %s",
               reason ? reason : "no remark names it");
-    return consult_blame(decision, error);
+    return decision_blame(decision, error);
 }
 
 bool consult_check_loop(const struct decision *decision, int64_t limit, struct error *error)
@@ -60,5 +51,5 @@ bool consult_check_loop(const struct decision *decision, int64_t limit, struct e
               "this function has passed %" PRId64
               " decisions, which is likely an eviction loop; --max-decisions sets the limit",
               limit);
-    return consult_blame(decision, error);
+    return decision_blame(decision, error);
 }

@@ -17,7 +17,5 @@ bool consult_needs_site(const struct policies *policies, const struct decision *
 bool consult_check_loop(const struct decision *decision, int64_t limit, struct error *error);
 /* Fails for want of the decision's site. The reason may be NULL. */
 bool consult_lack_site(const struct decision *decision, const char *reason, struct error *error);
-/* Puts the decision's description in front of the message. Returns false. */
-bool consult_blame(const struct decision *decision, struct error *error);
 
 #endif

@@ -178,7 +178,7 @@ static bool confirm(const struct decision *recorded, const struct observation *s
     error_set(error, "the compiler did not repeat itself:\n%s", buffer_text(&lines));
     strings_release(&features);
     buffer_release(&lines);
-    return consult_blame(recorded, error);
+    return decision_blame(recorded, error);
 }
 
 /* The twin lacks the last feature, the default, and must agree in all others but the count. */
@@ -194,7 +194,7 @@ static bool correct(struct build *build, const struct observation *sent, struct 
         memcmp(sent->bytes, recorded->raw, count->offset) != 0 ||
         memcmp(sent->bytes + after, recorded->raw + after, size - after) != 0) {
         error_set(error, "it saw other features");
-        return consult_blame(recorded, error);
+        return decision_blame(recorded, error);
     }
     return !recorded->overwritten ||
            timeline_set_block_count(build->options.timeline, recorded->index,

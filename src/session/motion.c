@@ -75,7 +75,7 @@ static enum progress check_breakpoints(struct session *session, struct error *er
     if (!row->advice)
         row->advice = row->suggested;
     bool checked =
-        breakpoints_check(&session->breakpoints, row, &hits, error) || consult_blame(row, error);
+        breakpoints_check(&session->breakpoints, row, &hits, error) || decision_blame(row, error);
     bool hit = hits.length > 0;
     if (hit)
         session_say(session, "%s", hits.data);

@@ -51,6 +51,15 @@ void decision_describe(const struct decision *decision, struct buffer *out)
     buffer_append_byte(out, ')');
 }
 
+bool decision_blame(const struct decision *decision, struct error *error)
+{
+    struct buffer name = {0};
+    decision_describe(decision, &name);
+    error_prefix(error, "%s", buffer_text(&name));
+    buffer_release(&name);
+    return false;
+}
+
 static void append_integer(struct buffer *out, const char *key, int64_t value)
 {
     buffer_append_text(out, key);

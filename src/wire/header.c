@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/names.h"
 #include "mlgodb/wire/json.h"
 
 static bool parse_type(struct tensor_spec *spec, const char *name, struct error *error)
@@ -70,7 +71,19 @@ static void make_json_key(struct tensor_spec *spec)
     spec->json_key = buffer_take(&key);
 }
 
-static bool parse_features(struct header *header, const json_t *features, struct error *error)
+/* Features are found by name everywhere, so one whose name is taken gets its position too. */
+static void make_name_unique(struct tensor_spec *spec, struct names *taken, size_t position)
+{
+    while (names_find(taken, spec->name, strlen(spec->name)) >= 0) {
+        char *name = string_format("%s#%zu", spec->name, position);
+        free(spec->name);
+        spec->name = name;
+    }
+    names_intern(taken, spec->name);
+}
+
+static bool parse_features(struct header *header, const json_t *features, struct names *taken,
+                           struct error *error)
 {
     if (!json_is_array(features))
         return FAIL(error, "the header has no list of features");
@@ -83,6 +96,7 @@ static bool parse_features(struct header *header, const json_t *features, struct
         struct tensor_spec *spec = &header->features[i];
         if (!parse_spec(spec, json_array_get(features, i), error))
             return false;
+        make_name_unique(spec, taken, i);
         make_json_key(spec);
         spec->offset = header->observation_size;
         header->observation_size += spec->size;
@@ -97,12 +111,14 @@ bool header_from_json(struct header *header, const json_t *object, const char *l
                       struct error *error)
 {
     *header = (struct header){.text = string_copy_part(line, length)};
-    if (parse_features(header, json_object_get(object, "features"), error) &&
-        parse_optional(&header->advice, json_object_get(object, "advice"), error) &&
-        parse_optional(&header->score, json_object_get(object, "score"), error))
-        return true;
-    header_release(header);
-    return false;
+    struct names taken = {0};
+    bool parsed = parse_features(header, json_object_get(object, "features"), &taken, error) &&
+                  parse_optional(&header->advice, json_object_get(object, "advice"), error) &&
+                  parse_optional(&header->score, json_object_get(object, "score"), error);
+    names_release(&taken);
+    if (!parsed)
+        header_release(header);
+    return parsed;
 }
 
 bool header_parse(struct header *header, const char *line, size_t length, struct error *error)

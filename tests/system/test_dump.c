@@ -158,6 +158,15 @@ static void trouble_is_named(void **state)
     shell(box, 0, "cmp x.log " INLINER_LOG);
 }
 
+static void features_of_one_name_are_kept_apart(void **state)
+{
+    struct sandbox *box = *state;
+    log_script(box, "open('a.log', 'wb').write(json_line({'features': [spec('a'), spec('a')]})\n"
+                    "    + json_line({'observation': 0}) + struct.pack('=qq', 5, 6) + b'\\n')");
+    shell(box, 0, "mlgodb diff a.log a.log; mlgodb dump --format jsonl a.log");
+    assert_contains(box->out, "\"features\":{\"a\":5,\"a#1\":6}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +178,7 @@ int main(void)
         sandbox_test(csv_holds_no_formula),
         sandbox_test(values_show_their_quantiles),
         sandbox_test(a_closed_pipe_is_no_trouble),
+        sandbox_test(features_of_one_name_are_kept_apart),
         sandbox_test(trouble_is_named),
     };
     return RUN_TESTS(tests);

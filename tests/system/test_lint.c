@@ -180,6 +180,16 @@ static void a_models_inputs_are_checked(void **state)
     assert_contains(box->err, "must be model:PATH");
 }
 
+static void headers_share_their_findings(void **state)
+{
+    struct sandbox *box = *state;
+    log_script(box, "write_rows('a', [spec('w', 'float'), spec('x')], [[1, 1], [nan, 2]])\n"
+                    "write_rows('b', [spec('w', 'float'), spec('y')], [[nan, 1], [2, 2]])");
+    shell(box, 0, "cat a b a >all");
+    lint(box, 1, "all");
+    assert_string_equal(box->out, "nan warning w 3 1\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +202,7 @@ int main(void)
         sandbox_test(constants_and_duplicates_agree_with_brute_force),
         sandbox_test(drift_is_more_than_the_usual_tails),
         sandbox_test(a_models_inputs_are_checked),
+        sandbox_test(headers_share_their_findings),
     };
     return RUN_TESTS(tests);
 }

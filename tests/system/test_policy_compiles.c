@@ -135,6 +135,8 @@ static void calls_to_one_callee_are_told_apart_by_their_lines(void **state)
               edits[i][0]);
         assert_advice(box, edits[i][1]);
     }
+    shell(box, 0, "sed 1G old.c >a.c; mlgodb eval old --policy trace:old");
+    assert_string_equal(box->out, "0\n1\n0\n");
     /* Under another name, only the order is left to go by. */
     shell(box, 0, "sed 1G old.c >b.c; mlgodb run --policy trace:old -- clang-22 -O2 -c b.c");
     assert_advice(box, "small=0 small=1 small=0 ");

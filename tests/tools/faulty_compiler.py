@@ -9,20 +9,11 @@ import json
 import math
 import os
 import signal
-import struct
 import sys
 import zlib
 
-FORMATS = {"float": "f", "double": "d", "int8_t": "b", "uint8_t": "B", "int16_t": "h",
-           "uint16_t": "H", "int32_t": "i", "uint32_t": "I", "int64_t": "q", "uint64_t": "Q"}
-
-
-def spec(name, kind="int64_t", shape=(1,)):
-    return {"name": name, "type": kind, "port": 0, "shape": list(shape)}
-
-
-def layout(tensor):
-    return struct.Struct(f"={math.prod(tensor['shape'])}{FORMATS[tensor['type']]}")
+sys.dont_write_bytecode = True
+from training_log import FORMATS, layout, spec  # noqa: E402
 
 
 class Compiler:
@@ -102,18 +93,18 @@ def stall(compiler):
 
 
 def large_advice(compiler):
-    compiler.begin(advice=spec("choice", "uint8_t", (1 << 20,)))
+    compiler.begin(advice=spec("choice", "uint8_t", 1 << 20))
     compiler.ask()
     compiler.ask()
 
 
 def all_types(compiler):
-    compiler.begin([spec(kind, kind, (2, 3)) for kind in FORMATS], spec("choice", "float", (2,)))
+    compiler.begin([spec(kind, kind, 2, 3) for kind in FORMATS], spec("choice", "float", 2))
     compiler.ask()
 
 
 def wide_eviction(compiler):
-    compiler.begin([spec("mask", shape=(1, 65)), spec("use_def_density", "float", (1, 65)),
+    compiler.begin([spec("mask", "int64_t", 1, 65), spec("use_def_density", "float", 1, 65),
                     spec("progress", "float")], spec("index_to_evict"))
     compiler.ask()
 

@@ -43,7 +43,7 @@ struct lint;
 struct lint *lint_new(const struct lint_options *options);
 /* Takes every decision, in order. */
 void lint_add(struct lint *lint, const struct decision *decision);
-/* Adds the findings, the most severe first, and frees the lint. */
+/* Fills in the findings, the most severe first, and frees the lint. */
 void lint_finish(struct lint *lint, struct findings *findings);
 
 #endif

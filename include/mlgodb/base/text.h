@@ -9,6 +9,8 @@
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* How many bytes a byte-order mark takes at the start of the text: 3, or 0 without one. */
+size_t text_mark_length(const char *text);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 

@@ -15,6 +15,9 @@ struct timeline *cli_open(const char *path, struct error *error);
 /* The same with timeline_open or timeline_open_lazily, and without the warning. */
 typedef struct timeline *timeline_opener(const char *path, struct error *error);
 struct timeline *cli_open_with(timeline_opener *open, const char *path, struct error *error);
+/* Closes a file that was read, or NULL, and returns the status: EXIT_TROUBLE if the results covered
+ * only the part before some damage. */
+int cli_close(struct timeline *timeline, int status);
 /* From --policy, --sites and --timeout, for those advisors. */
 struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
                               unsigned advisors, struct error *error);
@@ -36,8 +39,6 @@ int cli_replay(const struct arguments *arguments, const char *path, const char *
 struct loop *cli_loop(void);
 int cli_take_signal(struct loop *loop);
 
-/* A JSON string, whatever bytes the text holds; null for NULL. */
-json_t *cli_string(const char *text);
 /* The object that `run --json` and `tune --json` print. Either outcome may be NULL. */
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
                          const struct outcome *baseline);

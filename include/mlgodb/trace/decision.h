@@ -59,6 +59,8 @@ bool decision_is_override(const struct decision *decision);
 /* For messages, safe and demangled: "decision 212 (f -> g at a.c:3:9)", or its advisor and
  * context where it has no site. */
 void decision_describe(const struct decision *decision, struct buffer *out);
+/* Puts that description in front of the message. Returns false. */
+bool decision_blame(const struct decision *decision, struct error *error);
 /* One line of JSON, without the newline. */
 void decision_format_json(const struct decision *decision, struct buffer *out);
 

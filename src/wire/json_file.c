@@ -1,4 +1,4 @@
-#include "json_file.h"
+#include "mlgodb/wire/json_file.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ static json_t *parse(const char *path, const struct buffer *content, struct erro
         error_set(error, "%s is in UTF-16; save it as UTF-8", path);
         return NULL;
     }
-    size_t mark = text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    size_t mark = text_mark_length(text);
     json_error_t fault;
     json_t *value = json_loadb(text + mark, content->length - mark, 0, &fault);
     if (!value)

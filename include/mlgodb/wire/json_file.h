@@ -1,6 +1,6 @@
 /* Files that hold one JSON value. */
-#ifndef MLGODB_ANALYSIS_JSON_FILE_H
-#define MLGODB_ANALYSIS_JSON_FILE_H
+#ifndef MLGODB_WIRE_JSON_FILE_H
+#define MLGODB_WIRE_JSON_FILE_H
 
 #include <jansson.h>
 
