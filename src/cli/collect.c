@@ -9,6 +9,7 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/compiler/training.h"
+#include "mlgodb/wire/json.h"
 
 static const struct option_spec option_log_flag = {
     .name = "log-flag",
@@ -68,8 +69,8 @@ static void print_json(const struct summary *summary)
         const struct tally *tally = &summary->tallies[i];
         json_array_append_new(contexts,
                               json_pack("{so sI so?}", "context",
-                                        cli_string(summary->contexts.items[i].text), "decisions",
-                                        (json_int_t)tally->decisions, "score",
+                                        json_from_text(summary->contexts.items[i].text),
+                                        "decisions", (json_int_t)tally->decisions, "score",
                                         tally->has_score ? json_real(tally->score) : NULL));
     }
     cli_print_json(

@@ -5,6 +5,7 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/compiler/tool.h"
+#include "mlgodb/wire/json.h"
 
 #define MISPLACED_DEFAULT "default-overwritten"
 
@@ -43,8 +44,8 @@ static void print_json(const struct findings *findings)
         json_t *faults =
             tool->default_misplaced ? json_pack("[s]", MISPLACED_DEFAULT) : json_array();
         json_array_append_new(
-            list, json_pack("{so ss so so so so sb sb}", "path", cli_string(tool->path), "kind",
-                            tool_kind_name(tool->kind), "version", cli_string(tool->version),
+            list, json_pack("{so ss so so so so sb sb}", "path", json_from_text(tool->path), "kind",
+                            tool_kind_name(tool->kind), "version", json_from_text(tool->version),
                             "llvm", tool->major ? json_integer(tool->major) : json_null(),
                             "channels", channels, "faults", faults, "checkpoints",
                             can_checkpoint(tool), "probed", tool->probed));

@@ -40,8 +40,7 @@ static bool read_text(const char *path, struct buffer *text, struct error *error
         return false;
     if (strlen(buffer_text(text)) != text->length)
         return FAIL(error, "%s holds a NUL byte; a script must be UTF-8 text", path);
-    if (text_starts_with(buffer_text(text), "\xef\xbb\xbf"))
-        buffer_consume(text, 3);
+    buffer_consume(text, text_mark_length(buffer_text(text)));
     return true;
 }
 
