@@ -69,12 +69,24 @@ static bool write_file(const char *path, int flags, mode_t mode, const void *byt
     return close(descriptor) == 0 && written;
 }
 
-static bool replace(const char *path, mode_t mode, const void *bytes, size_t size,
+static bool same_status(const struct stat *left, const struct stat *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
+/* The standard stream that leads to the file, or -1. */
+static int stream_to(const struct stat *file)
+{
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && same_status(&stream, file))
+            return descriptor;
+    return -1;
+}
+
+static bool swap_in(const char *path, mode_t mode, const void *bytes, size_t size,
                     struct error *error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_file(path, 0, 0, bytes, size) || FAIL_ERRNO(error, "cannot write %s", path);
     char *partial = string_format("%s.%ld.partial", path, (long)getpid());
     unlink(partial);
     bool done = write_file(partial, O_CREAT | O_EXCL, mode, bytes, size) && !rename(partial, path);
@@ -83,6 +95,23 @@ static bool replace(const char *path, mode_t mode, const void *bytes, size_t siz
         unlink(partial);
     }
     free(partial);
+    return done;
+}
+
+static bool replace(const char *path, mode_t mode, const void *bytes, size_t size,
+                    struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return swap_in(path, mode, bytes, size, error);
+    if (!S_ISREG(status.st_mode))
+        return write_file(path, 0, 0, bytes, size) || FAIL_ERRNO(error, "cannot write %s", path);
+    int stream = stream_to(&status);
+    if (stream >= 0)
+        return file_write_all(stream, bytes, size) || FAIL_ERRNO(error, "cannot write %s", path);
+    char *target = realpath(path, NULL);
+    bool done = swap_in(target ? target : path, mode, bytes, size, error);
+    free(target);
     return done;
 }
 
@@ -119,8 +148,7 @@ bool file_is_same(const char *left, const char *right)
 {
     struct stat first;
     struct stat second;
-    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && same_status(&first, &second);
 }
 
 bool folder_exists(const char *path)

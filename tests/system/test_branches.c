@@ -71,6 +71,17 @@ static void write_spares_the_trace_and_the_inputs(void **state)
     shell(box, 0, "mlgodb verify t");
 }
 
+static void write_goes_through_links(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run --trace t -- " COMPILE "; : >target; ln -s target link;"
+          "ln -s /proc/self/fd/1 stream");
+    script(box, 0, "replay t >out", "print 7;write link;write stream");
+    shell(box, 0,
+          "test -L link -a -L stream; cmp target reader.o; echo 7 | cat - reader.o | cmp - out");
+}
+
 static void a_repeat_does_not_double_the_compilers_output(void **state)
 {
     struct sandbox *box = *state;
@@ -216,6 +227,7 @@ int main(void)
         sandbox_test(a_branch_off_a_trace_builds_in_scratch),
         sandbox_test(write_saves_every_output),
         sandbox_test(write_spares_the_trace_and_the_inputs),
+        sandbox_test(write_goes_through_links),
         sandbox_test(a_repeat_does_not_double_the_compilers_output),
         sandbox_test(branch_sizes_follow_the_policy),
         sandbox_test(what_stands_in_for_a_policy_is_said),

@@ -9,8 +9,8 @@
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);
 /* Writes every byte, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *bytes, size_t size);
-/* Replaces the file atomically: a reader sees the old content or the new. A device or a pipe is
- * written in place. */
+/* Replaces the file atomically: a reader sees the old content or the new. A link to it stays. A
+ * device, a pipe and whatever a standard stream leads to are written in place. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 /* Replaces `to` atomically, keeping the permissions of `from`. */
 bool file_copy(const char *from, const char *to, struct error *error);
