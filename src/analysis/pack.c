@@ -99,6 +99,12 @@ static bool add_sources(struct timeline *timeline, struct pack_contents *content
 static bool gather(struct timeline *timeline, struct pack_contents *contents,
                    struct pack_report *report, struct error *error)
 {
+    if (timeline_is_packed(timeline)) {
+        const char *known = NULL;
+        report->files = timeline_packed_files(timeline, &known);
+        report->obstacle = string_copy(known);
+        return true;
+    }
     struct error obstacle;
     struct plan *plan = plan_new(timeline_recording(timeline), true, &obstacle);
     find_changed(timeline, plan, &report->changed);
@@ -120,8 +126,6 @@ bool pack_trace(struct timeline *timeline, const char *path, bool force, struct 
 {
     if (!timeline_recording(timeline))
         return FAIL(error, "only a trace can be packed; a log or a stream needs no more than gzip");
-    if (timeline_is_packed(timeline))
-        return FAIL(error, "the trace is packed already");
     struct pack_contents contents = {0};
     bool packed = gather(timeline, &contents, report, error) &&
                   timeline_pack(timeline, &contents, path, force, error);

@@ -27,6 +27,7 @@ enum step_kind {
 struct variable {
     const char *name;
     unsigned uses;
+    bool is_text;
     struct value (*read)(const struct decision *decision);
 };
 

@@ -95,19 +95,19 @@ static struct value read_by(const struct decision *decision)
 
 static const struct variable variables[] = {
     {.name = "index", .read = read_index},
-    {.name = "advisor", .read = read_advisor},
+    {.name = "advisor", .is_text = true, .read = read_advisor},
     {.name = "module", .read = read_module},
-    {.name = "context", .read = read_context},
+    {.name = "context", .is_text = true, .read = read_context},
     {.name = "observation", .read = read_observation},
-    {.name = "caller", .read = read_caller, .uses = USES_SITE},
-    {.name = "callee", .read = read_callee, .uses = USES_SITE},
-    {.name = "file", .read = read_file, .uses = USES_SITE},
+    {.name = "caller", .is_text = true, .read = read_caller, .uses = USES_SITE},
+    {.name = "callee", .is_text = true, .read = read_callee, .uses = USES_SITE},
+    {.name = "file", .is_text = true, .read = read_file, .uses = USES_SITE},
     {.name = "line", .read = read_line, .uses = USES_SITE},
     {.name = "column", .read = read_column, .uses = USES_SITE},
     {.name = "default", .read = read_default},
     {.name = "suggested", .read = read_suggested, .uses = USES_SUGGESTED},
     {.name = "advice", .read = read_advice, .uses = USES_ADVICE},
-    {.name = "by", .read = read_by, .uses = USES_ADVICE},
+    {.name = "by", .is_text = true, .read = read_by, .uses = USES_ADVICE},
 };
 
 static const struct constant {
@@ -185,9 +185,20 @@ static bool is_stranger(const struct step *step, const struct names *features)
     return step->kind == STEP_FEATURE && names_find(features, step->text, strlen(step->text)) < 0;
 }
 
+/* As in `callee == main`, whose quotes a shell may have taken. */
+static bool is_compared_with_text(const struct expression *expression, const struct step *step)
+{
+    if (step == expression->steps || step + 1 == expression->steps + expression->step_count)
+        return false;
+    return step[-1].kind == STEP_VARIABLE && step[-1].variable->is_text &&
+           (step[1].operation == OPERATION_EQUAL || step[1].operation == OPERATION_NOT_EQUAL);
+}
+
 static bool refuse(const struct expression *expression, const struct step *step,
                    const char *nearest, const char *hint, struct error *error)
 {
+    if (is_compared_with_text(expression, step))
+        hint = " Text goes in quotes.";
     if (nearest)
         error_set(error, "unknown name '%s'; did you mean '%s'?%s", step->text, nearest, hint);
     else

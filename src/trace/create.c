@@ -95,7 +95,7 @@ bool timeline_make_writable(struct timeline *timeline, struct error *error)
         return FAIL(error, "%s is not a trace, so nothing can be added to it", storage->name);
     if (!timeline_index_all(timeline, error))
         return false;
-    if (timeline->packing.present)
+    if (timeline->packing.present && timeline->spool)
         return FAIL(error, "%s is packed, so nothing can be added to it", storage->name);
     if (timeline->spool || !timeline->path)
         return FAIL(error, "%s is not a plain file, so nothing can be added to it", storage->name);

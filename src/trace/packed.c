@@ -57,18 +57,28 @@ bool timeline_is_packed(const struct timeline *timeline)
     return timeline_root(timeline)->packing.present;
 }
 
-static bool copy_records(struct timeline *to, struct timeline *from, struct error *error)
+size_t timeline_packed_files(const struct timeline *timeline, const char **obstacle)
 {
+    *obstacle = timeline->packing.obstacle;
+    return timeline->packing.paths.count;
+}
+
+bool timeline_copy_records(struct timeline *to, struct timeline *from, struct error *error)
+{
+    if (!timeline_index_all(from, error))
+        return false;
     uint64_t end = from->writable ? from->storage.size : from->scanned;
     for (struct record record = {.end = TRACE_PREAMBLE_SIZE}; record.end < end;) {
         if (record_read(&from->storage, record.end, &from->reading, &record, error) != RECORD_WHOLE)
             return false;
-        if (record.type == RECORD_INDEX || record.type == RECORD_END)
+        if (record.type == RECORD_INDEX || record.type == RECORD_END ||
+            (record.type == RECORD_RECORDING && to->has_recording))
             continue;
         buffer_append(timeline_begin(to, record.type), record.fields.at, record.fields.left);
         if (!timeline_commit(to, false, error))
             return false;
     }
+    timeline_select_branch(to, timeline_current_branch(from));
     return notes_adopt(to, &from->side_notes, error);
 }
 
@@ -129,8 +139,8 @@ bool timeline_pack(struct timeline *timeline, const struct pack_contents *conten
     if (!timeline->has_recording)
         return FAIL(error, "%s is not a trace", timeline->storage.name);
     struct timeline *copy = timeline_new_trace("the temporary copy of the trace", -1);
-    bool packed = timeline_index_all(timeline, error) && copy_records(copy, timeline, error) &&
-                  add_contents(copy, contents, error);
+    bool packed = timeline_copy_records(copy, timeline, error) &&
+                  (timeline->packing.present || add_contents(copy, contents, error));
     timeline_select_branch(copy, timeline_current_branch(timeline));
     packed = packed && index_write(copy, error) &&
              trace_write_atomically(copy, path, force, write_compressed, error);

@@ -173,6 +173,11 @@ void notes_load(struct timeline *timeline);
 /* Records side notes in a writable trace. */
 bool notes_adopt(struct timeline *timeline, const struct notes *notes, struct error *error);
 
+/* packed.c */
+
+/* Copies all but the index, and the recording if `to` has one, and selects the same branch. */
+bool timeline_copy_records(struct timeline *to, struct timeline *from, struct error *error);
+
 /* store.c */
 
 /* Makes it if need be. The caller frees it. */

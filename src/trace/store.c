@@ -173,6 +173,27 @@ struct timeline *store_create(const struct recording *recording, struct error *e
     return timeline;
 }
 
+struct timeline *store_copy(struct timeline *from, struct error *error)
+{
+    if (!from->has_recording) {
+        error_set(error, "%s is not a trace", from->storage.name);
+        return NULL;
+    }
+    struct timeline *copy = store_create(&from->recording, error);
+    if (!copy || !timeline_copy_records(copy, from, error) || !timeline_flush(copy, error)) {
+        timeline_close(copy, NULL);
+        return NULL;
+    }
+    if (from->packing.originals.paths.count) {
+        copy->packing.originals = copy->inputs;
+        copy->inputs = (struct inputs){0};
+        for (size_t i = 0; i < from->inputs.paths.count; i++)
+            inputs_add(&copy->inputs, from->inputs.paths.items[i].text,
+                       &from->inputs.items[i].digest);
+    }
+    return copy;
+}
+
 bool store_set_latest(const char *path, struct error *error)
 {
     char *folder = store_folder(error);

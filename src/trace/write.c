@@ -189,7 +189,8 @@ bool timeline_add_inputs(struct timeline *timeline, const struct inputs *inputs,
                          struct error *error)
 {
     struct timeline *root = timeline_root(timeline);
-    if (root != timeline && !root->writable)
+    /* A pack has all its inputs, and runs would name their unpacked copies. */
+    if ((root != timeline && !root->writable) || root->packing.present)
         return true;
     for (size_t i = 0; i < inputs->paths.count; i++) {
         const struct name *path = &inputs->paths.items[i];

@@ -146,8 +146,16 @@ static void mistakes_are_refused(void **state)
     assert_contains(box->err, "--force");
     shell(box, 2, "mlgodb pack \"$TESTS/data/priority.stream\" -o bug");
     assert_contains(box->err, "only a trace");
-    shell(box, 2, "mlgodb pack -o bug; mlgodb pack bug -o again");
-    assert_contains(box->err, "packed already");
+}
+
+static void packing_again_takes_in_a_note(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run -- clang-22 -O2 -c mandatory.c; mlgodb pack -o bug; rm mandatory.c\n"
+          "mlgodb replay bug --batch --ex 'note look here'; mlgodb pack bug -o again\n"
+          "rm bug; mlgodb verify again; mlgodb dump again");
+    assert_contains(box->out, "# note: look here");
 }
 
 int main(void)
@@ -164,6 +172,7 @@ int main(void)
         sandbox_test(an_edited_input_is_left_out),
         sandbox_test(a_compile_from_stdin_only_replays),
         sandbox_test(mistakes_are_refused),
+        sandbox_test(packing_again_takes_in_a_note),
     };
     return RUN_TESTS(tests);
 }

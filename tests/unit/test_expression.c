@@ -215,6 +215,8 @@ static void conditions(void **state)
 
 static void mistakes_have_a_column_and_the_nearest_name(void **state)
 {
+    gives(state, "callee == maks",
+          "column 11: unknown name 'maks'; did you mean 'mask'? Text goes in quotes.");
     gives(state, "1 + maks", "column 5: unknown name 'maks'; did you mean 'mask'?");
     gives(state, "'é' == calee", "column 8: unknown name 'calee'; did you mean 'callee'?");
     gives(state, "0 && argmni(mask)",

@@ -1,6 +1,7 @@
 #include "support/traces.h"
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/trace/packed.h"
 #include "mlgodb/trace/store.h"
 
 enum {
@@ -68,11 +69,36 @@ static void the_oldest_go_unless_somebody_needs_them(void **state)
     strings_release(&paths);
 }
 
+static void a_copy_has_every_branch_and_can_be_continued(void **state)
+{
+    (void)state;
+    struct error error;
+    char *path = tests_path("data/version-1-pack.trace");
+    struct timeline *pack = traces_open(path);
+    struct timeline *copy = store_copy(pack, &error);
+    assert_succeeds(copy);
+    traces_close(copy);
+    char *latest = store_latest(&error);
+    copy = traces_open(latest);
+    char *expected = traces_describe(pack);
+    char *found = traces_describe(copy);
+    assert_string_equal(found, expected);
+    assert_true(timeline_is_packed(copy));
+    assert_succeeds(timeline_make_writable(copy, &error));
+    traces_close(copy);
+    traces_close(pack);
+    free(found);
+    free(expected);
+    free(latest);
+    free(path);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(latest_follows_the_newest_trace),
         sandbox_test(the_oldest_go_unless_somebody_needs_them),
+        sandbox_test(a_copy_has_every_branch_and_can_be_continued),
     };
     return RUN_TESTS(tests);
 }

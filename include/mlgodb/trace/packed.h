@@ -22,11 +22,14 @@ void pack_contents_add(struct pack_contents *contents, const char *path, struct 
 bool pack_contents_add_file(struct pack_contents *contents, const char *path, struct error *error);
 void pack_contents_release(struct pack_contents *contents);
 
-/* Writes the pack atomically, with every branch. */
+/* Writes the pack atomically, with every branch. A trace that is packed already keeps its own
+ * contents. */
 bool timeline_pack(struct timeline *timeline, const struct pack_contents *contents,
                    const char *path, bool force, struct error *error);
 
 bool timeline_is_packed(const struct timeline *timeline);
+/* How many files a pack holds, and why it cannot be re-executed, or NULL. */
+size_t timeline_packed_files(const struct timeline *timeline, const char **obstacle);
 /* Writes a pack's files under `folder`, which is the caller's and empty, and never outside it.
  * Fills in the recording to run there, which the caller releases, and makes timeline_inputs name
  * the copies. It fails, with the reason, on a pack that cannot be re-executed. */

@@ -49,7 +49,7 @@ double timeline_progress(const struct timeline *timeline);
 struct timeline *timeline_create(const char *path, bool force, const struct recording *recording,
                                  struct error *error);
 /* Lets an opened trace be written to, keeping every whole record. It fails on a trace that is
- * packed, read-only, damaged before its end or being written by another mlgodb. */
+ * compressed, read-only, damaged before its end or being written by another mlgodb. */
 bool timeline_make_writable(struct timeline *timeline, struct error *error);
 /* A private timeline for a side run, which starts with the first `count` decisions of the parent's
  * current branch, all answered. It costs the same for any count. The parent must outlive it, and
