@@ -62,9 +62,9 @@ static bool recorded_whole(const struct verification *verification)
 static void agree_so_far(struct verification *verification)
 {
     buffer_printf(&verification->verdict.report,
-                  "same: %" PRId64 " decisions; the recording stops there, so no output was "
+                  "same: %" PRId64 " decision%s; the recording stops there, so no output was "
                   "compared\n",
-                  verification->verdict.compared);
+                  verification->verdict.compared, verification->verdict.compared == 1 ? "" : "s");
     conclude(verification, true);
 }
 
@@ -117,7 +117,8 @@ static bool compare_outputs(const struct outcome *recorded, const struct outcome
                 (!digests || strcmp(recorded->digest.text, now->digest.text) == 0);
     struct buffer *out = &verdict->report;
     if (same)
-        buffer_printf(out, "same: %" PRId64 " decisions, %s\n", verdict->compared,
+        buffer_printf(out, "same: %" PRId64 " decision%s, %s\n", verdict->compared,
+                      verdict->compared == 1 ? "" : "s",
                       digests       ? "and the output is identical"
                       : sizes       ? "and the output's size; its bytes cannot be compared"
                       : now->status ? "and the compile fails again"

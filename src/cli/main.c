@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -123,6 +124,18 @@ static void fill_standard_descriptors(void)
             open("/dev/null", O_RDONLY);
 }
 
+/* A reader that has gone, such as head, wanted no more. */
+static bool finish_output(void)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    /* Of an earlier failure, the cause is no longer known. */
+    const char *cause = fflush(stdout) != 0 ? strerror(errno) : "a write failed";
+    if (!ferror(stdout) || (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)))
+        return true;
+    cli_say("cannot write to standard output: %s", cause);
+    return false;
+}
+
 int main(int argc, char **argv)
 {
     fill_standard_descriptors();
@@ -135,9 +148,5 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
 
     int status = dispatch(argc > 0 ? argv + 1 : argv);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == EXIT_FINE) {
-        cli_say("cannot write to standard output: %s", strerror(errno));
-        return EXIT_TROUBLE;
-    }
-    return status;
+    return status == EXIT_FINE && !finish_output() ? EXIT_TROUBLE : status;
 }

@@ -196,6 +196,15 @@ static void closed_standard_streams_spoil_nothing(void **state)
           "mlgodb dump t >text 2>complaints; test -s text -a ! -s complaints");
 }
 
+static void only_lost_output_is_a_failure(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run --print --advisor evict -- clang-22 -O2 -c pressure.c | head -1");
+    assert_string_equal(box->err, "");
+    shell(box, 2, "mlgodb replay --batch --ex 'print 1' >/dev/full");
+    assert_contains(box->err, "cannot write to standard output");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +224,7 @@ int main(void)
         sandbox_test(verify_checks_as_much_as_was_recorded),
         sandbox_test(verify_tells_whether_a_crash_repeats),
         sandbox_test(closed_standard_streams_spoil_nothing),
+        sandbox_test(only_lost_output_is_a_failure),
     };
     return RUN_TESTS(tests);
 }
