@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/compiler/tool.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json_file.h"
 
@@ -47,16 +48,6 @@ static size_t common_root(const char *database, const struct strings *sources)
     return length;
 }
 
-/* A cache would skip the compile, and a distributor would run it where the channels are not. */
-static bool is_wrapper(const char *word)
-{
-    static const char *const wrappers[] = {"ccache", "sccache", "distcc", "icecc"};
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (strcmp(path_base(word), wrappers[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool read_command(const json_t *entry, struct module *module, struct error *error)
 {
     struct strings *words = &module->flags;
@@ -68,7 +59,8 @@ static bool read_command(const json_t *entry, struct module *module, struct erro
     } else if (command && !strings_split(words, command, error)) {
         return FAIL_PREFIX(error, "\"command\"");
     }
-    while (words->count && is_wrapper(words->items[0]))
+    /* A cache would skip the compile, and a distributor would run it where the channels are not. */
+    while (words->count && tool_is_cache(words->items[0]))
         strings_remove(words, 0);
     if (!words->count)
         return FAIL(error, "it needs \"arguments\" or a \"command\"");

@@ -21,6 +21,8 @@ struct plan {
     struct strings command;       /* the user's, from the compiler on */
     struct strings words;         /* that, with response files expanded */
 
+    const char *working_folder; /* from clang's -working-directory, or NULL */
+
     struct job *jobs; /* the processes that do the work, in order */
     size_t job_count;
     bool jobs_are_guessed; /* clang is not asked for them until a side run needs them */

@@ -228,7 +228,7 @@ static void collect_inputs(struct plan *plan, char *list)
         for (const char *from = line; *from; from++)
             *to++ = *(*from == '\\' && from[1] ? ++from : from);
         *to = '\0';
-        inputs_add_file(&plan->inputs, plan->recording.folder, line);
+        job_add_input(plan, line);
     }
 }
 

@@ -61,6 +61,7 @@ static const struct option_rule linker_rules[] = {
     {"retain-symbols-file", FORM_VALUE, EFFECT_INPUT},
     {"symbol-ordering-file", FORM_VALUE, EFFECT_INPUT},
 
+    {"plugin-opt=lto-partitions", FORM_FLAG, EFFECT_NONE},
     {"plugin-opt=thinlto", FORM_FLAG, EFFECT_NONE},
     {"plugin-opt", FORM_VALUE, EFFECT_LLVM},
     {"lto-partitions", FORM_FLAG, EFFECT_NONE},
@@ -80,8 +81,7 @@ static void add_options(const struct layout *layout, const struct job *job, stru
         tool_add_option(TOOL_LLD, layout->llvm.items[i], words);
     strings_add(words, "--thinlto-jobs=1");
     strings_add(words, "--thinlto-cache-dir=");
-    if (job_find(job, "lto-partitions", NULL))
-        strings_add(words, "--lto-partitions=1");
+    strings_add(words, "--lto-partitions=1");
     if (!layout->remark_passes)
         return;
     char *path = layout_remark_path(layout, job);
@@ -198,7 +198,7 @@ void job_optimises_at_link(struct plan *plan, struct job *job)
     plan_refuse_checkpoints(plan, "lld runs several threads");
     strings_add(&plan->facts.notes, "made the link's back ends serial (--thinlto-jobs=1), since "
                                     "parallel ones would take each other's advice");
-    if (job_find(job, "lto-partitions", NULL))
+    if (job_find(job, "lto-partitions", NULL) || job_find(job, "plugin-opt=lto-partitions", NULL))
         strings_add(&plan->facts.notes, "made code generation serial (--lto-partitions=1)");
     if (job_find(job, "thinlto-cache-dir", NULL))
         strings_add(&plan->facts.notes, "turned the ThinLTO cache off, since it skips compiles");

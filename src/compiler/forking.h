@@ -8,10 +8,8 @@
 #include "mlgodb/compiler/invocation.h"
 #include "mlgodb/preload/protocol.h"
 
-/* Returns a descriptor for the library, or else -1 and a constant that says why the invocation's
- * programs cannot be forked. */
-int forking_open_library(const struct invocation *invocation, const char *folder,
-                         const char **refusal);
+/* Returns a descriptor for the library, or else -1 and a constant that says why. */
+int forking_open_library(const char **refusal);
 /* Adds the changes that load the library, in front of the user's own preloads. */
 void forking_add_environment(const struct invocation *invocation, struct strings *environment);
 /* Makes a connected pair of control sockets. */

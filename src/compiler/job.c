@@ -20,6 +20,17 @@ void job_writes_unknown_files(struct plan *plan, const char *option)
         plan, plan_text(plan, "%s may write files that mlgodb cannot send elsewhere", option));
 }
 
+const char *job_path(struct plan *plan, const char *path)
+{
+    bool moved = plan->working_folder && path[0] != '/' && strcmp(path, "-") != 0;
+    return moved ? plan_text(plan, "%s/%s", plan->working_folder, path) : path;
+}
+
+void job_add_input(struct plan *plan, const char *path)
+{
+    inputs_add_file(&plan->inputs, plan->recording.folder, job_path(plan, path));
+}
+
 bool job_is_file(const struct plan *plan, const char *word)
 {
     char *path = path_join(plan->recording.folder, word);
@@ -121,9 +132,9 @@ void job_collect_inputs(struct plan *plan, const struct job *job)
             continue;
         const char *equals = strchr(option.value, '=');
         if (!is_intermediate(plan, option.value) && !text_starts_with(option.value, "/dev/"))
-            inputs_add_file(&plan->inputs, plan->recording.folder, option.value);
+            job_add_input(plan, option.value);
         if (equals && option.name)
-            inputs_add_file(&plan->inputs, plan->recording.folder, equals + 1);
+            job_add_input(plan, equals + 1);
     }
 }
 

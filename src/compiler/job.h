@@ -49,6 +49,9 @@ const char *job_output_name(struct plan *plan, const char *input, const char *ex
 /* Each of these rules out side runs. */
 void job_reads_stdin(struct plan *plan);
 void job_writes_unknown_files(struct plan *plan, const char *option);
+/* A path in a job, as seen from the compile's folder. It lasts as long as the plan. */
+const char *job_path(struct plan *plan, const char *path);
+void job_add_input(struct plan *plan, const char *path);
 /* Whether a word names something other than a folder. */
 bool job_is_file(const struct plan *plan, const char *word);
 

@@ -193,9 +193,12 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words)
     const struct action *action = &actions[0];
     const char *input = NULL;
     bool optimises = false;
+    const char *folder = NULL;
+    if (job_find(job, "working-directory", &folder))
+        plan->working_folder = plan_text(plan, "%s", folder);
     for (struct option option = {0}; option_next(cc1_rules, &job->words, &option);) {
         bool follows_language = option.first > 2 && !strcmp(words->items[option.first - 2], "-x");
-        if (!option.name && (follows_language || job_is_file(plan, option.value)))
+        if (!option.name && (follows_language || job_is_file(plan, job_path(plan, option.value))))
             input = option.value;
         else if (option.name && option.name[0] == 'O')
             optimises = strcmp(option.name, "O0") != 0;

@@ -57,16 +57,22 @@ static bool is_plain(const char *name)
     return is_listed(plain_flags, name);
 }
 
+static bool writes_nothing(const struct plan *plan, const struct option *option)
+{
+    if (!option->name)
+        return strcmp(plan->words.items[option->first - 1], "-x") == 0 ||
+               job_is_file(plan, option->value);
+    return option->name[0] != 'M' && (option->effect == EFFECT_NONE || option_is(option, "x") ||
+                                      is_plain(option->name) || is_listed(levels, option->name));
+}
+
 bool job_names_only_output(const struct plan *plan)
 {
     bool named = false;
     for (struct option option = {0}; option_next(plain_rules, &plan->words, &option);) {
         if (option.effect == EFFECT_OUTPUT && option.value)
             named = true;
-        else if (!option.name ? !job_is_file(plan, option.value)
-                              : option.name[0] == 'M' ||
-                                    !(option.effect == EFFECT_NONE || is_plain(option.name) ||
-                                      is_listed(levels, option.name)))
+        else if (!writes_nothing(plan, &option))
             return false;
     }
     return named;

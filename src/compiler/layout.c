@@ -54,7 +54,7 @@ static void add_real_output(struct layout *layout, const char *output)
 {
     struct invocation *invocation = layout->invocation;
     if (strcmp(output, "-") != 0) {
-        char *path = path_join(layout->plan->recording.folder, output);
+        char *path = path_join(layout->plan->recording.folder, job_path(layout->plan, output));
         strings_add(&invocation->outputs, path);
         free(path);
     } else if (!invocation->stdout_file) {

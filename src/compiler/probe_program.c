@@ -25,10 +25,11 @@ static bool has_interpreter(Elf *elf)
     return false;
 }
 
+/* A sanitizer must come first among the libraries, and must see every fork. */
 static bool has_sanitizer(Elf *elf)
 {
-    static const char *const entries[] = {"__asan_init", "__hwasan_init", "__msan_init",
-                                          "__tsan_init"};
+    static const char *const entries[] = {"__asan_init", "__hwasan_init", "__lsan_init",
+                                          "__msan_init", "__tsan_init"};
     struct elf_symbols symbols = elf_symbols_find(elf, SHT_DYNSYM);
     struct elf_symbol symbol;
     for (size_t i = 0; elf_symbols_get(&symbols, i, &symbol); i++)
@@ -70,7 +71,8 @@ void probe_program(struct tool *tool, const struct tool_place *place, struct str
 {
     struct elf_file file;
     if (elf_file_open(&file, tool->real_path)) {
-        tool->preloads = has_interpreter(file.elf);
+        tool->preloads = has_interpreter(file.elf) &&
+                         gelf_getclass(file.elf) == (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
         tool->sanitized = has_sanitizer(file.elf);
     }
     elf_file_close(&file);

@@ -303,7 +303,6 @@ static bool make_invocation(struct run *run, struct error *error)
         .role = options->role,
         .scratch = run->scratch.path,
         .scratch_for_compiler = options->forkable ? PRELOAD_FOLDER_PATH : run->scratch.path,
-        .forkable = options->forkable,
         .sites =
             options->sites || (remarks_help && !plan_facts(options->plan)->sites_change_output),
         .spills = options->spills || options->forkable,
@@ -312,8 +311,7 @@ static bool make_invocation(struct run *run, struct error *error)
     if (!invocation_make(&run->progress.invocation, options->plan, &request, error))
         return false;
     if (options->forkable)
-        run->library =
-            forking_open_library(&run->progress.invocation, recording->folder, &run->refusal);
+        run->library = forking_open_library(&run->refusal);
     return true;
 }
 

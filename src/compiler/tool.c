@@ -223,6 +223,6 @@ const char *tool_refuse_forking(const struct tool *tool)
     if (!tool->direct)
         return "is a wrapper or a script";
     if (!tool->preloads)
-        return "is a static binary";
+        return "is a static binary, or has another word size";
     return tool->sanitized ? "has a sanitizer runtime" : NULL;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool.h"
 
 static const struct mode {
@@ -16,7 +17,14 @@ static const struct mode {
 
 static enum tool_kind find_kind(const struct strings *command)
 {
-    enum tool_kind kind = tool_kind_by_name(command->items[tool_find_in_command(command, NULL)]);
+    const char *program = command->items[tool_find_in_command(command, NULL)];
+    char *found = path_find_program(program, NULL);
+    char *real = found ? realpath(found, NULL) : NULL;
+    enum tool_kind kind = tool_kind_by_name(program);
+    if (kind == TOOL_KINDS && real)
+        kind = tool_kind_by_name(real);
+    free(real);
+    free(found);
     return kind == TOOL_KINDS ? TOOL_CLANG : kind;
 }
 

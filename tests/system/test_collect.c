@@ -61,6 +61,11 @@ static void a_stock_compiler_is_pointed_to_dump(void **state)
     assert_contains(box->err, "mlgodb dump --format log");
     shell(box, 2, "mlgodb collect -o log -- llc-22 \"$TESTS\"/data/calls.ll -o calls.s");
     assert_contains(box->err, "mlgodb dump --format log");
+    shell(box, 2,
+          "ln -s \"$(command -v llc-22)\" renamed\n"
+          "mlgodb collect -o log -- nice -n 1 ./renamed \"$TESTS\"/data/calls.ll -o calls.s");
+    assert_contains(box->err, "'-regalloc-training-log=");
+    assert_lacks(box->err, "-mllvm");
     shell(box, 0, "test -z \"$(find . -name 'log*')\"");
 }
 

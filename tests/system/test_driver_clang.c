@@ -150,6 +150,16 @@ static void odd_paths_work(void **state)
                          "clang-22 -O2 -g -c it*/'a b.c' -o 'ü \\ .o' -MD");
 }
 
+static void a_working_directory_is_followed(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mkdir inner; mv mandatory.c inner; touch inner/local.h; echo stale >out.o");
+    check_flags(box, "", "-c -working-directory \"$PWD\"/inner -include local.h -o out.o");
+    shell(box, 0, "echo >>inner/mandatory.c; echo >>inner/local.h; mlgodb verify ../trace");
+    assert_contains(box->out, "mandatory.c");
+    assert_contains(box->out, "local.h");
+}
+
 static void unknown_outputs_rule_out_side_runs(void **state)
 {
     struct sandbox *box = *state;
@@ -303,6 +313,7 @@ int main(void)
         sandbox_test(standard_streams_pass_through),
         sandbox_test(launchers_and_wrappers_work),
         sandbox_test(odd_paths_work),
+        sandbox_test(a_working_directory_is_followed),
         sandbox_test(unknown_outputs_rule_out_side_runs),
         sandbox_test(options_that_only_sound_like_outputs_allow_side_runs),
         sandbox_test(edits_to_any_input_are_noticed),

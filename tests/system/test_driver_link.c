@@ -72,6 +72,11 @@ static void full_links_reach_the_allocator(void **state)
         "mlgodb run --policy random:1 -- clang-22 -O2 -flto -fuse-ld=lld pressure.o\n"
         "test $(./a.out) = $(./plain); mlgodb verify >&2; mlgodb dump --format jsonl | sed -n 1p");
     assert_string_equal(json_string_value(json_at(box, "advisor")), "evict");
+    shell(box, 0,
+          "mlgodb run -- clang-22 -O2 -flto -fuse-ld=lld pressure.o "
+          "-Wl,-plugin-opt=lto-partitions=2; mlgodb dump --format jsonl | cut -d, -f3 | uniq");
+    assert_string_equal(box->out, "\"module\":0\n");
+    assert_contains(box->err, "--lto-partitions=1");
     assert_silent(box, 0, "--advisor inline -- clang-22 -O2 -flto -fuse-ld=lld pressure.o",
                   "full LTO");
 }

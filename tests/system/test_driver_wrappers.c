@@ -83,6 +83,19 @@ static void wrappers_that_crash_or_hang_end_as_compilers_do(void **state)
           "until test -e hanging; do sleep 0.02; done; kill $!; wait $!");
 }
 
+static void a_corpus_lists_a_wrappers_own_failure(void **state)
+{
+    struct sandbox *box = *state;
+    write_script(box, "picky",
+                 "case $* in *bad.ll*) echo 'error: not this one' >&2; exit 3 ;; esac\n"
+                 "exec clang-22 \"$@\"");
+    shell(box, 1,
+          "mkdir in; cp \"$TESTS\"/data/calls.ll in/good.ll; cp in/good.ll in/bad.ll\n"
+          "mlgodb corpus in --compiler ./picky --json");
+    assert_int_equal(integer_at(box, "modules.0.decisions"), 6);
+    assert_contains(text_at(box, "modules.1.error"), "not this one");
+}
+
 static void a_renamed_compiler_on_a_channel_has_its_fault_found(void **state)
 {
     struct sandbox *box = *state;
@@ -104,6 +117,7 @@ int main(void)
         sandbox_test(a_program_that_only_speaks_the_protocol_is_hosted),
         sandbox_test(an_imitation_of_clang_gets_no_dry_run_of_the_command),
         sandbox_test(wrappers_that_crash_or_hang_end_as_compilers_do),
+        sandbox_test(a_corpus_lists_a_wrappers_own_failure),
         sandbox_test(a_renamed_compiler_on_a_channel_has_its_fault_found),
     };
     return RUN_TESTS(tests);

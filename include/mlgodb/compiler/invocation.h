@@ -11,7 +11,6 @@ struct invocation_request {
      * for a run that can be forked, where the second is /proc/self/fd/N. */
     const char *scratch;
     const char *scratch_for_compiler;
-    bool forkable;              /* one process, which writes its outputs in place */
     bool sites;                 /* ask for the inliner's remarks, where this role can */
     bool spills;                /* ask for the allocator's */
     const struct strings *llvm; /* further LLVM options, without a prefix; may be NULL */

@@ -30,7 +30,7 @@ struct tool {
     bool mute;       /* it runs, but does not say what it is */
     bool direct;     /* the program is the compiler itself, not a script or a proxy */
     bool configured; /* clang has a configuration file or a target other than Linux */
-    bool preloads;   /* it is linked dynamically */
+    bool preloads;   /* it is linked dynamically, for mlgodb's word size */
     bool sanitized;  /* it runs under a sanitizer */
 
     bool probed;            /* what follows was seen, not inferred from `major` */
@@ -50,7 +50,7 @@ struct tool_place {
 /* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
 bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error);
 void tool_release(struct tool *tool);
-/* What keeps the program from being forked, as in "is a static binary"; or NULL. */
+/* What keeps the program from being forked, as in "has a sanitizer runtime"; or NULL. */
 const char *tool_refuse_forking(const struct tool *tool);
 
 const char *tool_kind_name(enum tool_kind kind);
