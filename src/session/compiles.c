@@ -6,7 +6,6 @@
 
 #include "mlgodb/session/report.h"
 #include "mlgodb/trace/store.h"
-#include "transcribe.h"
 
 static void on_baseline(void *data, const struct outcome *outcome)
 {
@@ -55,14 +54,9 @@ static bool make_writable(struct session *session, struct error *error)
     struct error reason;
     if (timeline_make_writable(opened, &reason))
         return true;
-    struct timeline *copy = store_create(timeline_recording(opened), error);
-    const struct outcome *outcome = timeline_outcome(opened);
-    if (!copy || !timeline_add_inputs(copy, timeline_inputs(opened), error) ||
-        !transcribe_rest(copy, opened, error) ||
-        (outcome && !timeline_set_outcome(copy, outcome, error))) {
-        timeline_close(copy, NULL);
+    struct timeline *copy = store_copy(opened, error);
+    if (!copy)
         return false;
-    }
     session_say(session, "%s; going on in the copy %s", reason.message, timeline_path(copy));
     session->timeline = session->copy = copy;
     return true;

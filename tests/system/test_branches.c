@@ -86,9 +86,9 @@ static void a_repeat_does_not_double_the_compilers_output(void **state)
 {
     struct sandbox *box = *state;
     shell(box, 0, "echo '#warning beware' >>reader.c; mlgodb run --trace t -- " COMPILE);
+    shell(box, 0, "grep -ao beware t >once");
     script(box, 0, "replay t", "write");
-    shell(box, 0, "grep -ao beware t");
-    assert_string_equal(box->out, "beware\nbeware\n"); /* the message, and its source line */
+    shell(box, 0, "grep -ao beware t | cmp - once");
 }
 
 static void branch_sizes_follow_the_policy(void **state)
@@ -147,6 +147,22 @@ static void an_interrupted_session_resumes(void **state)
     script(box, 0, "replay t", "c;c;write a.o");
     script(box, 0, "replay cut", "write b.o");
     shell(box, 0, "cmp a.o expected.o; cmp b.o expected.o; mlgodb verify t | grep identical");
+}
+
+static void a_pack_is_branched_in_a_whole_copy(void **state)
+{
+    struct sandbox *box = *state;
+    expect(box, "index == 0 || (caller == \"get32\" && line == 14 && callee == \"get16\")",
+           COMPILE);
+    script(box, 0, "debug --trace t -- " COMPILE, "c;goto 2;advise yes;note mine;c");
+    shell(box, 0, "mlgodb pack t -o p; rm t reader.c reader.o");
+    script(box, 0, "replay p", "advise yes;branch;info notes;screenshot -;write");
+    assert_contains(box->out, "* branch 2");
+    assert_contains(box->out, "of branch 1: mine");
+    assert_contains(box->out, "int low = get8(in);");
+    shell(box, 0, "cmp reader.o expected.o; mlgodb verify | grep identical");
+    script(box, 0, "replay", "goto 0;advise no;c");
+    assert_lacks(box->err, "copy");
 }
 
 static void a_killed_compiler_is_brought_back(void **state)
@@ -234,6 +250,7 @@ int main(void)
         sandbox_test(switching_branches_rebuilds_and_loses_nothing),
         sandbox_test(later_choices_come_back_by_site),
         sandbox_test(an_interrupted_session_resumes),
+        sandbox_test(a_pack_is_branched_in_a_whole_copy),
         sandbox_test(a_killed_compiler_is_brought_back),
         sandbox_test(whatif_gives_the_sizes_of_real_builds),
         sandbox_test(whatif_tries_every_legal_eviction),
