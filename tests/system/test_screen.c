@@ -224,10 +224,17 @@ static void any_log_opens_with_its_tensors_and_statistics(void **state)
 static void a_count_that_the_ir_contradicts_is_flagged(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 0, "mlgodb run --trace t -- clang-19 -Oz -c reader.c");
-    struct timeline *trace = timeline_open("t", NULL);
-    assert_true(trace && timeline_make_writable(trace, NULL));
-    assert_true(timeline_set_block_count(trace, 0, 99, NULL) && timeline_close(trace, NULL));
+    shell(box, 0, "mlgodb run --trace true -- clang-19 -Oz -c reader.c");
+    struct decision first = {0};
+    struct timeline *real = timeline_open("true", NULL);
+    assert_true(real && timeline_get(real, 0, &first, NULL));
+    struct timeline *wrong = timeline_create("t", false, timeline_recording(real), NULL);
+    struct observation sent = {
+        .schema = first.schema, .context = "", .bytes = first.raw, .default_misplaced = true};
+    assert_true(wrong && timeline_observe(wrong, &sent, NULL));
+    assert_true(timeline_set_block_count(wrong, 0, 99, NULL) && timeline_close(wrong, NULL));
+    decision_release(&first);
+    timeline_close(real, NULL);
     drive(box, "replay t", "info ir\nkey i");
     shows(box, "^callee_basic_block_count: 99; counted in the IR: 4 \\(MISMATCH\\)");
     shows(box, "│callee_basic_block_count 99, counted in the IR 4 .*MISMATCH");
