@@ -10,6 +10,7 @@ struct state {
     struct names contexts;
     int64_t *last; /* number, in each */
     size_t capacity;
+    const char *context; /* the timeline's own string, which is the same for all its decisions */
     size_t current;
     struct affected gaps;
     int64_t before; /* the numbers around the first gap */
@@ -24,9 +25,10 @@ static void *start(struct subject *subject)
 
 static void enter_context(struct state *state, const char *context)
 {
-    size_t known = state->contexts.count;
-    if (known > 0 && strcmp(state->contexts.items[state->current].text, context) == 0)
+    if (context == state->context)
         return;
+    state->context = context;
+    size_t known = state->contexts.count;
     state->current = names_add(&state->contexts, context, strlen(context));
     if (state->current == known) {
         state->last = memory_grow(state->last, &state->capacity, known + 1, sizeof *state->last);

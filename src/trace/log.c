@@ -23,13 +23,25 @@ struct stretch {
     uint32_t module;
 };
 
+/* The stretch that was read last, with all that reading needs at hand: most readers go in order,
+ * and for small observations following pointers would take longer than the rest. */
+struct reading {
+    struct stretch stretch;
+    int64_t end;
+    const struct schema *schema;
+    size_t size;      /* from the tensors to the end of the score */
+    size_t room;      /* with a default */
+    ptrdiff_t advice; /* its offset, or -1 */
+};
+
 struct log {
     struct stream_reader *reader;
     struct buffer part;
     struct stretch *stretches;
     size_t count;
     size_t capacity;
-    size_t recent; /* the stretch that was read last */
+    struct reading reading;
+    bool next_has_advice;
     uint32_t modules;
     bool starts_like_header;
     int64_t answered;
@@ -81,7 +93,7 @@ static void add_decision(struct timeline *timeline)
 {
     struct log *log = timeline->log;
     log->next.first = timeline->current->count++;
-    log->answered += has_advice(timeline->schemas[log->next.schema]);
+    log->answered += log->next_has_advice;
     log->lacks_score = false;
     if (log->count && continue_stretch(&log->stretches[log->count - 1], &log->next))
         return;
@@ -103,6 +115,7 @@ static bool start_module(struct timeline *timeline, const struct header *header,
     if (!log->modules && header->advice)
         timeline->kind = TIMELINE_STREAM;
     log->next.schema = (uint32_t)number;
+    log->next_has_advice = has_advice(timeline->schemas[number]);
     log->next.module = log->modules++;
     log->next.context = "";
     return true;
@@ -166,45 +179,52 @@ bool log_finish(struct timeline *timeline)
     return whole;
 }
 
-static const struct stretch *find_stretch(struct log *log, int64_t index)
+static size_t find_stretch(const struct log *log, int64_t index)
 {
     size_t low = 0;
-    size_t high = log->count;
-    /* Most readers go through a log in order. */
-    if (log->stretches[log->recent].first <= index) {
-        low = log->recent;
-        if (low + 2 < high && index < log->stretches[low + 2].first)
-            high = low + 2;
-    }
-    while (high - low > 1) {
+    for (size_t high = log->count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
         if (log->stretches[middle].first <= index)
             low = middle;
         else
             high = middle;
     }
-    log->recent = low;
-    return &log->stretches[low];
+    return low;
+}
+
+static struct reading start_reading(const struct timeline *timeline, int64_t index)
+{
+    const struct log *log = timeline->log;
+    size_t number = find_stretch(log, index);
+    const struct stretch *stretch = &log->stretches[number];
+    const struct schema *schema = timeline->schemas[stretch->schema];
+    size_t size = stretch->score_distance ? stretch->score_distance + schema->header.score->size
+                                          : schema->header.observation_size;
+    return (struct reading){
+        .stretch = *stretch,
+        .end = number + 1 < log->count ? stretch[1].first : timeline->current->count,
+        .schema = schema,
+        .size = size,
+        .room = size + (schema->advice ? schema->advice->size : 0),
+        .advice = has_advice(schema) ? (ptrdiff_t)schema->advice->offset : -1,
+    };
 }
 
 bool log_get(struct timeline *timeline, int64_t index, struct decision *decision,
              struct error *error)
 {
-    const struct stretch *stretch = find_stretch(timeline->log, index);
-    const struct schema *schema = timeline->schemas[stretch->schema];
-    size_t size = stretch->score_distance ? stretch->score_distance + schema->header.score->size
-                                          : schema->header.observation_size;
+    struct reading *reading = &timeline->log->reading;
+    const struct stretch *stretch = &reading->stretch;
+    if (index < stretch->first || index >= reading->end)
+        *reading = start_reading(timeline, index);
     uint64_t offset = stretch->offset + (uint64_t)(index - stretch->first) * stretch->stride;
-    const uint8_t *bytes = (const uint8_t *)buffer_reserve(
-        &decision->storage, size + (schema->advice ? schema->advice->size : 0));
-    if (!storage_read(&timeline->storage, offset, size, &decision->storage, error))
-        return false;
-    decision->schema = schema;
+    const uint8_t *bytes = (const uint8_t *)buffer_reserve(&decision->storage, reading->room);
+    decision->schema = reading->schema;
     decision->module = stretch->module;
     decision->context = stretch->context;
     decision->observation = stretch->number + (index - stretch->first);
     decision->raw = decision->features = bytes;
-    decision->advice = has_advice(schema) ? bytes + schema->advice->offset : NULL;
+    decision->advice = reading->advice < 0 ? NULL : bytes + reading->advice;
     decision->score = stretch->score_distance ? bytes + stretch->score_distance : NULL;
-    return true;
+    return storage_read(&timeline->storage, offset, reading->size, &decision->storage, error);
 }
