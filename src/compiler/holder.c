@@ -10,6 +10,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/compiler/tool.h"
 
 enum {
     MOST_READ = 16 << 20
@@ -26,9 +27,9 @@ static bool writes_to(int folder, const char *descriptor, const char *path)
            (link.st_mode & (S_IRUSR | S_IWUSR)) == S_IWUSR;
 }
 
-static bool holds(const char *pid, const char *path)
+static bool holds(pid_t pid, const char *path)
 {
-    char *folder = string_format("/proc/%s/fd", pid);
+    char *folder = string_format("/proc/%d/fd", (int)pid);
     DIR *listing = opendir(folder);
     free(folder);
     if (!listing)
@@ -40,20 +41,25 @@ static bool holds(const char *pid, const char *path)
     return entry != NULL;
 }
 
-pid_t holder_find(const char *path)
+static pid_t find_process(const char *path, bool (*matches)(pid_t pid, const char *path))
 {
     char *real = realpath(path, NULL);
     DIR *listing = real ? opendir("/proc") : NULL;
-    pid_t holder = 0;
-    for (const struct dirent *entry; listing && !holder && (entry = readdir(listing));) {
+    pid_t found = 0;
+    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
         int64_t pid = 0;
-        if (text_parse_integer(entry->d_name, &pid) && holds(entry->d_name, real))
-            holder = (pid_t)pid;
+        if (text_parse_integer(entry->d_name, &pid) && matches((pid_t)pid, real))
+            found = (pid_t)pid;
     }
     if (listing)
         closedir(listing);
     free(real);
-    return holder;
+    return found;
+}
+
+pid_t holder_find(const char *path)
+{
+    return find_process(path, holds);
 }
 
 static void read_about(pid_t pid, const char *name, struct buffer *out)
@@ -62,6 +68,49 @@ static void read_about(pid_t pid, const char *name, struct buffer *out)
     buffer_clear(out);
     file_read(path, MOST_READ, out, NULL);
     free(path);
+}
+
+static bool is_compiler(pid_t pid)
+{
+    char target[PATH_MAX] = "";
+    char *link = string_format("/proc/%d/exe", (int)pid);
+    bool found = readlink(link, target, sizeof target - 1) > 0;
+    free(link);
+    return found && tool_kind_by_name(target) != TOOL_KINDS;
+}
+
+static bool names_channel(pid_t pid, const char *word, const char *path)
+{
+    static const char flag[] = "-interactive-channel-base=";
+    const char *base = strstr(word, flag);
+    if (!base)
+        return false;
+    base += strlen(flag);
+    int length = (int)(text_starts_with(word, "-Wl,") ? strcspn(base, ",") : strlen(base));
+    char *named = base[0] == '/' ? string_format("%.*s.out", length, base)
+                                 : string_format("/proc/%d/cwd/%.*s.out", (int)pid, length, base);
+    char *real = realpath(named, NULL);
+    bool same = real && strcmp(real, path) == 0;
+    free(real);
+    free(named);
+    return same;
+}
+
+static bool is_given(pid_t pid, const char *path)
+{
+    struct buffer words = {0};
+    if (is_compiler(pid))
+        read_about(pid, "cmdline", &words);
+    bool given = false;
+    for (size_t at = 0; !given && at < words.length; at += strlen(words.data + at) + 1)
+        given = names_channel(pid, words.data + at, path);
+    buffer_release(&words);
+    return given;
+}
+
+pid_t holder_find_by_arguments(const char *path)
+{
+    return find_process(path, is_given);
 }
 
 static bool stat_program(pid_t pid, struct stat *status)

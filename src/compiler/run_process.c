@@ -213,6 +213,8 @@ bool run_attach(struct run *run, struct error *error)
         !channel->reader)
         return true;
     pid_t holder = holder_find(channel->stream_path);
+    if (!holder)
+        holder = holder_find_by_arguments(channel->stream_path);
     if (!holder || !watch_other(run, holder_driver(holder)))
         return true;
     run->process.attached = holder;

@@ -108,6 +108,26 @@ static void a_renamed_compiler_on_a_channel_has_its_fault_found(void **state)
     assert_int_equal(integer_at(box, "default"), 1);
 }
 
+/* mlgodb is held until the first module, which asks nothing, has come and gone. */
+static void an_attached_compiler_is_found_between_its_modules(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("leaf.c", "int leaf(void) { return 0; }\n");
+    shell(box, 0,
+          "mkfifo gate.h; { echo '#include \"gate.h\"'; cat mandatory.c; } >second.c\n"
+          "mlgodb run --json --channel base & host=$!\n"
+          "until ls -l /proc/$host/fd | grep -c base.out >/dev/null; do sleep 0.02; done\n"
+          "kill -STOP $host\n"
+          "clang-22 -O2 -c leaf.c second.c -mllvm -enable-ml-inliner=release "
+          "-mllvm -inliner-interactive-channel-base=base "
+          "-mllvm -inliner-interactive-include-default & compiler=$!\n"
+          "exec 9>gate.h; kill -CONT $host\n"
+          "until ! test -p base.out || ls -l /proc/$host/fd | grep -c pidfd >/dev/null; do\n"
+          "  sleep 0.02\n"
+          "done; exec 9>&-; wait $compiler; wait $host");
+    assert_int_equal(integer_at(box, "decisions"), 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +139,7 @@ int main(void)
         sandbox_test(wrappers_that_crash_or_hang_end_as_compilers_do),
         sandbox_test(a_corpus_lists_a_wrappers_own_failure),
         sandbox_test(a_renamed_compiler_on_a_channel_has_its_fault_found),
+        sandbox_test(an_attached_compiler_is_found_between_its_modules),
     };
     return RUN_TESTS(tests);
 }
