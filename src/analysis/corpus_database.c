@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
 #include "mlgodb/compiler/tool.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json_file.h"
@@ -48,9 +49,8 @@ static size_t common_root(const char *database, const struct strings *sources)
     return length;
 }
 
-static bool read_command(const json_t *entry, struct module *module, struct error *error)
+static bool read_command(const json_t *entry, struct strings *words, struct error *error)
 {
-    struct strings *words = &module->flags;
     const json_t *arguments = json_object_get(entry, "arguments");
     const char *command = entry_text(entry, "command");
     if (arguments && !json_is_null(arguments)) {
@@ -62,11 +62,37 @@ static bool read_command(const json_t *entry, struct module *module, struct erro
     /* A cache would skip the compile, and a distributor would run it where the channels are not. */
     while (words->count && tool_is_cache(words->items[0]))
         strings_remove(words, 0);
-    if (!words->count)
-        return FAIL(error, "it needs \"arguments\" or a \"command\"");
-    module->compiler = string_copy(words->items[0]);
-    strings_remove(words, 0);
-    return true;
+    return words->count || FAIL(error, "it needs \"arguments\" or a \"command\"");
+}
+
+/* A precompiled header or module holds no code, and its size would swamp the total. */
+static bool only_precompiles(const struct strings *words)
+{
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        bool is_language = text_starts_with(word, "-x") || strcmp(words->items[i - 1], "-x") == 0;
+        if ((is_language && text_ends_with(word, "-header")) || strcmp(word, "-emit-pch") == 0 ||
+            strcmp(word, "--precompile") == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool add_entry(struct corpus *corpus, const json_t *entry, const char *home,
+                      const char *source, size_t root, struct error *error)
+{
+    struct strings words = {0};
+    bool read = read_command(entry, &words, error);
+    if (read && !only_precompiles(&words)) {
+        struct module *module =
+            corpus_add(corpus, source + (source[root] ? root : 0), MODULE_ENTRY, source);
+        module->folder = entry_folder(entry, home);
+        module->compiler = string_copy(words.items[0]);
+        strings_remove(&words, 0);
+        strings_add_all(&module->flags, &words);
+    }
+    strings_release(&words);
+    return read;
 }
 
 bool corpus_read_database(struct corpus *corpus, const char *path, const json_t *database,
@@ -79,15 +105,10 @@ bool corpus_read_database(struct corpus *corpus, const char *path, const json_t 
         read = add_source(json_array_get(database, i), home, &sources, error) ||
                FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);
     size_t root = common_root(path, &sources);
-    for (size_t i = 0; read && i < sources.count; i++) {
-        const json_t *entry = json_array_get(database, i);
-        const char *source = sources.items[i];
-        struct module *module =
-            corpus_add(corpus, source + (source[root] ? root : 0), MODULE_ENTRY, source);
-        module->folder = entry_folder(entry, home);
+    for (size_t i = 0; read && i < sources.count; i++)
         read =
-            read_command(entry, module, error) || FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);
-    }
+            add_entry(corpus, json_array_get(database, i), home, sources.items[i], root, error) ||
+            FAIL_PREFIX(error, "%s: entry %zu", path, i + 1);
     strings_release(&sources);
     free(home);
     return read;

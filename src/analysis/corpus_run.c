@@ -59,13 +59,11 @@ static struct digest names_digest(const struct corpus *corpus)
 static bool open_out_folder(struct corpus_run *run, struct error *error)
 {
     const struct corpus_run_options *options = &run->options;
-    struct manifest manifest = {.settings = corpus_settings(options, error),
+    struct manifest manifest = {.settings = corpus_settings(options),
                                 .corpus = names_digest(options->corpus),
                                 .shard = options->shard,
                                 .shards = options->shards,
                                 .total = corpus_count(options->corpus)};
-    if (!manifest.settings)
-        return false;
     for (size_t i = run->next; i < manifest.total; i += options->shards)
         strings_add(&manifest.modules, corpus_name(options->corpus, i));
     run->settings = settings_digest(manifest.settings);

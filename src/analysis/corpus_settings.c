@@ -4,13 +4,9 @@
 
 #include "corpus_module.h"
 #include "fingerprint.h"
-#include "mlgodb/base/capture.h"
+#include "mlgodb/compiler/tool.h"
 #include "mlgodb/wire/json.h"
 #include "mlgodb/wire/json_file.h"
-
-enum {
-    VERSION_SECONDS = 60
-};
 
 /* Sets the key to the text, and empties the buffer. */
 static void set_text(json_t *settings, const char *key, struct buffer *text)
@@ -19,24 +15,16 @@ static void set_text(json_t *settings, const char *key, struct buffer *text)
     buffer_release(text);
 }
 
-static bool set_compiler(json_t *settings, const struct corpus_run_options *options,
-                         struct error *error)
+/* A compiler that cannot be examined has no version here; each module then says what is wrong. */
+static void set_compiler(json_t *settings, const struct corpus_run_options *options)
 {
-    struct strings command = {0};
-    struct capture version = {0};
-    bool ran = true;
-    if (options->corpus->compiler) {
-        strings_add_all(&command, &options->recording->launcher);
-        strings_add(&command, options->corpus->compiler);
-        strings_add(&command, "--version");
-        ran = capture_run(&version, &(struct child_options){.command = &command}, VERSION_SECONDS,
-                          error);
-    }
-    buffer_truncate(&version.out, strcspn(buffer_text(&version.out), "\n"));
-    set_text(settings, "compiler", &version.out);
-    capture_release(&version);
-    strings_release(&command);
-    return ran;
+    struct tool tool = {0};
+    struct tool_place place = {.program = options->corpus->compiler,
+                               .launcher = &options->recording->launcher,
+                               .timeout = options->timeout};
+    bool known = place.program && tool_examine(&tool, &place, NULL);
+    json_object_set_new(settings, "compiler", json_from_text(known ? tool.version : ""));
+    tool_release(&tool);
 }
 
 static void set_policy_and_score(json_t *settings, const struct recording *recording)
@@ -55,7 +43,7 @@ static void set_policy_and_score(json_t *settings, const struct recording *recor
     }
 }
 
-json_t *corpus_settings(const struct corpus_run_options *options, struct error *error)
+json_t *corpus_settings(const struct corpus_run_options *options)
 {
     const struct recording *recording = options->recording;
     const struct corpus_options *corpus = &options->corpus->options;
@@ -69,8 +57,6 @@ json_t *corpus_settings(const struct corpus_run_options *options, struct error *
     advisor_format_list(recording->advisors, &advisors);
     set_text(settings, "advisor", &advisors);
     set_policy_and_score(settings, recording);
-    if (set_compiler(settings, options, error))
-        return settings;
-    json_decref(settings);
-    return NULL;
+    set_compiler(settings, options);
+    return settings;
 }

@@ -6,6 +6,6 @@
 #include "mlgodb/analysis/corpus_run.h"
 
 /* The caller owns the object. It blocks briefly, to ask the compiler for its version. */
-json_t *corpus_settings(const struct corpus_run_options *options, struct error *error);
+json_t *corpus_settings(const struct corpus_run_options *options);
 
 #endif

@@ -216,6 +216,9 @@ static int run_tune(const struct arguments *arguments)
     struct tuner tuner = {.arguments = arguments};
     struct recording recording;
     struct error error;
+    const char *advisor = arguments_text(arguments, "advisor");
+    if (advisor && strcmp(advisor, advisor_get(ADVISOR_INLINE)->name) != 0)
+        return cli_usage_error(arguments, "--advisor: tune searches only the inliner's advice");
     int status = cli_recording(arguments, false, &recording, &error)
                      ? live_open(&tuner.live, arguments, &recording)
                      : cli_usage_error(arguments, "%s", error.message);
@@ -236,11 +239,11 @@ const struct subcommand subcommand_tune = {
     .usage = "[OPTIONS] -- COMPILER ARGS...",
     .summary = "search for inlining advice that gives a smaller object, and build with it",
     .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
-    .options =
-        (const struct option_spec *const[]){&option_budget, &option_jobs, &option_trace,
-                                            &option_no_trace, &option_force, &option_score,
-                                            &option_timeout, &option_launcher, &option_size_cap,
-                                            &option_no_checkpoints, &option_json, NULL},
+    .options = (const struct option_spec *const[]){&option_budget, &option_advisor, &option_jobs,
+                                                   &option_trace, &option_no_trace, &option_force,
+                                                   &option_score, &option_timeout, &option_launcher,
+                                                   &option_size_cap, &option_no_checkpoints,
+                                                   &option_json, NULL},
     .command = COMMAND_REQUIRED,
     .run = run_tune,
 };

@@ -78,6 +78,10 @@ static void wrappers_that_crash_or_hang_end_as_compilers_do(void **state)
     shell(box, 137, "mlgodb run -- ./crash -O2 -c mandatory.c");
     assert_contains(box->err, "last words");
     shell(box, 124, "timeout -s KILL 50 mlgodb run --timeout 0.2 -- ./hang -O2 -c mandatory.c");
+    shell(box, 1,
+          "mkdir in; cp \"$TESTS\"/data/calls.ll in\n"
+          "timeout -s KILL 50 mlgodb corpus in --compiler ./hang --timeout 0.2 --out out");
+    assert_contains(box->out, "timed out");
     shell(box, 143,
           "rm -f hanging; timeout -s KILL 50 mlgodb run -- ./hang -O2 -c mandatory.c &\n"
           "until test -e hanging; do sleep 0.02; done; kill $!; wait $!");

@@ -53,9 +53,9 @@ static void no_budget_gives_the_plain_build(void **state)
 {
     struct sandbox *box = *state;
     shell(box, 0,
-          TUNABLE
-          "clang-22 -Oz -c tunable.c -o plain.o;"
-          "mlgodb tune --budget 0 --json -- clang-22 -Oz -c tunable.c; cmp plain.o tunable.o");
+          TUNABLE "clang-22 -Oz -c tunable.c -o plain.o;"
+                  "mlgodb tune --advisor inline --budget 0 --json -- clang-22 -Oz -c tunable.c\n"
+                  "cmp plain.o tunable.o");
     assert_int_equal(integer_at(box, "overrides"), 0);
     assert_true(json_is_false(json_at(box, "converged")));
     shell(box, 0, TUNE "-- clang-22 -O2 -c pressure.c");
@@ -114,6 +114,8 @@ static void the_debugger_keeps_earlier_answers_and_adds_a_branch(void **state)
 static void trouble_gives_status_two(void **state)
 {
     struct sandbox *box = *state;
+    shell(box, 2, TUNE "--advisor inline,evict -- clang-22 -Oz -c reader.c");
+    assert_contains(box->err, "only the inliner's");
     shell(box, 2, "echo 'int x = ;' > bad.c;" TUNE "-- clang-22 -Oz -c bad.c");
     assert_contains(box->err, "expected expression");
     assert_int_equal(integer_at(box, "status"), 1);

@@ -151,6 +151,8 @@ static void a_database_names_modules_from_the_common_folder(void **state)
                "[{\"directory\": \".\", \"file\": \"../src/a.c\","
                "  \"command\": \"ccache cc \\\"-DX=a b\\\" -c ../src/a.c\"},"
                " {\"directory\": \"../src\", \"file\": \"a.c\", \"arguments\": [\"cc\", \"a.c\"]},"
+               " {\"file\": \"all.h.c\", \"command\": \"cc -x c-header -o all.pch -c all.h.c\"},"
+               " {\"file\": \"m.cppm\", \"command\": \"c++ --precompile m.cppm\"},"
                " {\"file\": \"made.c\", \"command\": \"cc -c made.c\"}]");
     assert_names("build", "src/a.c src/a.c#2 build/made.c");
     assert_command("build", &(struct corpus_options){0}, "src/a.c", "cc '-DX=a b' -c ../src/a.c");
