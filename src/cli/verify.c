@@ -40,9 +40,9 @@ static bool make_plan(const struct arguments *arguments, struct timeline *timeli
     timeline_select_branch(timeline, (int)branch);
     if (arguments->command.count && timeline_kind(timeline) == TIMELINE_TRACE)
         return plan_other(arguments, timeline, rerun, error);
-    if (!rerun_check(timeline, error))
+    if (!rerun_prepare(rerun, timeline, error))
         return false;
-    cli_announce(timeline_recording(timeline));
+    cli_announce(&rerun->recording);
     return rerun_open(rerun, timeline, false, error);
 }
 

@@ -76,13 +76,13 @@ static void mention_recorded_policy(struct session *session)
 
 static bool open_recorded(struct session *session, struct error *error)
 {
-    if (!rerun_check(session->timeline, error))
+    if (!rerun_prepare(&session->rerun, session->timeline, error))
         return false;
     struct buffer command = {0};
-    report_command(timeline_recording(session->timeline), &command);
+    report_command(&session->rerun.recording, &command);
     bool allowed = session->consent || !session->options.interactive;
     if (allowed && session->options.announce) {
-        session->options.announce(session->options.data, timeline_recording(session->timeline));
+        session->options.announce(session->options.data, &session->rerun.recording);
     } else if (!allowed) {
         free(session->question);
         session->question = string_format("Run the recorded command? %s", buffer_text(&command));

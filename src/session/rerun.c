@@ -14,17 +14,28 @@ bool rerun_check(const struct timeline *timeline, struct error *error)
     return true;
 }
 
-bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error)
+bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error *error)
 {
+    if (rerun->recording.command.count)
+        return true;
     if (!rerun_check(timeline, error))
         return false;
-    struct recording unpacked = {0};
-    if (!timeline_is_packed(timeline))
-        rerun->plan = plan_new(timeline_recording(timeline), true, error);
-    else if (scratch_make(&rerun->unpacked, error) &&
-             timeline_unpack(timeline, rerun->unpacked.path, &unpacked, error))
-        rerun->plan = plan_new(&unpacked, true, error);
-    recording_release(&unpacked);
+    if (!timeline_is_packed(timeline)) {
+        recording_copy(&rerun->recording, timeline_recording(timeline));
+        return true;
+    }
+    if (scratch_make(&rerun->unpacked, error) &&
+        timeline_unpack(timeline, rerun->unpacked.path, &rerun->recording, error))
+        return true;
+    rerun_release(rerun);
+    return false;
+}
+
+bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error)
+{
+    if (!rerun_prepare(rerun, timeline, error))
+        return false;
+    rerun->plan = plan_new(&rerun->recording, true, error);
     if (!rerun->plan) {
         rerun_release(rerun);
         return false;
@@ -46,6 +57,7 @@ void rerun_release(struct rerun *rerun)
 {
     if (rerun->plan)
         plan_free(rerun->plan);
+    recording_release(&rerun->recording);
     scratch_release(&rerun->unpacked);
     *rerun = (struct rerun){0};
 }

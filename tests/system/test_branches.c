@@ -165,6 +165,17 @@ static void a_pack_is_branched_in_a_whole_copy(void **state)
     assert_lacks(box->err, "copy");
 }
 
+static void a_pack_prints_the_command_that_it_runs(void **state)
+{
+    static const char *const ways[] = {"verify p", "replay p --batch --ex whatif"};
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run --launcher nice -- " COMPILE "; mlgodb pack -o p");
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        shell(box, 0, "mlgodb %s 2>err >out; grep \"running.*(in $TMPDIR\" err", ways[i]);
+        assert_lacks(box->out, "nice");
+    }
+}
+
 static void a_killed_compiler_is_brought_back(void **state)
 {
     struct sandbox *box = *state;
@@ -251,6 +262,7 @@ int main(void)
         sandbox_test(later_choices_come_back_by_site),
         sandbox_test(an_interrupted_session_resumes),
         sandbox_test(a_pack_is_branched_in_a_whole_copy),
+        sandbox_test(a_pack_prints_the_command_that_it_runs),
         sandbox_test(a_killed_compiler_is_brought_back),
         sandbox_test(whatif_gives_the_sizes_of_real_builds),
         sandbox_test(whatif_tries_every_legal_eviction),
