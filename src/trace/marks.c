@@ -1,44 +1,46 @@
 #include "mlgodb/trace/marks.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "private.h"
 
-/* Numbers each line by its text. Returns how many lines have each text; the caller frees that. */
-static uint64_t *number_lines(struct marks *marks, struct buffer *source, struct names *texts)
+/* It spoils the source. */
+static void hash_lines(struct marks *marks, struct buffer *source)
 {
     size_t capacity = 0;
-    for (char *at = source->data, *end = at + source->length; at < end; at++) {
-        char *text = at;
+    for (size_t at = 0; at < source->length; at++) {
+        char *text = source->data + at;
         size_t length = 0;
-        for (; at < end && *at != '\n'; at++)
-            if (!isspace((unsigned char)*at))
-                text[length++] = *at;
+        for (; at < source->length && source->data[at] != '\n'; at++)
+            if ((unsigned char)source->data[at] > ' ')
+                text[length++] = source->data[at];
         marks->lines = memory_grow(marks->lines, &capacity, marks->count + 1, sizeof(uint64_t));
-        marks->lines[marks->count++] = names_add(texts, text, length);
+        marks->lines[marks->count++] = hash_bytes(0, text, length);
     }
-    uint64_t *copies = memory_allocate(texts->count + 1, sizeof *copies);
-    for (size_t i = 0; i < marks->count; i++)
-        copies[marks->lines[i]]++;
-    return copies;
+}
+
+static void mix_in_copies(uint64_t *hashes, size_t count)
+{
+    struct names distinct = {0};
+    uint64_t *copies = memory_allocate(count + 1, sizeof *copies);
+    for (size_t i = 0; i < count; i++)
+        copies[names_add(&distinct, &hashes[i], sizeof *hashes)]++;
+    for (size_t i = 0; i < count; i++)
+        hashes[i] =
+            hash_mix(hashes[i] + copies[names_add(&distinct, &hashes[i], sizeof *hashes)]) | 1;
+    free(copies);
+    names_release(&distinct);
 }
 
 void marks_read(struct marks *marks, struct timeline *timeline, const char *file)
 {
     *marks = (struct marks){0};
     struct buffer source = {0};
-    if (timeline_read_source(timeline, file, &source, NULL) && source.length) {
+    if (timeline_read_source(timeline, file, &source, NULL)) {
         marks->digest = digest_bytes(source.data, source.length);
-        struct names texts = {0};
-        uint64_t *copies = number_lines(marks, &source, &texts);
-        for (uint64_t *line = marks->lines; line < marks->lines + marks->count; line++) {
-            const struct name *text = &texts.items[*line];
-            *line = hash_bytes(hash_mix(copies[*line]), text->text, text->length) | 1;
-        }
-        free(copies);
-        names_release(&texts);
+        hash_lines(marks, &source);
+        mix_in_copies(marks->lines, marks->count);
     }
     buffer_release(&source);
 }

@@ -112,6 +112,18 @@ static void contexts_are_paired_by_name_and_visit(void **state)
     shell(box, 2, "mlgodb diff - - < a");
 }
 
+static void a_context_that_comes_back_is_paired_visit_by_visit(void **state)
+{
+    struct sandbox *box = *state;
+    log_script(box, "for name, visits in ('a', [[1], [5, 6]]), ('b', [[1, 2], [5, 6]]):\n"
+                    "    write(name, {'features': [spec('x')]}, [Record('f', i, {'x': x}, None)\n"
+                    "          for visit in visits for i, x in enumerate(visit)])");
+    shell(box, 1, "mlgodb diff --json a b");
+    assert_int_equal(integer_at(box, "pairs"), 3);
+    assert_int_equal(integer_at(box, "different_pairs"), 0);
+    assert_int_equal(integer_at(box, "only_b.first"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +133,7 @@ int main(void)
         sandbox_test(only_floats_have_a_tolerance),
         sandbox_test(changed_headers_are_reported),
         sandbox_test(contexts_are_paired_by_name_and_visit),
+        sandbox_test(a_context_that_comes_back_is_paired_visit_by_visit),
     };
     return RUN_TESTS(tests);
 }
