@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "consult.h"
-#include "transcribe.h"
+#include "mlgodb/trace/transcribe.h"
 
 /* The decision at the cursor has been answered: go on to the next as a step does. */
 static void move_on(struct session *session)

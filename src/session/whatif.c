@@ -6,8 +6,8 @@
 
 #include "changes.h"
 #include "mlgodb/compiler/assembly.h"
+#include "mlgodb/trace/transcribe.h"
 #include "state.h"
-#include "transcribe.h"
 
 /* The compile behind one alternative. It is kept once it has finished, for its output. */
 struct attempt {

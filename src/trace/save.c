@@ -1,30 +1,6 @@
 /* Writes one branch as a trace of its own. */
+#include "mlgodb/trace/transcribe.h"
 #include "private.h"
-
-static bool copy_decision(struct timeline *to, const struct decision *decision, struct error *error)
-{
-    const struct schema *schema = decision->schema;
-    const struct observation observation = {
-        .schema = schema,
-        .module = decision->module,
-        .context = decision->context,
-        .number = decision->observation,
-        .bytes = decision->raw,
-        .default_misplaced = decision->default_misplaced,
-    };
-    if (!timeline_observe(to, &observation, error))
-        return false;
-    if (decision->features != decision->raw && !decision->overwritten) {
-        const struct tensor_spec *spec = schema->block_count;
-        int64_t count = tensor_get(spec, decision->features + spec->offset, 0).integer;
-        if (!timeline_set_block_count(to, decision->index, count, error))
-            return false;
-    }
-    return (!decision->has_site ||
-            timeline_set_site(to, decision->index, &decision->site, error)) &&
-           (!decision->advice ||
-            timeline_advise(to, decision->advice, decision->suggested, decision->by, error));
-}
 
 /* Those of the branch itself, and those on decisions that it shares. */
 static bool copy_notes(struct timeline *to, const struct segment *segment, struct error *error)
@@ -43,11 +19,8 @@ static bool copy_notes(struct timeline *to, const struct segment *segment, struc
 
 static bool copy_branch(struct timeline *to, struct timeline *from, struct error *error)
 {
-    struct decision decision = {0};
-    bool copied = timeline_add_inputs(to, timeline_inputs(from), error);
-    for (int64_t index = 0; copied && index < timeline_count(from); index++)
-        copied = timeline_get(from, index, &decision, error) && copy_decision(to, &decision, error);
-    decision_release(&decision);
+    bool copied =
+        timeline_add_inputs(to, timeline_inputs(from), error) && transcribe_rest(to, from, error);
     const struct buffer *output = timeline_output(from);
     const struct outcome *outcome = timeline_outcome(from);
     const struct outcome *baseline = timeline_baseline(from);

@@ -1,6 +1,6 @@
 /* Copying decisions from one timeline to the end of another. */
-#ifndef MLGODB_SESSION_TRANSCRIBE_H
-#define MLGODB_SESSION_TRANSCRIBE_H
+#ifndef MLGODB_TRACE_TRANSCRIBE_H
+#define MLGODB_TRACE_TRANSCRIBE_H
 
 #include "mlgodb/trace/timeline.h"
 

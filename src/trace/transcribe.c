@@ -1,4 +1,4 @@
-#include "transcribe.h"
+#include "mlgodb/trace/transcribe.h"
 
 bool transcribe_observation(struct timeline *to, const struct decision *decision,
                             struct error *error)
