@@ -51,9 +51,9 @@ static bool proceed(void *data, const struct bisection *so_far)
 static bool make_plan(struct bisector *bisector, struct error *error)
 {
     const char *score = arguments_text(bisector->arguments, "score");
-    if (!rerun_check(bisector->trace, error))
+    if (!rerun_prepare(&bisector->rerun, bisector->trace, error))
         return false;
-    cli_announce(timeline_recording(bisector->trace));
+    cli_announce(&bisector->rerun.recording);
     if (!rerun_open(&bisector->rerun, bisector->trace, true, error))
         return false;
     if (!score)
