@@ -52,13 +52,14 @@ static int browse(const struct arguments *arguments, const struct module_listing
     int status = EXIT_FINE;
     for (ptrdiff_t chosen = 0; status == EXIT_FINE;) {
         struct loop *loop = cli_loop();
-        bool shown =
-            ui_choose(loop, listing->title, listing->heading, &listing->lines, &chosen, &error);
+        int signal_number = 0;
+        bool shown = ui_choose(loop, listing->title, listing->heading, &listing->lines, &chosen,
+                               &signal_number, &error);
         loop_free(loop);
         if (!shown)
             return cli_fail(EXIT_TROUBLE, &error);
         if (chosen < 0)
-            break;
+            return signal_number ? 128 + signal_number : EXIT_FINE;
         if (*listing->traces.items[chosen])
             status = cli_replay(arguments, listing->traces.items[chosen], NULL);
     }

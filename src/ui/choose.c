@@ -124,7 +124,8 @@ static bool handle(struct pane *pane, const struct keymap *keymap, const struct 
 }
 
 bool ui_choose(struct loop *loop, const char *title, const char *heading,
-               const struct strings *lines, ptrdiff_t *chosen, struct error *error)
+               const struct strings *lines, ptrdiff_t *chosen, int *signal_number,
+               struct error *error)
 {
     struct terminal *terminal = terminal_open(loop, error);
     if (!terminal)
@@ -141,8 +142,10 @@ bool ui_choose(struct loop *loop, const char *title, const char *heading,
     for (bool done = false; !done;) {
         draw(&pane, terminal, &grid);
         loop_once(loop, -1);
-        for (struct event event; !done && terminal_event(terminal, &event);)
+        for (struct event event; !done && terminal_event(terminal, &event);) {
             done = handle(&pane, &keymap, &event, chosen);
+            *signal_number = event.kind == EVENT_END ? event.signal_number : 0;
+        }
     }
     terminal_close(terminal);
     grid_release(&grid);

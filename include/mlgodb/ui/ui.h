@@ -23,8 +23,10 @@ void ui_free(struct ui *ui);
  * number it then stores. The terminal is restored when it returns. */
 bool ui_run(struct ui *ui, int *signal_number, struct error *error);
 
-/* Lets the user pick a line from a list, starting at `*chosen`. It is -1 if they quit. */
+/* Lets the user pick a line from a list, starting at `*chosen`. It is -1 if they quit, or if
+ * a signal came, whose number it then stores. */
 bool ui_choose(struct loop *loop, const char *title, const char *heading,
-               const struct strings *lines, ptrdiff_t *chosen, struct error *error);
+               const struct strings *lines, ptrdiff_t *chosen, int *signal_number,
+               struct error *error);
 
 #endif
