@@ -8,7 +8,6 @@ AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/tests $(LIBRARIES_CFLAGS) $(CMOCKA
 	-DTEST_SOURCE_FOLDER='"$(abs_srcdir)"' -DTEST_BUILD_FOLDER='"$(abs_builddir)"'
 AM_CFLAGS = -std=c17 $(WARNINGS)
 ARFLAGS = cr
-DEFAULT_INCLUDES =
 
 noinst_LIBRARIES = libmlgodb.a
 libmlgodb_a_SOURCES = $(library_files)

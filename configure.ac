@@ -2,7 +2,7 @@ AC_PREREQ([2.70])
 AC_INIT([mlgodb], [0.1.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects nostdinc tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

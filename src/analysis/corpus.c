@@ -127,11 +127,6 @@ const char *corpus_name(const struct corpus *corpus, size_t module)
     return corpus->names.items[module].text;
 }
 
-const char *corpus_compiler(const struct corpus *corpus)
-{
-    return corpus->compiler;
-}
-
 static bool adds_extension(const char *name, const char *stem)
 {
     enum module_kind kind;

@@ -235,11 +235,3 @@ struct inputs *plan_inputs(struct plan *plan)
 {
     return &plan->inputs;
 }
-
-const char *plan_output(const struct plan *plan)
-{
-    for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++)
-        if (job->output && !job->intermediate)
-            return strcmp(job->output, "-") == 0 ? NULL : job->output;
-    return NULL;
-}

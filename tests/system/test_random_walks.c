@@ -2,9 +2,10 @@
 
 static void walk(struct sandbox *box, int seed, const char *compiler)
 {
-    shell(box, 0,
-          "cat mandatory.c pressure.c >both.c; python3 \"$TESTS\"/tools/random_walk.py %d %s both.c",
-          seed, compiler);
+    shell(
+        box, 0,
+        "cat mandatory.c pressure.c >both.c; python3 \"$TESTS\"/tools/random_walk.py %d %s both.c",
+        seed, compiler);
     assert_true(integer_at(box, "branches") >= 3);
     assert_true(integer_at(box, "objects") >= 2);
     assert_true(integer_at(box, "checkpoints") >= 1);

@@ -26,8 +26,6 @@ void corpus_free(struct corpus *corpus);
 /* Modules are numbered in the same order on every machine. */
 size_t corpus_count(const struct corpus *corpus);
 const char *corpus_name(const struct corpus *corpus, size_t module);
-/* NULL where each module names its own. */
-const char *corpus_compiler(const struct corpus *corpus);
 /* Takes a name, with or without a source's extension, or benchmark://DATASET/NAME. */
 bool corpus_find(const struct corpus *corpus, const char *name, size_t *module,
                  struct error *error);

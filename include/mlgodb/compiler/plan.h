@@ -46,8 +46,6 @@ const struct recording *plan_recording(const struct plan *plan);
 const struct plan_facts *plan_facts(const struct plan *plan);
 /* The inputs seen so far. Runs add the headers as they learn them. */
 struct inputs *plan_inputs(struct plan *plan);
-/* The main output's path as the user's command has it, or NULL. */
-const char *plan_output(const struct plan *plan);
 /* Says why a compile that ended this way, having printed `output`, asked for no advice. */
 void plan_explain_silence(const struct plan *plan, const struct outcome *outcome,
                           const char *output, struct buffer *out);
