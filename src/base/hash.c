@@ -3,7 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <sha1.h>
+/* libiberty has these, but its installed headers leave out sha1.h. */
+void *sha1_buffer(const char *bytes, size_t size, void *sum);
+int sha1_stream(FILE *stream, void *sum);
+
+enum {
+    SHA1_WORDS = 5
+};
 
 uint64_t hash_mix(uint64_t value)
 {
@@ -24,26 +30,30 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
     return hash;
 }
 
-struct digest digest_bytes(const void *bytes, size_t size)
+static struct digest spell(const uint32_t sum[SHA1_WORDS])
 {
     struct digest digest;
-    SHA1Data(size ? bytes : "", size, digest.text);
+    for (size_t i = 0; i < SHA1_WORDS * sizeof *sum; i++)
+        snprintf(digest.text + 2 * i, 3, "%02x", ((const unsigned char *)sum)[i]);
     return digest;
+}
+
+struct digest digest_bytes(const void *bytes, size_t size)
+{
+    uint32_t sum[SHA1_WORDS];
+    sha1_buffer(bytes, size, sum);
+    return spell(sum);
 }
 
 bool digest_file(const char *path, struct digest *digest, struct error *error)
 {
+    uint32_t sum[SHA1_WORDS];
     FILE *file = fopen(path, "rbe");
     if (!file)
         return FAIL_ERRNO(error, "cannot open %s", path);
-    SHA1_CTX sum;
-    uint8_t chunk[65536];
-    SHA1Init(&sum);
-    for (size_t got = 0; (got = fread(chunk, 1, sizeof chunk, file)) > 0;)
-        SHA1Update(&sum, chunk, got);
-    bool read = !ferror(file) || FAIL_ERRNO(error, "cannot read %s", path);
+    bool read = sha1_stream(file, sum) == 0 || FAIL_ERRNO(error, "cannot read %s", path);
     fclose(file);
     if (read)
-        SHA1End(&sum, digest->text);
+        *digest = spell(sum);
     return read;
 }

@@ -92,7 +92,7 @@ static void hashes_have_their_published_values(void **state)
     assert_true(hash_mix(0) == 0xe220a8397b1dcdafU);
 }
 
-static void a_file_past_its_limit_is_refused(void **state)
+static void a_file_is_read_up_to_its_limit_and_digested(void **state)
 {
     (void)state;
     struct buffer content = {0};
@@ -102,6 +102,9 @@ static void a_file_past_its_limit_is_refused(void **state)
     assert_contains(error.message, "five is larger");
     assert_true(file_read("five", 5, &content, &error));
     assert_string_equal(content.data, "12345");
+    struct digest digest;
+    assert_true(digest_file("five", &digest, &error));
+    assert_string_equal(digest.text, "8cb2237d0679ca88db6464eac60da96345513964");
     buffer_release(&content);
 }
 
@@ -191,7 +194,7 @@ int main(void)
         cmocka_unit_test(names_keep_their_numbers),
         cmocka_unit_test(hashes_have_their_published_values),
         cmocka_unit_test(a_callback_can_stop_one_that_is_due),
-        sandbox_test(a_file_past_its_limit_is_refused),
+        sandbox_test(a_file_is_read_up_to_its_limit_and_digested),
         sandbox_test(a_child_gets_crossed_descriptors_whole),
         sandbox_test(a_timeout_ends_the_program),
     };
