@@ -168,6 +168,7 @@ static void add_scores(struct pane *pane, const struct decision *decision)
 
 static void add_ending(struct pane *pane)
 {
+    const struct plan *plan = session_plan(pane->ui->session);
     const struct outcome *outcome = timeline_outcome(ui_timeline(pane->ui));
     int64_t count = pane->ui->view.count;
     struct line *line = page_add(&pane->body);
@@ -181,7 +182,7 @@ static void add_ending(struct pane *pane)
                 count == 1 ? "" : "s");
     if (outcome && outcome->message)
         page_add_text(&pane->body, STYLE_PLAIN, outcome->message, pane->width);
-    else if (count && outcome_succeeded(outcome))
+    else if (count && outcome_succeeded(outcome) && !(plan && plan_facts(plan)->no_side_runs))
         line_add(page_add(&pane->body), STYLE_DIM,
                  "Go back and change any of them to start a branch.");
 }
