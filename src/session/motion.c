@@ -185,6 +185,18 @@ static enum progress leave(struct session *session, struct error *error)
     return GO_ON;
 }
 
+/* A long motion can outrun the scout. It ends once that has caught up, so that the decision comes
+ * with its name, and with a checkpoint behind it for the change that is likely to follow. */
+static enum progress stop(struct session *session, struct error *error)
+{
+    (void)error;
+    bool outrun = session->waiting && session->checkpoints &&
+                  session->cursor > session->request.origin + 1 &&
+                  scout_is_running(session->scout) &&
+                  timeline_count(scout_timeline(session->scout)) <= session->cursor;
+    return outrun ? WAIT : STOP;
+}
+
 static void finish(struct session *session, bool succeeded, struct error *error)
 {
     struct request *request = &session->request;
@@ -199,6 +211,12 @@ static void finish(struct session *session, bool succeeded, struct error *error)
 
 void motion_advance(struct session *session)
 {
+    static enum progress (*const phases[])(struct session *, struct error *) = {
+        [PHASE_SETTING_OUT] = set_out,
+        [PHASE_LEAVING] = leave,
+        [PHASE_ARRIVING] = arrive,
+        [PHASE_STOPPING] = stop,
+    };
     struct error error;
     double deadline = clock_now() + slice_seconds;
     enum progress progress = GO_ON;
@@ -207,10 +225,12 @@ void motion_advance(struct session *session)
             timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
             return;
         }
-        enum phase phase = session->request.phase;
-        progress = phase == PHASE_SETTING_OUT ? set_out(session, &error)
-                   : phase == PHASE_LEAVING   ? leave(session, &error)
-                                              : arrive(session, &error);
+        enum phase *phase = &session->request.phase;
+        progress = phases[*phase](session, &error);
+        if (progress == STOP && *phase != PHASE_STOPPING) {
+            *phase = PHASE_STOPPING;
+            progress = GO_ON;
+        }
     }
     if (progress != WAIT)
         finish(session, progress == STOP, &error);

@@ -19,6 +19,7 @@ enum phase {
     PHASE_SETTING_OUT,
     PHASE_LEAVING,
     PHASE_ARRIVING,
+    PHASE_STOPPING,
 };
 
 struct request {

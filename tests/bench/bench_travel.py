@@ -1,6 +1,6 @@
 """changing a decision, with checkpoints and by re-execution
 
-A --batch session goes to the decision and waits for its projected size, as a screen at rest does.
+A --batch session goes to the decision, and changes it without a pause.
 The time runs from just before `advise` until the next decision's callee has been printed, and is
 the median of several sessions.
 """
@@ -30,7 +30,7 @@ def measure(bench):
     decisions = bench.decisions("inline")
     index = 1 if bench.quick else 4000
     advice = 1 - decisions[index]["advice"]
-    arrive = [f"goto {index}", "print callee", "info size"]
+    arrive = [f"goto {index}"]
     cases = {f"changing decision {index:,} in the past": [f"goto {len(decisions) - 1}", *arrive],
              f"overriding decision {index:,} at the frontier": arrive}
     for name, preparation in cases.items():
