@@ -24,6 +24,7 @@ struct build {
     struct follower side;
     struct follower twin;
     bool side_leads;
+    struct timer head_start; /* until the real run starts behind it */
     int64_t keep_index;
     int64_t last_module;
     struct decision recorded; /* what a follower was last compared with */

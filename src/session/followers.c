@@ -5,6 +5,9 @@
 #include "consult.h"
 #include "mlgodb/session/divergence.h"
 
+/* The real run needs seconds to catch up, and would slow the fork that the user is waiting for. */
+static const double head_start_seconds = 0.25;
+
 static void on_decision(void *data, int64_t index, const struct observation *observation)
 {
     struct follower *follower = data;
@@ -140,12 +143,16 @@ bool followers_start(struct build *build, struct error *error)
         start_companion(build, &build->side, ROLE_SIDE);
     if (!no_side_runs && wants_twin(build))
         start_companion(build, &build->twin, ROLE_TWIN);
-    return start(build, &build->main, options->real ? ROLE_REAL : ROLE_SIDE, error);
+    if (!build->side_leads)
+        return start(build, &build->main, options->real ? ROLE_REAL : ROLE_SIDE, error);
+    timer_start(&build->head_start, options->loop, head_start_seconds, build_advance, build);
+    return true;
 }
 
 void followers_stop(struct build *build, bool keep_outputs)
 {
     struct follower *all[] = {&build->twin, &build->side, &build->main};
+    timer_stop(&build->head_start);
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
             stop(all[i]);
@@ -266,6 +273,9 @@ static void serve_companion(struct build *build, struct follower *follower)
 
 bool followers_serve(struct build *build, struct error *error)
 {
+    bool leading = build->head_start.loop && build->side.run && !build->side.outcome;
+    if (!build->main.run && !leading && !start(build, &build->main, ROLE_REAL, error))
+        return false;
     if (!serve(build, &build->main, error))
         return false;
     if (build->side_leads && build->main.waiting) {

@@ -190,8 +190,7 @@ static enum progress leave(struct session *session, struct error *error)
 static enum progress stop(struct session *session, struct error *error)
 {
     (void)error;
-    bool outrun = session->waiting && session->checkpoints &&
-                  session->cursor > session->request.origin + 1 &&
+    bool outrun = session->waiting && session->cursor > session->request.origin + 1 &&
                   scout_is_running(session->scout) &&
                   timeline_count(scout_timeline(session->scout)) <= session->cursor;
     return outrun ? WAIT : STOP;
