@@ -179,25 +179,33 @@ int child_wait(struct child *child, bool *signalled)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-void child_release(struct child *child, bool gently)
+struct child child_kill(struct child *child)
 {
     if (child->group <= 0)
-        return;
-    if (child->pid > 0 && gently) {
+        return (struct child){0};
+    /* The guardian has not been waited for, so the group's number is still ours. */
+    kill(-child->group, SIGKILL);
+    if (child->pid > 0)
+        kill(child->pid, SIGKILL); /* in case it left the group */
+    file_close(&child->exit_descriptor);
+    file_close(&child->guardian_pipe);
+    struct child killed = *child;
+    child->pid = 0;
+    child->group = 0;
+    return killed;
+}
+
+void child_release(struct child *child, bool gently)
+{
+    if (child->group > 0 && child->pid > 0 && gently) {
         struct pollfd ended = {.fd = child->exit_descriptor, .events = POLLIN};
         kill(-child->group, SIGTERM);
         kill(-child->group, SIGCONT);
         poll(&ended, 1, GRACE_MILLISECONDS);
     }
-    /* The guardian has not been waited for, so the group's number is still ours. */
-    kill(-child->group, SIGKILL);
-    if (child->pid > 0) {
-        kill(child->pid, SIGKILL); /* in case it left the group */
-        reap(child->pid);
-    }
-    reap(child->group);
-    file_close(&child->exit_descriptor);
-    file_close(&child->guardian_pipe);
-    child->pid = 0;
-    child->group = 0;
+    struct child killed = child_kill(child);
+    if (killed.pid > 0)
+        reap(killed.pid);
+    if (killed.group > 0)
+        reap(killed.group);
 }

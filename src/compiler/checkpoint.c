@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
@@ -18,7 +19,8 @@ enum {
     /* This near the focus, in decisions, a checkpoint counts for at least twice as much. */
     FOCUS_WIDTH = 200,
 };
-static const double spacing_seconds = 0.03;
+/* Processor time, much of it the page faults that follow each fork: closer is hardly quicker. */
+static const double spacing_seconds = 0.035;
 static const double most_memory = 2.0 * (1 << 30);
 
 /* Forkable runs all ask for remarks, so that they can share checkpoints, unless that changes what
@@ -141,7 +143,7 @@ static size_t capacity_for(const struct snapshot *snapshot)
 static void follow(struct run_progress *progress, const struct checkpoint *checkpoint)
 {
     progress->checkpoint = checkpoint->number;
-    progress->checkpoint_worked = progress->worked;
+    progress->since_checkpoint = 0;
 }
 
 static enum output_kind output_of(const struct run_options *options)
@@ -167,13 +169,13 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
     struct checkpoint *added = &pool->items[pool->count];
     *added = (struct checkpoint){
         .parent = run->progress.checkpoint,
-        .saving = run->progress.worked - run->progress.checkpoint_worked,
+        .saving = run->progress.since_checkpoint,
         .role = run->options.role,
         .output = output_of(&run->options),
         .path_hash = path_hash,
     };
     /* Also after a failure, so that the next attempt is not made at once. */
-    run->progress.checkpoint_worked = run->progress.worked;
+    run->progress.since_checkpoint = 0;
     if (!snapshot_take(&added->snapshot, run, wanted && run->options.prompt_sites, &pool->reaper))
         return;
     pool->count++;
@@ -185,17 +187,34 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
         drop_least_useful(pool);
 }
 
+/* By the wall clock, a busy machine would fill the pool with checkpoints that save little. */
+static void read_meter(struct run *run)
+{
+    struct run_process *process = &run->process;
+    pid_t pid = process->copy.pid ? process->copy.pid : process->child.pid;
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return;
+    double meter = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    /* A copy may bring time with it, but all of a fresh compiler's is this run's own. */
+    if (pid == process->metered || !process->copy.pid)
+        run->progress.since_checkpoint += meter - process->meter;
+    process->metered = pid;
+    process->meter = meter;
+}
+
 void checkpoints_offer(struct checkpoints *pool, struct run *run, uint64_t path_hash, bool wanted)
 {
     if (!pool || pool->refusal)
         return;
     if (snapshot_is_possible(run)) {
         struct run_progress *progress = &run->progress;
+        read_meter(run);
         struct checkpoint *known = find_state(pool, run, path_hash);
         if (known)
             follow(progress, known);
-        else if (wanted || !progress->checkpoint ||
-                 progress->worked - progress->checkpoint_worked >= spacing_seconds)
+        else if (wanted || !progress->checkpoint || progress->since_checkpoint >= spacing_seconds)
             add(pool, run, path_hash, wanted);
         if (known && wanted)
             known->last_use = ++pool->uses;
@@ -247,7 +266,7 @@ static struct run *resume(struct checkpoints *pool, struct checkpoint *checkpoin
     checkpoint->last_use = ++pool->uses;
     if (run && how == RESUME_FOR_GOOD) {
         run->progress.checkpoint = checkpoint->parent;
-        run->progress.checkpoint_worked -= checkpoint->saving;
+        run->progress.since_checkpoint += checkpoint->saving;
     }
     if (!run || how == RESUME_FOR_GOOD)
         drop(pool, checkpoint);
@@ -267,6 +286,8 @@ struct run *checkpoints_start(struct checkpoints *pool, const struct run_options
     struct run_options afresh = *options;
     afresh.forkable &= pool && !pool->refusal;
     struct run *run = run_start(&afresh, error);
+    if (run && pool)
+        run->reaper = &pool->reaper;
     if (run && pool && run->refusal)
         pool->refusal = run->refusal;
     return run;

@@ -101,6 +101,15 @@ static void reap_the_dead(void *data)
         timer_start(&reaper->timer, reaper->loop, reaping_seconds, reap_the_dead, reaper);
 }
 
+static void expect_death(struct reaper *reaper, pid_t pid)
+{
+    if (pid <= 0)
+        return;
+    reaper->pids = memory_grow(reaper->pids, &reaper->capacity, reaper->count + 1, sizeof(pid_t));
+    reaper->pids[reaper->count++] = pid;
+    reap_the_dead(reaper);
+}
+
 void reaper_kill(struct reaper *reaper, struct copy *copy)
 {
     if (copy->pid <= 0)
@@ -108,10 +117,15 @@ void reaper_kill(struct reaper *reaper, struct copy *copy)
     kill(-copy->pid, SIGKILL);
     kill(copy->pid, SIGKILL);
     close(copy->control);
-    reaper->pids = memory_grow(reaper->pids, &reaper->capacity, reaper->count + 1, sizeof(pid_t));
-    reaper->pids[reaper->count++] = copy->pid;
+    expect_death(reaper, copy->pid);
     *copy = (struct copy){0};
-    reap_the_dead(reaper);
+}
+
+void reaper_kill_child(struct reaper *reaper, struct child *child)
+{
+    struct child killed = child_kill(child);
+    expect_death(reaper, killed.pid);
+    expect_death(reaper, killed.group);
 }
 
 void reaper_release(struct reaper *reaper)

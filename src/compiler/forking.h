@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "mlgodb/base/loop.h"
+#include "mlgodb/base/child.h"
 #include "mlgodb/compiler/invocation.h"
 #include "mlgodb/preload/protocol.h"
 
@@ -41,6 +41,7 @@ struct reaper {
 
 /* Kills the copy, if there is one, and leaves it zeroed. */
 void reaper_kill(struct reaper *reaper, struct copy *copy);
+void reaper_kill_child(struct reaper *reaper, struct child *child);
 /* Waits for all that are left. */
 void reaper_release(struct reaper *reaper);
 

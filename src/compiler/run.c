@@ -144,7 +144,7 @@ static bool enter_module(struct run *run, struct error *error)
     for (size_t i = 0; i < ADVISOR_KINDS; i++)
         if (run->progress.channels[i].headers - 1 > module)
             module = run->progress.channels[i].headers - 1;
-    if (module != run->progress.module && !run->reaper)
+    if (module != run->progress.module && !run->resumed)
         invocation_collect_inputs(&run->progress.invocation, run->options.plan, run->scratch.path);
     run->progress.module = module;
     return true;

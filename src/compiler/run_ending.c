@@ -82,7 +82,7 @@ static void measure_and_report(struct run *run)
     struct plan *plan = run->options.plan;
     /* After a failure, an output is at best one that an earlier compile left. */
     bool has_outputs = outcome_succeeded(run->outcome);
-    if (!run->reaper)
+    if (!run->resumed)
         invocation_collect_inputs(invocation, plan, run->scratch.path);
     if (has_outputs)
         invocation_measure(invocation, plan, run->scratch.path, run->outcome);

@@ -27,9 +27,9 @@ struct run_progress {
     int64_t index; /* of the waiting or next decision */
     int64_t module;
     double worked; /* seconds, less those spent waiting for advice */
-    /* For the pool: the latest checkpoint on this path, or 0, and the seconds worked by then. */
+    /* For the pool: the latest checkpoint on this path, or 0, and the processor time since. */
     uint64_t checkpoint;
-    double checkpoint_worked;
+    double since_checkpoint;
 };
 
 struct run_output {
@@ -48,6 +48,8 @@ struct run_process {
     pid_t attached;
     int exit_descriptor; /* of an attached process, or -1 */
     struct watch exit_watch;
+    pid_t metered; /* the process whose time the pool last read, and that reading */
+    double meter;
 };
 
 struct run {
@@ -64,7 +66,8 @@ struct run {
     int folder;            /* scratch as a forkable compiler reaches it, or -1 */
     int library;           /* the one to preload into each step, or -1 */
     const char *refusal;   /* why it cannot be forked although that was allowed */
-    struct reaper *reaper; /* set only in a resumed run */
+    struct reaper *reaper; /* the pool's, in a run that it started; else NULL */
+    bool resumed;
     int64_t first_index;
 
     struct run_channel *asking; /* whose observation has been handed out, or NULL */

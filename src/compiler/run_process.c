@@ -234,9 +234,12 @@ void run_release_process(struct run *run)
 {
     struct run_process *process = &run->process;
     watch_stop(&process->exit_watch);
-    child_release(&process->child, run->options.role == ROLE_REAL);
-    if (run->reaper)
+    if (run->reaper) {
         reaper_kill(run->reaper, &process->copy);
+        reaper_kill_child(run->reaper, &process->child);
+    } else {
+        child_release(&process->child, run->options.role == ROLE_REAL);
+    }
     end_attached(run);
     file_close(&process->control);
     file_close(&process->exit_descriptor);

@@ -121,6 +121,7 @@ struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options 
         return NULL;
     run->options.forkable = true;
     run->reaper = reaper;
+    run->resumed = true;
     run->first_index = snapshot->progress.index;
     copy_progress(&run->progress, &snapshot->progress);
     bool ready = true;

@@ -38,5 +38,8 @@ int child_wait(struct child *child, bool *signalled);
 /* Ends what is left of the group. With `gently`, a running child first gets SIGTERM and up to a
  * second to remove its temporary files. Harmless on a zeroed or released child. */
 void child_release(struct child *child, bool gently);
+/* The same at once, and without waiting for a large process to go. The caller must wait for the
+ * `pid` and the `group` that it returns, unless they are 0. */
+struct child child_kill(struct child *child);
 
 #endif
