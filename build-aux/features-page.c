@@ -1,7 +1,6 @@
 /* Prints mlgodb-features(7) from the glossary. After changing the table in src/advisor/glossary.c:
  *
- *     cc -Iinclude -o /tmp/features-page build-aux/features-page.c src/advisor/glossary.c
- *     /tmp/features-page > man/mlgodb-features.7
+ *     make build-aux/features-page && build-aux/features-page > man/mlgodb-features.7
  */
 #include <stdio.h>
 #include <string.h>
