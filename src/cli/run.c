@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "live.h"
+#include "mlgodb/analysis/plain_build.h"
 #include "mlgodb/analysis/print.h"
 #include "mlgodb/session/build.h"
 #include "mlgodb/session/report.h"
@@ -19,8 +20,7 @@ struct runner {
     struct live live;
     struct checkpoints *checkpoints;
     struct build *build;
-    struct run *baseline_run;
-    const struct outcome *baseline;
+    struct plain_build plain;
     struct printer printer;
     struct buffer text;
     struct buffer held_output; /* the compiler's stderr, which --print shows last */
@@ -55,29 +55,15 @@ static void on_output(void *data, int descriptor, const char *bytes, size_t size
         cli_pass_output(NULL, descriptor, bytes, size);
 }
 
-static void on_baseline(void *data, const struct outcome *outcome)
-{
-    struct runner *runner = data;
-    runner->baseline = outcome;
-}
-
 static bool start_baseline(struct runner *runner, double timeout, struct error *error)
 {
-    static const struct run_events events = {.finished = on_baseline};
     const char *reason = plan_facts(runner->live.plan)->no_side_runs;
     if (reason) {
         buffer_printf(&runner->remarks, "no baseline: %s\n", reason);
         return true;
     }
-    runner->baseline_run = run_start(&(struct run_options){.loop = runner->live.loop,
-                                                           .plan = runner->live.plan,
-                                                           .role = ROLE_BASELINE,
-                                                           .spills = true,
-                                                           .timeout = timeout,
-                                                           .events = &events,
-                                                           .data = runner},
-                                     error);
-    return runner->baseline_run != NULL;
+    return plain_build_start(&runner->plain, runner->live.loop, runner->live.plan, timeout, NULL,
+                             NULL, error);
 }
 
 static bool start(struct runner *runner, struct error *error)
@@ -121,7 +107,7 @@ static int wait_for_end(struct runner *runner)
     int signal_number = 0;
     for (const struct outcome *outcome = NULL;
          !signal_number &&
-         (!outcome || (outcome_succeeded(outcome) && runner->baseline_run && !runner->baseline));
+         (!outcome || (outcome_succeeded(outcome) && runner->plain.run && !runner->plain.outcome));
          outcome = build_outcome(runner->build)) {
         loop_once(runner->live.loop, -1);
         signal_number = cli_take_signal(runner->live.loop);
@@ -156,13 +142,14 @@ static void report(struct runner *runner, const struct outcome *outcome)
     report_ending(live->timeline, live->plan, outcome, build_saturated(runner->build), remarks);
     if (outcome_succeeded(outcome))
         policies_report(live->policies, remarks);
-    if (runner->baseline && !outcome_succeeded(runner->baseline))
-        buffer_printf(remarks, "the plain build failed with status %d\n", runner->baseline->status);
+    if (runner->plain.outcome && !outcome_succeeded(runner->plain.outcome))
+        buffer_printf(remarks, "the plain build failed with status %d\n",
+                      runner->plain.outcome->status);
     if (outcome_succeeded(outcome) && wants_summary(runner)) {
-        report_summary(live->timeline, outcome, runner->baseline, remarks);
+        report_summary(live->timeline, outcome, runner->plain.outcome, remarks);
         buffer_append_byte(remarks, '\n');
-        if (runner->baseline)
-            report_spills(outcome, runner->baseline, remarks);
+        if (runner->plain.outcome)
+            report_spills(outcome, runner->plain.outcome, remarks);
     }
     if (!outcome_succeeded(outcome) && timeline_count(live->timeline) &&
         timeline_path(live->timeline))
@@ -170,7 +157,7 @@ static void report(struct runner *runner, const struct outcome *outcome)
     if (!outcome_succeeded(outcome) || !is_quiet(runner))
         cli_say_lines(buffer_text(remarks));
     if (wants(runner, "json")) {
-        json_t *object = cli_outcome_json(live->timeline, outcome, runner->baseline);
+        json_t *object = cli_outcome_json(live->timeline, outcome, runner->plain.outcome);
         json_object_set_new(object, "saturated", json_integer(build_saturated(runner->build)));
         cli_print_json(object);
     }
@@ -184,7 +171,8 @@ static int compile(struct runner *runner)
     int signal_number = wait_for_end(runner);
     if (signal_number)
         return 128 + signal_number;
-    if (runner->baseline && !timeline_set_baseline(runner->live.timeline, runner->baseline, &error))
+    if (runner->plain.outcome &&
+        !timeline_set_baseline(runner->live.timeline, runner->plain.outcome, &error))
         return cli_fail(EXIT_OWN_FAILURE, &error);
     report(runner, build_outcome(runner->build));
     return build_outcome(runner->build)->status;
@@ -203,7 +191,7 @@ static int run(const struct arguments *arguments)
     if (status == EXIT_FINE)
         status = compile(&runner);
     build_free(runner.build);
-    run_free(runner.baseline_run);
+    plain_build_release(&runner.plain);
     checkpoints_free(runner.checkpoints);
     printer_release(&runner.printer);
     buffer_release(&runner.text);
