@@ -48,8 +48,7 @@ static int64_t last_by_hand(struct session *session)
 {
     struct decision *row = &session->row;
     for (int64_t i = timeline_answered(session->timeline) - 1; i > session->cursor; i--)
-        if (timeline_get(session->timeline, i, row, NULL) && row->by &&
-            strcmp(row->by, DECISION_BY_HAND) == 0)
+        if (timeline_get(session->timeline, i, row, NULL) && decision_is_by_hand(row))
             return i;
     return -1;
 }

@@ -1,7 +1,5 @@
 #include "recall.h"
 
-#include <string.h>
-
 #include "mlgodb/policy/choices.h"
 
 /* A nearer branch comes first, and its choice for a site stands. */
@@ -11,8 +9,8 @@ static void gather(struct recall *recall, struct choices *choices, struct timeli
     struct decision decision = {0};
     struct buffer key = {0};
     for (int64_t i = timeline_answered(timeline) - 1; i > after; i--) {
-        if (!timeline_get(timeline, i, &decision, NULL) || !decision.by ||
-            strcmp(decision.by, DECISION_BY_HAND) != 0 || !timeline_key(timeline, i, &key) ||
+        if (!timeline_get(timeline, i, &decision, NULL) || !decision_is_by_hand(&decision) ||
+            !timeline_key(timeline, i, &key) ||
             names_find(&recall->keys, key.data, key.length) >= 0)
             continue;
         if (choices_add(choices, timeline, i, NULL, NULL))

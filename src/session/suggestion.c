@@ -1,8 +1,6 @@
 /* What the policy would answer: for the waiting decision, asked once, and for past rows. */
 #include "state.h"
 
-#include <string.h>
-
 #include "consult.h"
 
 static void on_policy_ready(void *data)
@@ -105,7 +103,7 @@ bool suggestion_fill(struct session *session, struct decision *decision, struct 
         !policies_get(policies, decision->schema->advisor->kind, false)->keeps_state)
         return work_out(session, decision, error);
     /* Advice that a policy gave was its suggestion. */
-    bool by_hand = decision->by && strcmp(decision->by, DECISION_BY_HAND) == 0;
+    bool by_hand = decision_is_by_hand(decision);
     if (!decision->suggested)
         decision->suggested =
             decision->advice && !by_hand ? decision->advice : decision->default_advice;

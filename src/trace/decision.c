@@ -15,6 +15,11 @@ void decision_release(struct decision *decision)
     *decision = (struct decision){0};
 }
 
+bool decision_is_by_hand(const struct decision *decision)
+{
+    return decision->by && strcmp(decision->by, DECISION_BY_HAND) == 0;
+}
+
 bool decision_is_override(const struct decision *decision)
 {
     return decision->advice && decision->default_advice &&

@@ -56,6 +56,7 @@ struct decision {
 void decision_release(struct decision *decision);
 /* Whether it has advice that differs from its default. */
 bool decision_is_override(const struct decision *decision);
+bool decision_is_by_hand(const struct decision *decision);
 /* For messages, safe and demangled: "decision 212 (f -> g at a.c:3:9)", or its advisor and
  * context where it has no site. */
 void decision_describe(const struct decision *decision, struct buffer *out);
