@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/analysis/bisect.h"
-#include "mlgodb/analysis/pack.h"
-#include "mlgodb/analysis/summary.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/pack.h"
+#include "mlgodb/build/rerun.h"
+#include "mlgodb/build/summary.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
-#include "mlgodb/session/rerun.h"
+#include "mlgodb/search/bisect.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json.h"
 #include "progress.h"

@@ -8,7 +8,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/compiler/training.h"
+#include "mlgodb/compiler/tool/training.h"
 #include "mlgodb/wire/json.h"
 
 static const struct option_spec option_log_flag = {

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/analysis/summary.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/session/report.h"
+#include "mlgodb/build/report.h"
+#include "mlgodb/build/summary.h"
 #include "mlgodb/trace/store.h"
 #include "mlgodb/wire/json.h"
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/analysis/corpus_run.h"
-#include "mlgodb/analysis/out_folder.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
+#include "mlgodb/corpus/corpus_run.h"
+#include "mlgodb/corpus/out_folder.h"
 #include "progress.h"
 
 enum {

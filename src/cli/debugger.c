@@ -6,7 +6,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/session/report.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/ui/ui.h"
 
 const struct option_spec option_batch = {.name = "batch",

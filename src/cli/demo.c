@@ -3,7 +3,7 @@
 
 #include "debugger.h"
 #include "mlgodb/base/file.h"
-#include "mlgodb/compiler/tool.h"
+#include "mlgodb/compiler/tool/tool.h"
 
 /* It lies in the program, so that the demo needs no installed file and no system header. */
 static const char example[] =

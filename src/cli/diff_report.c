@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
-#include "table.h"
 
 enum {
     MOST_ELEMENTS = 3 /* that are shown of one tensor */

@@ -4,7 +4,7 @@
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/compiler/tool.h"
+#include "mlgodb/compiler/tool/tool.h"
 #include "mlgodb/wire/json.h"
 
 #define MISPLACED_DEFAULT "default-overwritten"

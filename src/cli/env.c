@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "mlgodb/analysis/episode.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
+#include "mlgodb/corpus/episode.h"
 #include "mlgodb/wire/json.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define MLGODB_CLI_LIVE_H
 
 #include "mlgodb/cli/common.h"
-#include "mlgodb/compiler/plan.h"
+#include "mlgodb/compiler/driver/plan.h"
 
 /* The options that both take, for their lists. */
 #define LIVE_OPTIONS                                                                               \

@@ -1,4 +1,4 @@
-#include "mlgodb/analysis/pack.h"
+#include "mlgodb/build/pack.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "debugger.h"
-#include "mlgodb/analysis/out_folder.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/corpus/out_folder.h"
 #include "mlgodb/ui/ui.h"
 
 static unsigned advisors_of(const struct timeline *timeline)

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "live.h"
-#include "mlgodb/analysis/plain_build.h"
 #include "mlgodb/analysis/print.h"
-#include "mlgodb/session/build.h"
-#include "mlgodb/session/report.h"
+#include "mlgodb/build/build.h"
+#include "mlgodb/build/plain_build.h"
+#include "mlgodb/build/report.h"
 
 static const struct option_spec option_print = {
     .name = "print", .help = "print what LLVM's interactive_host.py prints"};

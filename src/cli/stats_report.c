@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/wire/json.h"
-#include "table.h"
 
 enum {
     BINS = 10,

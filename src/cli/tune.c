@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "live.h"
-#include "mlgodb/analysis/plain_build.h"
-#include "mlgodb/analysis/summary.h"
-#include "mlgodb/analysis/tune.h"
-#include "mlgodb/session/build.h"
-#include "mlgodb/session/report.h"
+#include "mlgodb/build/build.h"
+#include "mlgodb/build/plain_build.h"
+#include "mlgodb/build/report.h"
+#include "mlgodb/build/summary.h"
+#include "mlgodb/search/tune.h"
 #include "progress.h"
 
 static const struct option_spec option_budget = {.name = "budget",

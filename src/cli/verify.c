@@ -1,11 +1,11 @@
-#include "mlgodb/analysis/verify.h"
+#include "mlgodb/build/verify.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/rerun.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/session/rerun.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json_file.h"
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/policy/model_policy.h"
 #include "mlgodb/session/inspect.h"
-#include "mlgodb/session/report.h"
 
 enum {
     SCORES_SHOWN = 8

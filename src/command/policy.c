@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "mlgodb/analysis/attribution.h"
-#include "mlgodb/analysis/tune.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/search/tune.h"
 
 static enum command_result policy(struct call *call)
 {

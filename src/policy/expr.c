@@ -1,7 +1,7 @@
 /* `expr:EXPR`: the advice is the expression's value. */
 #include "kinds.h"
+#include "mlgodb/expr/program.h"
 #include "predictor.h"
-#include "program.h"
 
 struct expression_policy {
     struct policy policy;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "consult.h"
+#include "mlgodb/build/consult.h"
 #include "mlgodb/trace/transcribe.h"
 
 /* The decision at the cursor has been answered: go on to the next as a step does. */

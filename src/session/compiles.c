@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/session/report.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/trace/store.h"
 
 static void on_baseline(void *data, const struct outcome *outcome)

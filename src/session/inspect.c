@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "mlgodb/compiler/ir.h"
+#include "mlgodb/compiler/run/ir.h"
 #include "state.h"
 
 struct inspector {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "consult.h"
+#include "mlgodb/build/consult.h"
 
 /* A long motion yields this often, so that the screen and Ctrl-C stay alive. */
 static const double slice_seconds = 0.005;

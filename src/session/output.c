@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/compiler/invocation.h"
+#include "mlgodb/compiler/driver/invocation.h"
 #include "mlgodb/trace/packed.h"
 
 /* Where the user's own command puts each output. Only standard output has a relative name. */

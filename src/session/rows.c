@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "consult.h"
+#include "mlgodb/build/consult.h"
 
 bool session_row(struct session *session, int64_t index, struct decision *decision,
                  struct error *error)

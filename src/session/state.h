@@ -2,10 +2,10 @@
 #ifndef MLGODB_SESSION_STATE_H
 #define MLGODB_SESSION_STATE_H
 
-#include "mlgodb/session/rerun.h"
+#include "mlgodb/build/rerun.h"
+#include "mlgodb/build/scout.h"
 #include "mlgodb/session/session.h"
 #include "recall.h"
-#include "scout.h"
 
 enum request_kind {
     REQUEST_NONE,

@@ -1,7 +1,7 @@
 /* What the policy would answer: for the waiting decision, asked once, and for past rows. */
 #include "state.h"
 
-#include "consult.h"
+#include "mlgodb/build/consult.h"
 
 static void on_policy_ready(void *data)
 {

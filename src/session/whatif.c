@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "changes.h"
-#include "mlgodb/compiler/assembly.h"
+#include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/trace/transcribe.h"
 #include "state.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/policy/expression.h"
+#include "mlgodb/expr/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

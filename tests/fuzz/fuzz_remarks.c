@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/compiler/remarks.h"
+#include "mlgodb/compiler/run/remarks.h"
 
 enum {
     DECISIONS = 24

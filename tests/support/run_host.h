@@ -2,7 +2,7 @@
 #ifndef MLGODB_TESTS_RUN_HOST_H
 #define MLGODB_TESTS_RUN_HOST_H
 
-#include "mlgodb/compiler/checkpoint.h"
+#include "mlgodb/compiler/run/checkpoint.h"
 
 struct run_host {
     struct run_options options; /* a test may change them before a start */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "mlgodb/analysis/out_folder.h"
+#include "mlgodb/corpus/out_folder.h"
 
 #define SOURCES "mkdir src; cp mandatory.c pressure.c \"$TESTS/data/tunable.c\" src; "
 #define SIZE_OF(file) "llvm-size-22 " file " | awk 'NR == 2 {print $1}'"

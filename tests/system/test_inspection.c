@@ -1,9 +1,9 @@
 /* What is learnt about a compile beyond its decisions: facts, measures, IR and assembly. */
 #include "support/compiles.h"
 
-#include "mlgodb/compiler/assembly.h"
-#include "mlgodb/compiler/invocation.h"
-#include "mlgodb/compiler/ir.h"
+#include "mlgodb/compiler/driver/assembly.h"
+#include "mlgodb/compiler/driver/invocation.h"
+#include "mlgodb/compiler/run/ir.h"
 
 static struct plan *plan_for(const char *line)
 {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "mlgodb/analysis/corpus.h"
+#include "mlgodb/corpus/corpus.h"
 
 /* Any program does as the compiler, since reading a corpus runs nothing. */
 static const struct corpus_options plain_options = {.compiler = "true"};

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "mlgodb/policy/expression.h"
+#include "mlgodb/expr/expression.h"
 
 #define SPEC(name, type, shape)                                                                    \
     "{\"name\":\"" name "\",\"type\":\"" type "\",\"port\":0,\"shape\":[" shape "]}"

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
-#include "mlgodb/analysis/reduce.h"
 #include "mlgodb/base/hash.h"
+#include "mlgodb/search/reduce.h"
 
 enum {
     MOST_MEMBERS = 60

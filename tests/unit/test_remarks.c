@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "mlgodb/compiler/remarks.h"
+#include "mlgodb/compiler/run/remarks.h"
 #include "mlgodb/preload/protocol.h"
 
 static const char header_line[] =

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/compiler/scratch.h"
+#include "mlgodb/base/scratch.h"
 
 static void a_folder_is_private_and_goes_with_its_content(void **state)
 {

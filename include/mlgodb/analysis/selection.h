@@ -2,7 +2,7 @@
 #ifndef MLGODB_ANALYSIS_SELECTION_H
 #define MLGODB_ANALYSIS_SELECTION_H
 
-#include "mlgodb/policy/expression.h"
+#include "mlgodb/expr/expression.h"
 #include "mlgodb/trace/timeline.h"
 
 /* It borrows its pointers. With only the timeline set, it selects everything. */

@@ -2,7 +2,7 @@
 #ifndef MLGODB_SESSION_BREAKPOINT_H
 #define MLGODB_SESSION_BREAKPOINT_H
 
-#include "mlgodb/policy/expression.h"
+#include "mlgodb/expr/expression.h"
 
 enum breakpoint_kind {
     BREAKPOINT_LASTING,

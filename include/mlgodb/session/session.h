@@ -5,8 +5,8 @@
 #ifndef MLGODB_SESSION_SESSION_H
 #define MLGODB_SESSION_SESSION_H
 
+#include "mlgodb/build/build.h"
 #include "mlgodb/session/breakpoint.h"
-#include "mlgodb/session/build.h"
 
 struct session;
 

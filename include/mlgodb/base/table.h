@@ -1,0 +1,17 @@
+/* Text in aligned columns. Zero-initialise it; it owns copies of its cells. */
+#ifndef MLGODB_BASE_TABLE_H
+#define MLGODB_BASE_TABLE_H
+
+#include "mlgodb/base/strings.h"
+
+struct table {
+    const char *layout; /* a letter for each column: 'l' or 'r' for the side that it keeps to */
+    struct strings cells;
+};
+
+/* Adds the next cell, row by row. Its text is made safe for a terminal. */
+void table_add(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Prints it on standard output, and empties it. */
+void table_print(struct table *table);
+
+#endif

@@ -1,0 +1,25 @@
+/* The plan for running a trace's compile again, also from a packed trace. */
+#ifndef MLGODB_BUILD_RERUN_H
+#define MLGODB_BUILD_RERUN_H
+
+#include "mlgodb/base/scratch.h"
+#include "mlgodb/compiler/driver/plan.h"
+#include "mlgodb/trace/timeline.h"
+
+/* Zero-initialise it. It owns all three, and is released after the runs that use the plan. */
+struct rerun {
+    struct recording recording; /* what will be run: a pack has a command of its own */
+    struct plan *plan;
+    struct scratch unpacked; /* holds a packed trace's inputs */
+};
+
+/* Says why the timeline holds no command that could be run again. It runs nothing. */
+bool rerun_check(const struct timeline *timeline, struct error *error);
+/* Fills in the recording, to show to the user, unless that is done. It runs nothing either. */
+bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error *error);
+/* This runs the recorded compiler, to probe it. With `strict`, edited inputs are refused, now and
+ * by every build of the plan. */
+bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error);
+void rerun_release(struct rerun *rerun);
+
+#endif

@@ -1,0 +1,53 @@
+/* A compile command, understood: which tool it is, and how to run it in each role. */
+#ifndef MLGODB_COMPILER_DRIVER_PLAN_H
+#define MLGODB_COMPILER_DRIVER_PLAN_H
+
+#include "mlgodb/trace/inputs.h"
+#include "mlgodb/trace/outcome.h"
+#include "mlgodb/trace/recording.h"
+
+struct plan;
+
+enum role {
+    ROLE_REAL,     /* the user's own command; it alone writes the user's files */
+    ROLE_SIDE,     /* the same compile, with every output in scratch */
+    ROLE_TWIN,     /* a side run that does not ask for the inliner's default */
+    ROLE_BASELINE, /* a side run without advisors */
+};
+
+struct plan_facts {
+    const char *driver; /* "clang", "opt", "llc", "link", "rustc", "opaque" or "channel" */
+    /* Why something cannot be had, or NULL if it can. */
+    const char *no_side_runs;
+    const char *no_sites; /* from any role */
+    const char *no_checkpoints;
+    bool real_names_sites; /* the real run carries the remark flags itself */
+    /* A side run that is asked for sites builds other bytes than the real run, as under -flto. It
+     * then reports no digest, and no size for bitcode or text: use a run without sites for those.
+     */
+    bool sites_change_output;
+    bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
+    bool reads_stdin;
+    bool may_read_stdin;  /* mlgodb does not know what the program reads */
+    bool passes_through;  /* the command cannot reach an advisor, so nothing is added to it */
+    struct strings notes; /* what mlgodb changed, such as making back ends serial */
+};
+
+/* Blocks briefly, for `-###` and a cached probe. It copies the recording. A NULL folder is the
+ * current one. With `replaying`, the recording's environment is used in place of the present one.
+ */
+struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error);
+void plan_free(struct plan *plan);
+/* For a plan that has had no run yet. */
+void plan_keep_size_cap(struct plan *plan);
+
+/* The recording, completed with the folder, environment, compiler and advisors. */
+const struct recording *plan_recording(const struct plan *plan);
+const struct plan_facts *plan_facts(const struct plan *plan);
+/* The inputs seen so far. Runs add the headers as they learn them. */
+struct inputs *plan_inputs(struct plan *plan);
+/* Says why a compile that ended this way, having printed `output`, asked for no advice. */
+void plan_explain_silence(const struct plan *plan, const struct outcome *outcome,
+                          const char *output, struct buffer *out);
+
+#endif

@@ -1,0 +1,38 @@
+/* The little that lies between libelf and its users here. */
+#ifndef MLGODB_COMPILER_TOOL_ELF_FILE_H
+#define MLGODB_COMPILER_TOOL_ELF_FILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+
+struct elf_file {
+    int descriptor;
+    Elf *elf; /* of kind ELF_K_NONE if the file is neither ELF nor an archive */
+};
+
+/* Opens any regular file. Close it even on failure. */
+bool elf_file_open(struct elf_file *file, const char *path);
+void elf_file_close(struct elf_file *file);
+
+/* These point into their Elf. */
+struct elf_symbols {
+    Elf *elf;
+    Elf_Data *entries;  /* NULL if there is no such table */
+    Elf_Data *sections; /* section numbers too large for an entry */
+    size_t names;
+};
+
+struct elf_symbol {
+    const char *name;
+    int type;
+    size_t section; /* 0 if it lies in none */
+    uint64_t value;
+    uint64_t size;
+};
+
+/* The type is SHT_SYMTAB or SHT_DYNSYM. */
+struct elf_symbols elf_symbols_find(Elf *elf, unsigned type);
+/* False past the last. */
+bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct elf_symbol *symbol);
+
+#endif

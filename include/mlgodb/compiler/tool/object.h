@@ -1,0 +1,21 @@
+/* The size of what a compile produced, and of each function in it. */
+#ifndef MLGODB_COMPILER_TOOL_OBJECT_H
+#define MLGODB_COMPILER_TOOL_OBJECT_H
+
+#include "mlgodb/compiler/tool/elf_file.h"
+#include "mlgodb/compiler/tool/tool.h"
+#include "mlgodb/trace/outcome.h"
+
+struct object_size {
+    int64_t bytes;
+    bool is_whole_file; /* it has no sections, as with bitcode and text, so its length stands in */
+};
+
+/* Gives the first column of llvm-size, and adds the functions of an ELF file to the outcome. Other
+ * object formats are left to the llvm-size beside the tool. False if it is not a regular file. */
+bool object_measure(const char *path, const struct tool *tool, struct outcome *outcome,
+                    struct object_size *size);
+/* Adds each function's size, and a hash of its code that holds when other code moves. */
+void object_measure_functions(Elf *elf, struct outcome *outcome);
+
+#endif

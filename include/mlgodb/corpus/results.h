@@ -1,0 +1,63 @@
+/* What a policy did to each module of a corpus, ranked and totalled. A cost is a size or a score,
+ * and NaN where there is none. */
+#ifndef MLGODB_CORPUS_RESULTS_H
+#define MLGODB_CORPUS_RESULTS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "mlgodb/base/buffer.h"
+
+/* It owns its strings. */
+struct module_result {
+    char *name;
+    int64_t decisions;
+    int64_t overrides;
+    double cost;
+    double baseline;
+    bool capped;
+    char *failure; /* NULL if it has both costs */
+    char *trace;   /* its path, or NULL */
+};
+
+/* Zero-initialise it. */
+struct results {
+    struct module_result *items;
+    size_t count;
+    size_t capacity;
+    bool scored; /* the costs come from --score */
+};
+
+/* Over the modules that did not fail. */
+struct totals {
+    size_t measured;
+    size_t grown;
+    size_t shrunk;
+    size_t capped;
+    int64_t decisions;
+    double cost;
+    double baseline;
+    double reward; /* of the sums, so each module weighs as much as its bytes */
+    double median_reward;
+};
+
+void module_result_release(struct module_result *result);
+/* The caller owns the object. Reading fails on one that lacks a key. */
+json_t *module_result_json(const struct module_result *result);
+bool module_result_parse(struct module_result *result, const json_t *object);
+
+void results_release(struct results *results);
+/* Takes over the result's strings. */
+void results_add(struct results *results, struct module_result *result);
+/* The module that grew most comes first, and those that failed last. */
+void results_rank(struct results *results);
+struct totals results_totals(const struct results *results);
+
+json_t *results_json(const struct results *results);
+/* Each appends one line of safe text, without its newline. */
+void results_format_totals(const struct results *results, struct buffer *out);
+void results_format_heading(const struct results *results, struct buffer *out);
+void results_format_module(const struct module_result *result, struct buffer *out);
+
+#endif

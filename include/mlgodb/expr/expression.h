@@ -1,0 +1,59 @@
+/* The expression language of breakpoints, filters and `expr:` policies. */
+#ifndef MLGODB_EXPR_EXPRESSION_H
+#define MLGODB_EXPR_EXPRESSION_H
+
+#include "mlgodb/expr/symbols.h"
+#include "mlgodb/trace/decision.h"
+
+struct expression;
+
+enum value_kind {
+    VALUE_UNKNOWN, /* such as `callee` without a site, or another advisor's feature */
+    VALUE_NUMBER,
+    VALUE_TEXT,
+    VALUE_TENSOR,
+};
+
+/* Its pointers last as long as the decision, and until the expression is evaluated again. */
+struct value {
+    enum value_kind kind;
+    struct number number;
+    const char *text;
+    const struct tensor_spec *spec;
+    const uint8_t *bytes;
+};
+
+/* What an expression reads. */
+enum expression_use {
+    USES_SITE = 1,
+    USES_SUGGESTED = 2,
+    USES_ADVICE = 4,
+    USES_BLOCK_COUNT = 8,
+};
+
+/* Checks the syntax. An error gives the column. */
+struct expression *expression_parse(const char *text, struct error *error);
+void expression_free(struct expression *expression);
+const char *expression_text(const struct expression *expression);
+unsigned expression_uses(const struct expression *expression);
+
+/* Checks that each name is built in, or is a feature of one of the schemas, or is in the glossary
+ * of one of the `unseen` advisors, whose header has not come yet. An error gives the column and
+ * the nearest valid name. */
+bool expression_check(const struct expression *expression, const struct schema *const *schemas,
+                      size_t schema_count, unsigned unseen, struct error *error);
+
+bool expression_evaluate(struct expression *expression, const struct decision *decision,
+                         struct value *value, struct error *error);
+/* Evaluates it as a condition. What is unknown does not hold; a tensor holds if any element does.
+ */
+bool expression_test(struct expression *expression, const struct decision *decision, bool *holds,
+                     struct error *error);
+
+/* The bare value on one line; "null" if it is unknown. */
+void value_format(const struct value *value, struct buffer *out);
+/* Whether a glob matches a symbol: mangled, or demangled with or without its parameters. This
+ * demangles at each call; for many calls, see symbols_match. */
+bool symbol_matches(const char *glob, const char *symbol);
+
+#endif

@@ -1,0 +1,61 @@
+/* The inside of a build: its frontier (build.c) and the runs that follow its timeline
+ * (followers.c). */
+#ifndef MLGODB_BUILD_BUILD_STATE_H
+#define MLGODB_BUILD_BUILD_STATE_H
+
+#include "mlgodb/build/build.h"
+
+/* A run that is given the timeline's advice as soon as there is some. */
+struct follower {
+    struct build *build;
+    enum role role;
+    struct run *run;  /* NULL if the build has no such follower */
+    int64_t position; /* the decision at which it waits, or which it will reach next */
+    const struct observation *waiting;
+    bool checked; /* `waiting` has been recorded, or compared with the record */
+    const struct outcome *outcome;
+};
+
+struct build {
+    struct build_options options;
+    struct follower main; /* the one whose outcome is the build's */
+    /* Names the sites where the main one cannot, or leads from a checkpoint until a real run has
+     * caught up. */
+    struct follower side;
+    struct follower twin;
+    bool side_leads;
+    struct timer head_start; /* until the real run starts behind it */
+    int64_t keep_index;
+    int64_t last_module;
+    struct decision recorded; /* what a follower was last compared with */
+    struct buffer notices;
+
+    struct scout *scout;
+    struct decision frontier;
+    bool offered; /* the frontier has gone to the owner */
+    bool pending; /* the policy will call back */
+    struct buffer advice;
+    int64_t saturated;
+    struct timer wake;
+    bool broken;
+    struct error breakage;
+
+    struct outcome *outcome;
+    int depth; /* of events being handled; the memory must stay until they return */
+    bool freed;
+};
+
+/* Carries the build on after anything has changed. The build may be gone when it returns. */
+void build_advance(void *data);
+void build_on_site(struct build *build, int64_t index, const struct site *site);
+void build_on_output(struct build *build, int descriptor, const char *bytes, size_t size);
+
+bool followers_start(struct build *build, struct error *error);
+/* Ends the followers. With `keep_outputs`, a main one that has finished stays. */
+void followers_stop(struct build *build, bool keep_outputs);
+/* Records or confirms what each one waits at, and answers those behind the frontier. */
+bool followers_serve(struct build *build, struct error *error);
+/* Sends the advice to those that have been confirmed at that decision. */
+void followers_answer(struct build *build, int64_t index, const void *advice);
+
+#endif

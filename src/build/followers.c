@@ -1,0 +1,297 @@
+#include "build_state.h"
+
+#include <string.h>
+
+#include "mlgodb/build/consult.h"
+#include "mlgodb/build/divergence.h"
+
+/* The real run needs seconds to catch up, and would slow the fork that the user is waiting for. */
+static const double head_start_seconds = 0.25;
+
+static void on_decision(void *data, int64_t index, const struct observation *observation)
+{
+    struct follower *follower = data;
+    follower->position = index;
+    follower->waiting = observation;
+    follower->checked = false;
+    build_advance(follower->build);
+}
+
+static void on_site(void *data, int64_t index, const struct site *site)
+{
+    struct follower *follower = data;
+    build_on_site(follower->build, index, site);
+}
+
+static void on_output(void *data, int descriptor, const char *bytes, size_t size)
+{
+    struct follower *follower = data;
+    if (follower == &follower->build->main)
+        build_on_output(follower->build, descriptor, bytes, size);
+}
+
+static void on_finished(void *data, const struct outcome *outcome)
+{
+    struct follower *follower = data;
+    follower->waiting = NULL;
+    follower->outcome = outcome;
+    build_advance(follower->build);
+}
+
+static const struct run_events events = {
+    .decision = on_decision, .site = on_site, .output = on_output, .finished = on_finished};
+
+static bool advises_inliner(const struct build *build)
+{
+    return plan_recording(build->options.plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
+}
+
+/* Remark flags change some outputs, and the main run's must be the true one. */
+static bool main_can_name(const struct build *build)
+{
+    const struct plan_facts *facts = plan_facts(build->options.plan);
+    if (build->options.real)
+        return facts->real_names_sites;
+    return !facts->sites_change_output || build->options.only_sites;
+}
+
+static bool side_names_sites(const struct build *build)
+{
+    return build->options.sites && advises_inliner(build) &&
+           !plan_facts(build->options.plan)->no_sites && !main_can_name(build);
+}
+
+static bool asks_for_sites(const struct build *build, const struct follower *follower)
+{
+    return build->options.sites && follower != &build->twin &&
+           (follower != &build->main || main_can_name(build));
+}
+
+static bool start(struct build *build, struct follower *follower, enum role role,
+                  struct error *error)
+{
+    const struct build_options *options = &build->options;
+    bool real = role == ROLE_REAL;
+    bool sites = asks_for_sites(build, follower);
+    struct run_options run = {
+        .loop = options->loop,
+        .plan = options->plan,
+        .role = role,
+        .forkable = !real && options->checkpoints,
+        .sites = sites,
+        .prompt_sites = sites && !real && options->prompt_sites,
+        .spills = role != ROLE_TWIN && options->spills,
+        .inherit_stdout = real && options->inherit_stdout,
+        .timeout = options->timeout,
+        .events = &events,
+        .data = follower,
+    };
+    int64_t limit = timeline_answered(options->timeline);
+    *follower = (struct follower){.build = build, .role = role};
+    follower->run =
+        real ? run_start(&run, error)
+             : checkpoints_start(options->checkpoints, &run, options->timeline, limit, error);
+    return follower->run != NULL;
+}
+
+static void stop(struct follower *follower)
+{
+    run_free(follower->run);
+    *follower = (struct follower){0};
+}
+
+static void give_up(struct build *build, struct follower *follower, const char *reason)
+{
+    buffer_printf(&build->notices, "%s: %s\n",
+                  follower == &build->twin
+                      ? "callee_basic_block_count stays overwritten, since the twin run stopped"
+                      : "call sites may be missing, since the side run stopped",
+                  reason);
+    stop(follower);
+}
+
+static void start_companion(struct build *build, struct follower *follower, enum role role)
+{
+    struct error error;
+    if (!start(build, follower, role, &error))
+        give_up(build, follower, error.message);
+}
+
+static bool wants_twin(const struct build *build)
+{
+    const struct build_options *options = &build->options;
+    if (!plan_facts(options->plan)->default_misplaced || !advises_inliner(build))
+        return false;
+    return !options->trial ||
+           (options->policies &&
+            policies_get(options->policies, ADVISOR_INLINE, true)->reads_block_count);
+}
+
+bool followers_start(struct build *build, struct error *error)
+{
+    const struct build_options *options = &build->options;
+    const char *no_side_runs = plan_facts(options->plan)->no_side_runs;
+    if (!options->real && no_side_runs)
+        return FAIL(error, "this compile cannot be repeated in scratch: %s", no_side_runs);
+    int64_t answered = timeline_answered(options->timeline);
+    bool resumes = options->checkpoints && checkpoints_find(options->checkpoints, ROLE_SIDE,
+                                                            options->timeline, answered) >= 0;
+    if ((options->real || !resumes) && !build_check_inputs(options->plan, error))
+        return false;
+    build->side_leads = options->real && resumes && answered > 0;
+    if (!no_side_runs && (build->side_leads || side_names_sites(build)))
+        start_companion(build, &build->side, ROLE_SIDE);
+    if (!no_side_runs && wants_twin(build))
+        start_companion(build, &build->twin, ROLE_TWIN);
+    if (!build->side_leads)
+        return start(build, &build->main, options->real ? ROLE_REAL : ROLE_SIDE, error);
+    timer_start(&build->head_start, options->loop, head_start_seconds, build_advance, build);
+    return true;
+}
+
+void followers_stop(struct build *build, bool keep_outputs)
+{
+    struct follower *all[] = {&build->twin, &build->side, &build->main};
+    timer_stop(&build->head_start);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
+            stop(all[i]);
+}
+
+static bool confirm(const struct decision *recorded, const struct observation *sent,
+                    struct error *error)
+{
+    size_t size = recorded->schema->header.observation_size;
+    if (sent->schema->advisor == recorded->schema->advisor &&
+        sent->schema->header.observation_size == size && sent->number == recorded->observation &&
+        strcmp(sent->context, recorded->context) == 0 &&
+        memcmp(sent->bytes, recorded->raw, size) == 0)
+        return true;
+    struct decision before = {.schema = recorded->schema,
+                              .module = recorded->module,
+                              .context = recorded->context,
+                              .observation = recorded->observation,
+                              .features = recorded->raw};
+    struct decision now = {.schema = sent->schema,
+                           .module = sent->module,
+                           .context = sent->context,
+                           .observation = sent->number,
+                           .features = sent->bytes};
+    struct strings features = {0};
+    struct buffer lines = {0};
+    divergence_find(&before, &now, &features, &lines);
+    if (lines.length)
+        buffer_truncate(&lines, lines.length - 1);
+    error_set(error, "the compiler did not repeat itself:\n%s", buffer_text(&lines));
+    strings_release(&features);
+    buffer_release(&lines);
+    return decision_blame(recorded, error);
+}
+
+/* The twin lacks the last feature, the default, and must agree in all others but the count. */
+static bool correct(struct build *build, const struct observation *sent, struct error *error)
+{
+    const struct decision *recorded = &build->recorded;
+    const struct tensor_spec *count = sent->schema->block_count;
+    if (!count || !recorded->default_misplaced)
+        return confirm(recorded, sent, error);
+    size_t size = sent->schema->header.observation_size;
+    size_t after = count->offset + count->size;
+    if (size > recorded->schema->header.observation_size ||
+        memcmp(sent->bytes, recorded->raw, count->offset) != 0 ||
+        memcmp(sent->bytes + after, recorded->raw + after, size - after) != 0) {
+        error_set(error, "it saw other features");
+        return decision_blame(recorded, error);
+    }
+    return !recorded->overwritten ||
+           timeline_set_block_count(build->options.timeline, recorded->index,
+                                    tensor_get(count, sent->bytes + count->offset, 0).integer,
+                                    error);
+}
+
+static void answer(struct follower *follower, const void *advice)
+{
+    struct build *build = follower->build;
+    const struct build_options *options = &build->options;
+    if (options->checkpoints && follower->role != ROLE_REAL)
+        checkpoints_offer(options->checkpoints, follower->run,
+                          timeline_path_hash(options->timeline, follower->position),
+                          follower->position == build->keep_index);
+    follower->waiting = NULL;
+    follower->position++;
+    run_answer(follower->run, advice);
+}
+
+static bool record(struct build *build, struct follower *follower, struct error *error)
+{
+    const struct build_options *options = &build->options;
+    follower->checked = true;
+    /* By a module's first decision, the compiler has read its headers. */
+    if (!options->trial && follower->waiting->module != build->last_module &&
+        !timeline_add_inputs(options->timeline, plan_inputs(options->plan), error))
+        return false;
+    build->last_module = follower->waiting->module;
+    return timeline_observe(options->timeline, follower->waiting, error);
+}
+
+static bool serve(struct build *build, struct follower *follower, struct error *error)
+{
+    struct timeline *timeline = build->options.timeline;
+    if (!follower->waiting)
+        return true;
+    if (follower->position >= timeline_count(timeline)) {
+        bool leads = follower == &build->main || (follower == &build->side && build->side_leads);
+        return !leads || record(build, follower, error);
+    }
+    bool answered = follower->position < timeline_answered(timeline);
+    if (follower->checked && !answered)
+        return true;
+    if (!timeline_get(timeline, follower->position, &build->recorded, error))
+        return false;
+    if (!follower->checked &&
+        !(follower == &build->twin ? correct(build, follower->waiting, error)
+                                   : confirm(&build->recorded, follower->waiting, error)))
+        return false;
+    follower->checked = true;
+    if (answered)
+        answer(follower, build->recorded.advice);
+    return true;
+}
+
+/* A companion's trouble costs what it would have supplied, not the compile. */
+static void serve_companion(struct build *build, struct follower *follower)
+{
+    struct error error;
+    const struct outcome *main = build->main.outcome;
+    if (!serve(build, follower, &error))
+        give_up(build, follower, error.message);
+    else if (follower->outcome && follower->position < timeline_count(build->options.timeline) &&
+             (!main || outcome_succeeded(main)))
+        give_up(build, follower,
+                follower->outcome->message ? follower->outcome->message : "it ended early");
+}
+
+bool followers_serve(struct build *build, struct error *error)
+{
+    bool leading = build->head_start.loop && build->side.run && !build->side.outcome;
+    if (!build->main.run && !leading && !start(build, &build->main, ROLE_REAL, error))
+        return false;
+    if (!serve(build, &build->main, error))
+        return false;
+    if (build->side_leads && build->main.waiting) {
+        build->side_leads = false;
+        if (!side_names_sites(build))
+            stop(&build->side);
+    }
+    serve_companion(build, &build->side);
+    serve_companion(build, &build->twin);
+    return true;
+}
+
+void followers_answer(struct build *build, int64_t index, const void *advice)
+{
+    struct follower *all[] = {&build->main, &build->side, &build->twin};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i]->waiting && all[i]->checked && all[i]->position == index)
+            answer(all[i], advice);
+}

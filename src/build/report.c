@@ -1,0 +1,165 @@
+#include "mlgodb/build/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+
+void report_command(const struct recording *recording, struct buffer *out)
+{
+    struct strings words = {0};
+    struct buffer line = {0};
+    strings_add_all(&words, &recording->environment);
+    strings_add_all(&words, &recording->launcher);
+    strings_add_all(&words, &recording->command);
+    strings_quote(&words, &line);
+    if (recording->folder)
+        buffer_printf(&line, " (in %s)", recording->folder);
+    if (recording->score)
+        buffer_printf(&line, ", scored by %s", recording->score);
+    text_append_safe(out, buffer_text(&line));
+    buffer_release(&line);
+    strings_release(&words);
+}
+
+bool report_reward(const struct outcome *outcome, const struct outcome *baseline, double *reward)
+{
+    double cost = 0;
+    double plain = 0;
+    if (!outcome_succeeded(outcome) || !outcome_succeeded(baseline) ||
+        !outcome_cost(outcome, &cost) || !outcome_cost(baseline, &plain))
+        return false;
+    *reward = outcome_reward(cost, plain);
+    return true;
+}
+
+int64_t report_overrides(struct timeline *timeline)
+{
+    struct decision decision = {0};
+    int64_t overrides = 0;
+    for (int64_t i = 0; i < timeline_count(timeline); i++)
+        overrides += timeline_get(timeline, i, &decision, NULL) && decision_is_override(&decision);
+    decision_release(&decision);
+    return overrides;
+}
+
+static void append_count(struct buffer *out, int64_t count, const char *noun)
+{
+    buffer_printf(out, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+void report_summary(struct timeline *timeline, const struct outcome *outcome,
+                    const struct outcome *baseline, struct buffer *out)
+{
+    append_count(out, timeline_count(timeline), "decision");
+    buffer_append_text(out, ", ");
+    append_count(out, report_overrides(timeline), "override");
+    if (!outcome_succeeded(outcome))
+        return;
+    if (outcome->size >= 0)
+        buffer_printf(out, "; size %" PRId64 " B", outcome->size);
+    if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
+        buffer_printf(out, ", plain build %" PRId64 " B (%+" PRId64 ")", baseline->size,
+                      outcome->size - baseline->size);
+    double cost = 0;
+    if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
+        buffer_printf(out, ", score %.10g", cost);
+    double reward = 0;
+    if (report_reward(outcome, baseline, &reward))
+        buffer_printf(out, ", reward %.6f", reward);
+}
+
+static void append_last_decision(struct timeline *timeline, struct buffer *out)
+{
+    struct decision last = {0};
+    int64_t count = timeline_count(timeline);
+    if (count && timeline_get(timeline, count - 1, &last, NULL)) {
+        buffer_append_text(out, "the last was ");
+        decision_describe(&last, out);
+        if (last.advice) {
+            buffer_append_text(out, ", answered ");
+            last.schema->advisor->label(last.schema, last.advice, out);
+        }
+        buffer_append_byte(out, '\n');
+    }
+    decision_release(&last);
+}
+
+static void append_failure(struct timeline *timeline, const struct outcome *outcome,
+                           struct buffer *out)
+{
+    if (outcome->message)
+        buffer_printf(out, "%s\n", outcome->message);
+    else if (outcome->ending == ENDING_SIGNALLED)
+        buffer_printf(out, "the compiler was killed by a signal: %s\n",
+                      strsignal(outcome->status - 128));
+    else if (outcome->ending == ENDING_TIMED_OUT)
+        buffer_append_text(out, "the compiler ran out of time\n");
+    else if (timeline_count(timeline))
+        buffer_printf(out, "the compiler failed with status %d\n", outcome->status);
+    if (outcome->ending != ENDING_FAILED)
+        append_last_decision(timeline, out);
+}
+
+void report_ending(struct timeline *timeline, const struct plan *plan,
+                   const struct outcome *outcome, int64_t saturated, struct buffer *out)
+{
+    if (!outcome_succeeded(outcome))
+        append_failure(timeline, outcome, out);
+    else if (outcome->message)
+        buffer_printf(out, "%s\n", outcome->message);
+    if (!timeline_count(timeline) && outcome->ending == ENDING_EXITED) {
+        plan_explain_silence(plan, outcome, buffer_text(timeline_output(timeline)), out);
+        if (out->length && !text_ends_with(out->data, "\n"))
+            buffer_append_byte(out, '\n');
+    }
+    if (outcome->capped)
+        buffer_append_text(out, "the inliner reached its size cap, and then stopped asking and "
+                                "inlining; --size-cap=off lifts the cap\n");
+    if (saturated) {
+        append_count(out, saturated, "priority value");
+        buffer_append_text(out, " had to be saturated to 0..4294967295 (NaN to 0)\n");
+    }
+}
+
+static void append_spills(const struct measure *measure, bool known, struct buffer *out)
+{
+    const struct measure none = {0};
+    const struct measure *shown = measure ? measure : &none;
+    if (known)
+        buffer_printf(out, " %7" PRId64 " %7" PRId64 " %7" PRId64, shown->spills, shown->reloads,
+                      shown->copies);
+    else
+        buffer_printf(out, " %7s %7s %7s", "?", "?", "?");
+}
+
+static void add_spilling(const struct outcome *outcome, struct names *functions)
+{
+    for (size_t i = 0; outcome && i < outcome->names.count; i++)
+        if (outcome->measures[i].has_spills)
+            names_intern(functions, outcome->names.items[i].text);
+}
+
+void report_spills(const struct outcome *outcome, const struct outcome *baseline,
+                   struct buffer *out)
+{
+    struct names functions = {0};
+    add_spilling(outcome, &functions);
+    add_spilling(baseline, &functions);
+    if (functions.count)
+        buffer_append_text(out, "A static proxy for speed: this build, then the plain build\n"
+                                "  spills reloads  copies |  spills reloads  copies  function\n");
+    for (size_t i = 0; i < functions.count; i++) {
+        const char *symbol = functions.items[i].text;
+        char *name = text_demangle(symbol, false);
+        append_spills(outcome_find(outcome, symbol), true, out);
+        buffer_append_text(out, " |");
+        append_spills(baseline ? outcome_find(baseline, symbol) : NULL, baseline != NULL, out);
+        buffer_append_text(out, "  ");
+        text_append_safe(out, name);
+        buffer_append_byte(out, '\n');
+        free(name);
+    }
+    names_release(&functions);
+}

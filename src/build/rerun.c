@@ -1,0 +1,63 @@
+#include "mlgodb/build/rerun.h"
+
+#include "mlgodb/build/build.h"
+#include "mlgodb/trace/packed.h"
+
+bool rerun_check(const struct timeline *timeline, struct error *error)
+{
+    const struct recording *recording = timeline_recording(timeline);
+    if (!recording)
+        return FAIL(error, "a %s holds no command to run again; record a trace with 'mlgodb run'",
+                    timeline_kind(timeline) == TIMELINE_LOG ? "training log" : "saved stream");
+    if (!recording->command.count)
+        return FAIL(error, "this trace holds no command, since the compiler was started by hand");
+    return true;
+}
+
+bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error *error)
+{
+    if (rerun->recording.command.count)
+        return true;
+    if (!rerun_check(timeline, error))
+        return false;
+    if (!timeline_is_packed(timeline)) {
+        recording_copy(&rerun->recording, timeline_recording(timeline));
+        return true;
+    }
+    if (scratch_make(&rerun->unpacked, error) &&
+        timeline_unpack(timeline, rerun->unpacked.path, &rerun->recording, error))
+        return true;
+    rerun_release(rerun);
+    return false;
+}
+
+bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error)
+{
+    if (!rerun_prepare(rerun, timeline, error))
+        return false;
+    rerun->plan = plan_new(&rerun->recording, true, error);
+    if (!rerun->plan) {
+        rerun_release(rerun);
+        return false;
+    }
+    if (!strict)
+        return true;
+    struct inputs *inputs = plan_inputs(rerun->plan);
+    const struct inputs *recorded = timeline_inputs(timeline);
+    inputs_release(inputs);
+    for (size_t i = 0; i < recorded->paths.count; i++)
+        inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
+    if (build_check_inputs(rerun->plan, error))
+        return true;
+    rerun_release(rerun);
+    return false;
+}
+
+void rerun_release(struct rerun *rerun)
+{
+    if (rerun->plan)
+        plan_free(rerun->plan);
+    recording_release(&rerun->recording);
+    scratch_release(&rerun->unpacked);
+    *rerun = (struct rerun){0};
+}

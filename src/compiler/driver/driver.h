@@ -1,0 +1,93 @@
+/* The inside of a plan, and the table of operations that each kind of command implements. */
+#ifndef MLGODB_COMPILER_DRIVER_DRIVER_H
+#define MLGODB_COMPILER_DRIVER_DRIVER_H
+
+#include "job.h"
+#include "mlgodb/base/capture.h"
+#include "mlgodb/compiler/driver/invocation.h"
+#include "mlgodb/compiler/tool/tool.h"
+
+struct plan {
+    struct recording recording;
+    struct plan_facts facts;
+    struct inputs inputs;
+    const struct driver *driver;
+    struct tool tool;
+    struct tool linker; /* the lld that clang runs for LTO; its path is NULL otherwise */
+
+    struct strings environment;   /* changes for every process */
+    struct strings launcher;      /* the recording's, then any wrapper that begins the command */
+    struct strings side_launcher; /* the same, less compiler caches */
+    struct strings command;       /* the user's, from the compiler on */
+    struct strings words;         /* that, with response files expanded */
+
+    const char *working_folder; /* from clang's -working-directory, or NULL */
+
+    struct job *jobs; /* the processes that do the work, in order */
+    size_t job_count;
+    bool jobs_are_guessed; /* clang is not asked for them until a side run needs them */
+    struct names texts;    /* what the facts and jobs point to */
+};
+
+/* An invocation under construction. */
+struct layout {
+    struct plan *plan;
+    const struct invocation_request *request;
+    struct invocation *invocation;
+    struct strings llvm;       /* the options for each advised job */
+    const char *remark_passes; /* NULL if no remarks are taken */
+};
+
+struct driver {
+    const char *name;
+    /* Adds the plan's jobs, with any notes and facts that do not follow from them. */
+    bool (*understand)(struct plan *plan, struct error *error);
+    /* Each adds the steps and outputs. The second serves every role but the real one. */
+    bool (*lay_out_real)(struct layout *layout, struct error *error);
+    bool (*lay_out_side)(struct layout *layout, struct error *error);
+    /* Reads the list of included files that its runs write; NULL if there is none. */
+    void (*collect_inputs)(struct plan *plan, char *list);
+};
+
+extern const struct driver driver_channel, driver_clang, driver_link, driver_llc, driver_opaque,
+    driver_opt, driver_rustc;
+
+/* The scratch file in which a run lists the files that it includes. */
+#define INCLUDED_FILES "included-files"
+
+/* The text lasts as long as the plan. */
+const char *plan_text(struct plan *plan, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The first reason given stands. */
+void plan_refuse_side_runs(struct plan *plan, const char *reason);
+void plan_refuse_checkpoints(struct plan *plan, const char *reason);
+bool plan_advises(const struct plan *plan, enum advisor_kind kind);
+/* Whether any word of the command holds the text. */
+bool plan_mentions(const struct plan *plan, const char *text);
+bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
+                       struct error *error);
+/* Adds the compiler or one of its jobs' programs, behind the launcher that side runs use. */
+void plan_add_program(const struct plan *plan, const char *program, struct strings *command);
+/* Runs such a program to its end. It fails only if the program could not start. */
+bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
+              struct error *error);
+/* Hands the command to driver_opaque, because the compiler does not answer that option. */
+void plan_make_opaque(struct plan *plan, const char *option);
+
+/* Works out the facts that follow from the tool and the jobs, or refuses the command. */
+bool plan_conclude(struct plan *plan, struct error *error);
+
+/* Starts a step with its launcher and program. The pointer lasts until the next one starts. */
+struct strings *layout_add_step(struct layout *layout, const char *program);
+/* Starts the real run's step: the user's command, with the options before any "--". */
+void layout_add_command(struct layout *layout, const struct strings *options);
+/* A scratch file as the compiler must spell it. The caller frees it. */
+char *layout_path(const struct layout *layout, const char *name);
+/* Names the file for a job's remarks, and returns it as layout_path does. */
+char *layout_remark_path(const struct layout *layout, const struct job *job);
+/* Lists the jobs' own outputs as the invocation's. */
+void layout_add_real_outputs(struct layout *layout);
+/* The operations of a driver whose command is its only job, and of any that has only jobs. */
+bool layout_real_job(struct layout *layout, struct error *error);
+bool layout_side_jobs(struct layout *layout, struct error *error);
+
+#endif

@@ -1,0 +1,59 @@
+/* Reading a tool's command line by a table of rules, and its response files. */
+#ifndef MLGODB_COMPILER_DRIVER_OPTIONS_H
+#define MLGODB_COMPILER_DRIVER_OPTIONS_H
+
+#include "mlgodb/base/strings.h"
+
+enum option_form {
+    FORM_FLAG,   /* -name, or -name=VALUE */
+    FORM_VALUE,  /* -name VALUE, or -name=VALUE */
+    FORM_JOINED, /* -name VALUE, or -nameVALUE */
+};
+
+/* What an option means for a side run. */
+enum option_effect {
+    EFFECT_UNKNOWN,   /* no rule matched */
+    EFFECT_NONE,      /* it reads and writes nothing, although it may look as if it did */
+    EFFECT_INPUT,     /* its value is a file that is read */
+    EFFECT_OUTPUT,    /* the main output */
+    EFFECT_COMPANION, /* a further output that is part of the result, such as a .dwo */
+    EFFECT_MOVED,     /* a by-product that cannot be left out without changing the result */
+    EFFECT_DROPPED,   /* a by-product that can */
+    EFFECT_REMARKS,   /* part of the user's own optimisation record */
+    EFFECT_LLVM,      /* its value is an option for LLVM */
+    EFFECT_REFUSED,   /* it writes files that cannot be sent elsewhere */
+};
+
+/* A table ends with a NULL name. Names have no leading dashes, and match with one or two. */
+struct option_rule {
+    const char *name;
+    enum option_form form;
+    enum option_effect effect;
+};
+
+/* Zero-initialise it, and step it with option_next. It points into the words. */
+struct option {
+    size_t first; /* its words */
+    size_t count;
+    const char *name;  /* the rule's, or the word without its dashes; NULL for an operand */
+    const char *value; /* the tail of its last word, or the operand; may be NULL */
+    enum option_effect effect;
+};
+
+/* Skips the program's name, and returns false after the last word. */
+bool option_next(const struct option_rule *rules, const struct strings *words,
+                 struct option *option);
+/* Whether the option has that name, whatever its value. */
+bool option_is(const struct option *option, const char *name);
+/* Whether an option that has no rule is named like one that writes a file. */
+bool option_may_write(const char *name);
+
+/* Adds the words with each @FILE replaced by its content, and those files to `files`. With
+ * `by_line`, a file holds one word a line, as rustc's do. An unreadable file is left to the tool.
+ */
+void options_expand(const struct strings *words, const char *folder, bool by_line,
+                    struct strings *expanded, struct strings *files);
+/* Adds the words of a response file, or of a line of `clang -###`. */
+void options_split(const char *text, size_t length, struct strings *words);
+
+#endif

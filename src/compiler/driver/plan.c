@@ -1,0 +1,237 @@
+#include "mlgodb/compiler/driver/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver.h"
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/compiler/tool/probe.h"
+
+/* No other variable is recorded, since the rest may hold secrets. */
+static const char *const recorded_variables[] = {
+    "CCC_OVERRIDE_OPTIONS",
+    "CLANG_NO_DEFAULT_CONFIG",
+    "COMPILER_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "C_INCLUDE_PATH",
+    "LD_LIBRARY_PATH",
+    "LIBRARY_PATH",
+    "MACOSX_DEPLOYMENT_TARGET",
+    "OBJC_INCLUDE_PATH",
+    "RUSTC_BOOTSTRAP",
+    "RUSTUP_TOOLCHAIN",
+    "SDKROOT",
+    "SOURCE_DATE_EPOCH",
+};
+
+static const struct driver *const drivers[TOOL_KINDS] = {
+    [TOOL_CLANG] = &driver_clang, [TOOL_OPT] = &driver_opt,     [TOOL_LLC] = &driver_llc,
+    [TOOL_LLD] = &driver_link,    [TOOL_RUSTC] = &driver_rustc,
+};
+
+const char *plan_text(struct plan *plan, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list values;
+    va_start(values, format);
+    buffer_vprintf(&text, format, values);
+    va_end(values);
+    const char *kept = names_intern(&plan->texts, buffer_text(&text));
+    buffer_release(&text);
+    return kept;
+}
+
+void plan_refuse_side_runs(struct plan *plan, const char *reason)
+{
+    if (!plan->facts.no_side_runs)
+        plan->facts.no_side_runs = reason;
+    plan_refuse_checkpoints(plan, reason);
+}
+
+void plan_refuse_checkpoints(struct plan *plan, const char *reason)
+{
+    if (!plan->facts.no_checkpoints)
+        plan->facts.no_checkpoints = reason;
+}
+
+bool plan_advises(const struct plan *plan, enum advisor_kind kind)
+{
+    return plan->recording.advisors & ADVISOR_BIT(kind);
+}
+
+bool plan_mentions(const struct plan *plan, const char *text)
+{
+    for (size_t i = 1; i < plan->words.count; i++)
+        if (strstr(plan->words.items[i], text))
+            return true;
+    return false;
+}
+
+static struct tool_place place_of(const struct plan *plan, const char *program)
+{
+    return (struct tool_place){.program = program,
+                               .folder = plan->recording.folder,
+                               .environment = &plan->environment,
+                               .launcher = &plan->side_launcher,
+                               .timeout = plan->recording.timeout};
+}
+
+bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
+                       struct error *error)
+{
+    struct tool_place place = place_of(plan, program);
+    return tool_examine(tool, &place, error);
+}
+
+void plan_add_program(const struct plan *plan, const char *program, struct strings *command)
+{
+    size_t count = plan->side_launcher.count;
+    if (strcmp(program, plan->command.items[0]) != 0)
+        count -= tool_count_interpreter_words(&plan->side_launcher);
+    for (size_t i = 0; i < count; i++)
+        strings_add(command, plan->side_launcher.items[i]);
+    strings_add(command, program);
+}
+
+bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
+              struct error *error)
+{
+    struct strings command = {0};
+    plan_add_program(plan, words->items[0], &command);
+    for (size_t i = 1; i < words->count; i++)
+        strings_add(&command, words->items[i]);
+    struct tool_place place = place_of(plan, words->items[0]);
+    bool ran = probe_ask(&plan->tool, &place, &command, answer, error);
+    strings_release(&command);
+    return ran;
+}
+
+static bool settle_folder(struct plan *plan, struct error *error)
+{
+    char *given = plan->recording.folder;
+    /* The shell's spelling of the folder is the one that clang puts in debug information. */
+    plan->recording.folder = given ? path_absolute(given) : get_current_dir_name();
+    free(given);
+    if (!plan->recording.folder)
+        return FAIL_ERRNO(error, "cannot find the current folder");
+    strings_add_format(&plan->environment, "PWD=%s", plan->recording.folder);
+    return folder_exists(plan->recording.folder) ||
+           FAIL(error, "the compile's folder %s does not exist", plan->recording.folder);
+}
+
+static const char *recorded_value(const struct strings *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < environment->count; i++)
+        if (text_starts_with(environment->items[i], name) && environment->items[i][length] == '=')
+            return environment->items[i] + length + 1;
+    return NULL;
+}
+
+static void settle_environment(struct plan *plan, bool replaying)
+{
+    struct strings settled = {0};
+    for (size_t i = 0; i < COUNT_OF(recorded_variables); i++) {
+        const char *name = recorded_variables[i];
+        const char *value =
+            replaying ? recorded_value(&plan->recording.environment, name) : getenv(name);
+        if (value)
+            strings_add_format(&settled, "%s=%s", name, value);
+        else
+            strings_add(&plan->environment, name);
+    }
+    strings_add_all(&plan->environment, &settled);
+    strings_release(&plan->recording.environment);
+    plan->recording.environment = settled;
+}
+
+static void split_command(struct plan *plan)
+{
+    const struct strings *command = &plan->recording.command;
+    size_t compiler = tool_find_in_command(command, plan->recording.folder);
+    strings_add_all(&plan->launcher, &plan->recording.launcher);
+    for (size_t i = 0; i < command->count; i++)
+        strings_add(i < compiler ? &plan->launcher : &plan->command, command->items[i]);
+    for (size_t i = 0; i < plan->launcher.count; i++)
+        if (!tool_is_cache(plan->launcher.items[i]))
+            strings_add(&plan->side_launcher, plan->launcher.items[i]);
+}
+
+static bool choose_driver(struct plan *plan, struct error *error)
+{
+    if (plan->recording.channel)
+        plan->driver = &driver_channel;
+    else if (!plan->command.count)
+        return FAIL(error, "there is no command: give one after --, or use --channel");
+    else if (plan_examine_tool(plan, plan->command.items[0], &plan->tool, error))
+        plan->driver = drivers[plan->tool.kind];
+    else if (plan->tool.mute)
+        plan->driver = &driver_opaque;
+    else
+        return false;
+    plan->facts.driver = plan->driver->name;
+    struct strings files = {0};
+    options_expand(&plan->command, plan->recording.folder, plan->driver == &driver_rustc,
+                   &plan->words, &files);
+    for (size_t i = 0; i < files.count; i++)
+        inputs_add_file(&plan->inputs, plan->recording.folder, files.items[i]);
+    strings_release(&files);
+    return true;
+}
+
+struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error)
+{
+    struct plan *plan = memory_allocate(1, sizeof *plan);
+    recording_copy(&plan->recording, recording);
+    settle_environment(plan, replaying);
+    if (settle_folder(plan, error)) {
+        split_command(plan);
+        if (choose_driver(plan, error) && plan->driver->understand(plan, error) &&
+            plan_conclude(plan, error))
+            return plan;
+    }
+    plan_free(plan);
+    return NULL;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    jobs_release(plan);
+    recording_release(&plan->recording);
+    strings_release(&plan->facts.notes);
+    inputs_release(&plan->inputs);
+    tool_release(&plan->tool);
+    tool_release(&plan->linker);
+    strings_release(&plan->environment);
+    strings_release(&plan->launcher);
+    strings_release(&plan->side_launcher);
+    strings_release(&plan->command);
+    strings_release(&plan->words);
+    names_release(&plan->texts);
+    free(plan);
+}
+
+void plan_keep_size_cap(struct plan *plan)
+{
+    plan->recording.size_cap = true;
+}
+
+const struct recording *plan_recording(const struct plan *plan)
+{
+    return &plan->recording;
+}
+
+const struct plan_facts *plan_facts(const struct plan *plan)
+{
+    return &plan->facts;
+}
+
+struct inputs *plan_inputs(struct plan *plan)
+{
+    return &plan->inputs;
+}

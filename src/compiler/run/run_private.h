@@ -1,0 +1,123 @@
+/* The inside of a run, which these files share:
+ *   run.c          its life, and the decisions
+ *   run_process.c  its processes and their output
+ *   run_ending.c   its outcome
+ *   run_snapshot.c parking it, and resuming a parked one */
+#ifndef MLGODB_COMPILER_RUN_RUN_PRIVATE_H
+#define MLGODB_COMPILER_RUN_RUN_PRIVATE_H
+
+#include "forking.h"
+#include "mlgodb/base/capture.h"
+#include "mlgodb/base/scratch.h"
+#include "mlgodb/compiler/run/run.h"
+#include "remark_source.h"
+#include "run_channel.h"
+
+enum {
+    RUN_STATUS_TIMED_OUT = 124,
+    RUN_STATUS_FAILED = 125
+};
+
+/* How far the compile has come: all that a resumed run inherits. */
+struct run_progress {
+    struct invocation invocation;
+    size_t step;
+    struct run_channel channels[ADVISOR_KINDS];
+    struct remarks *remarks;
+    int64_t index; /* of the waiting or next decision */
+    int64_t module;
+    double worked; /* seconds, less those spent waiting for advice */
+    /* For the pool: the latest checkpoint on this path, or 0, and the processor time since. */
+    uint64_t checkpoint;
+    double since_checkpoint;
+};
+
+struct run_output {
+    struct run *run;
+    int number; /* 1 or 2 */
+    int ends[2];
+    struct watch watch;
+};
+
+/* The process of the present step: mlgodb's child, a copy, or one that the user started. */
+struct run_process {
+    struct child child;
+    int control; /* to a child's library, or -1 */
+    bool greeted;
+    struct copy copy;
+    pid_t attached;
+    int exit_descriptor; /* of an attached process, or -1 */
+    struct watch exit_watch;
+    pid_t metered; /* the process whose time the pool last read, and that reading */
+    double meter;
+};
+
+struct run {
+    struct run_options options;
+    struct run_events events;
+    struct scratch scratch;
+    struct run_progress progress;
+    struct run_process process;
+    struct run_output outputs[2];
+    struct remark_source remark_source;
+    struct watch remark_watch;
+    struct timer remark_timer;
+
+    int folder;            /* scratch as a forkable compiler reaches it, or -1 */
+    int library;           /* the one to preload into each step, or -1 */
+    const char *refusal;   /* why it cannot be forked although that was allowed */
+    struct reaper *reaper; /* the pool's, in a run that it started; else NULL */
+    bool resumed;
+    int64_t first_index;
+
+    struct run_channel *asking; /* whose observation has been handed out, or NULL */
+    struct observation observation;
+    double working_since; /* 0 while the clock stands still */
+    struct timer timeout_timer;
+    struct timer dispatch_timer;
+
+    struct outcome *outcome; /* set once the compiler has ended */
+    struct capture score;
+
+    /* An event may free the run, so its memory stays until the loop's callback returns. */
+    bool in_callback;
+    bool freed;
+};
+
+/* run.c */
+
+/* A run with a scratch folder and nothing else. */
+struct run *run_new(const struct run_options *options, struct error *error);
+/* Makes the FIFOs and pipes of its invocation. */
+bool run_open(struct run *run, struct error *error);
+/* Every callback from the loop goes through this. */
+void run_call(struct run *run, void (*action)(struct run *run));
+void run_start_clock(struct run *run);
+/* Hands out a waiting observation on the loop's next turn. */
+void run_dispatch_soon(struct run *run);
+/* Returns how many bytes came, or -1. */
+ptrdiff_t run_read_channels(struct run *run, struct error *error);
+void run_report_sites(struct run *run);
+/* Ends the processes and stops every watch and timer, but those for output. */
+void run_halt(struct run *run);
+void run_progress_release(struct run_progress *progress);
+
+/* run_process.c */
+
+bool run_open_outputs(struct run *run, struct error *error);
+void run_drain_outputs(struct run *run);
+void run_close_outputs(struct run *run);
+bool run_start_step(struct run *run, struct error *error);
+/* Has its copy, which is parked, go on compiling. */
+bool run_resume_copy(struct run *run);
+void run_exchange_copy(struct run *run, struct copy *other);
+/* Looks for the compiler that the user has started, to learn when it ends. */
+bool run_attach(struct run *run, struct error *error);
+void run_release_process(struct run *run);
+
+/* run_ending.c; each may give the last event */
+
+void run_step_ended(struct run *run, int status, bool signalled);
+void run_end(struct run *run, enum ending ending, int status, const char *message);
+
+#endif

@@ -1,0 +1,88 @@
+#include "mlgodb/compiler/tool/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "mlgodb/base/capture.h"
+#include "mlgodb/compiler/tool/probe.h"
+
+/* llvm-size's "text": what is loaded, and is code or cannot be written. */
+static int64_t measure_elf(Elf *elf, struct outcome *outcome)
+{
+    int64_t size = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+            (header.sh_flags & SHF_EXECINSTR || !(header.sh_flags & SHF_WRITE)))
+            size += (int64_t)header.sh_size;
+    object_measure_functions(elf, outcome);
+    return size;
+}
+
+/* False if it has no ELF member. */
+static bool measure_archive(const struct elf_file *file, struct outcome *outcome, int64_t *size)
+{
+    bool found = false;
+    Elf_Cmd command = ELF_C_READ;
+    for (Elf *member; (member = elf_begin(file->descriptor, command, file->elf));) {
+        if (elf_kind(member) == ELF_K_ELF) {
+            *size += measure_elf(member, outcome);
+            found = true;
+        }
+        command = elf_next(member);
+        elf_end(member);
+    }
+    return found;
+}
+
+/* Bitcode and text are common outputs, and not worth starting llvm-size for. */
+static bool may_have_sections(int descriptor)
+{
+    char start[64];
+    ssize_t got = pread(descriptor, start, sizeof start, 0);
+    if (got < 8 || memcmp(start, "BC\xc0\xde", 4) == 0 || memcmp(start, "\xde\xc0\x17\x0b", 4) == 0)
+        return false;
+    return memchr(start, '\0', (size_t)got) || memcmp(start, "!<arch>\n", 8) == 0;
+}
+
+static bool ask_llvm_size(const char *path, const struct tool *tool, int64_t *size)
+{
+    char *program = tool_find_sibling(tool, "llvm-size");
+    if (!program)
+        return false;
+    struct strings command = {0};
+    struct capture answer = {0};
+    strings_add(&command, program);
+    strings_add(&command, path);
+    bool found = false;
+    if (capture_run(&answer, &(struct child_options){.command = &command}, PROBE_SECONDS, NULL)) {
+        for (const char *line = buffer_text(&answer.out); (line = strchr(line, '\n'));) {
+            char *end;
+            *size += strtoll(++line, &end, 10);
+            found = found || end != line;
+        }
+    }
+    capture_release(&answer);
+    strings_release(&command);
+    free(program);
+    return found;
+}
+
+bool object_measure(const char *path, const struct tool *tool, struct outcome *outcome,
+                    struct object_size *size)
+{
+    struct elf_file file;
+    struct stat status;
+    *size = (struct object_size){0};
+    bool opened = elf_file_open(&file, path) && fstat(file.descriptor, &status) == 0;
+    if (opened && elf_kind(file.elf) == ELF_K_ELF)
+        size->bytes = measure_elf(file.elf, outcome);
+    else if (opened &&
+             !(elf_kind(file.elf) == ELF_K_AR && measure_archive(&file, outcome, &size->bytes)) &&
+             !(may_have_sections(file.descriptor) && ask_llvm_size(path, tool, &size->bytes)))
+        *size = (struct object_size){.bytes = status.st_size, .is_whole_file = true};
+    elf_file_close(&file);
+    return opened;
+}

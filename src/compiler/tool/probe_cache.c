@@ -1,0 +1,104 @@
+#include "mlgodb/compiler/tool/probe.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "mlgodb/base/file.h"
+
+#define ENTRY_FORMAT "{si ss si ss sI sb sb sb si sb sb so}"
+
+static char *entry_path(const char *key)
+{
+    char *folder = folder_for_user("XDG_CACHE_HOME", ".cache", NULL);
+    if (!folder)
+        return NULL;
+    struct digest name = digest_bytes(key, strlen(key));
+    char *path = string_format("%s/probe-" PACKAGE_VERSION "-%s.json", folder, name.text);
+    free(folder);
+    return path;
+}
+
+static json_int_t stamp_file(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return (json_int_t)hash_bytes(status.st_ino, facts, sizeof facts);
+}
+
+static bool files_are_unchanged(json_t *files)
+{
+    const char *path;
+    json_t *stamp;
+    json_object_foreach(files, path, stamp)
+    {
+        if (json_integer_value(stamp) != stamp_file(path))
+            return false;
+    }
+    return json_object_size(files) > 0;
+}
+
+static bool read_entry(struct tool *tool, json_t *entry)
+{
+    int kind, major, configured, preloads, sanitized, channels, misplaced, legacy;
+    const char *version, *digest;
+    json_int_t stamp;
+    json_t *files;
+    if (json_unpack(entry, ENTRY_FORMAT, "kind", &kind, "version", &version, "major", &major,
+                    "digest", &digest, "stamp", &stamp, "configured", &configured, "preloads",
+                    &preloads, "sanitized", &sanitized, "channels", &channels, "default_misplaced",
+                    &misplaced, "legacy_mangling", &legacy, "files", &files) != 0 ||
+        kind < 0 || kind >= TOOL_KINDS || !files_are_unchanged(files))
+        return false;
+    tool->kind = (enum tool_kind)kind;
+    free(tool->version);
+    tool->version = string_copy(version);
+    tool->major = major;
+    snprintf(tool->content.digest.text, sizeof tool->content.digest.text, "%s", digest);
+    tool->content.stamp = (uint64_t)stamp;
+    tool->configured = configured;
+    tool->preloads = preloads;
+    tool->sanitized = sanitized;
+    tool->probed = true;
+    tool->channels = (unsigned)channels;
+    tool->default_misplaced = misplaced;
+    tool->legacy_mangling = legacy;
+    return true;
+}
+
+bool probe_cache_load(struct tool *tool, const char *key)
+{
+    char *path = entry_path(key);
+    json_t *entry = path ? json_load_file(path, 0, NULL) : NULL;
+    bool loaded = entry && read_entry(tool, entry);
+    json_decref(entry);
+    free(path);
+    return loaded;
+}
+
+void probe_cache_store(const struct tool *tool, const char *key, const struct strings *files)
+{
+    json_t *stamps = json_object();
+    bool whole = true;
+    for (size_t i = 0; whole && i < files->count; i++)
+        whole = !json_object_set_new(stamps, files->items[i],
+                                     json_integer(stamp_file(files->items[i])));
+    json_t *entry = json_pack(ENTRY_FORMAT, "kind", (int)tool->kind, "version", tool->version,
+                              "major", tool->major, "digest", tool->content.digest.text, "stamp",
+                              (json_int_t)tool->content.stamp, "configured", tool->configured,
+                              "preloads", tool->preloads, "sanitized", tool->sanitized, "channels",
+                              (int)tool->channels, "default_misplaced", tool->default_misplaced,
+                              "legacy_mangling", tool->legacy_mangling, "files", stamps);
+    char *text = entry && whole ? json_dumps(entry, JSON_INDENT(1)) : NULL;
+    char *path = entry_path(key);
+    if (text && path)
+        file_replace(path, text, strlen(text), NULL);
+    free(path);
+    free(text);
+    json_decref(entry);
+}

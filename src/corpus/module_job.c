@@ -1,0 +1,175 @@
+#include "module_job.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fingerprint.h"
+#include "mlgodb/build/report.h"
+#include "mlgodb/build/summary.h"
+
+static bool keep(struct module_job *job, struct error *error)
+{
+    const char *out = job->options->out;
+    if (!out_files_clear(out, job->result.name, error))
+        return false;
+    if (job->build) {
+        job->result.trace = out_file_path(out, job->result.name, ".trace");
+        if (!timeline_save(job->timeline, job->result.trace, true, error))
+            return false;
+    }
+    return result_file_write(out, &job->result, &job->provenance, error);
+}
+
+static void finish(struct module_job *job, const struct error *failure)
+{
+    struct error error;
+    if (failure)
+        job->result.failure = string_copy(failure->message);
+    if (job->options->out && !job->reused && !keep(job, &error))
+        job->trouble = string_copy(error.message);
+    job->done(job->data, job);
+}
+
+static void on_built(void *data, const struct outcome *outcome)
+{
+    struct module_job *job = data;
+    struct error failure;
+    job->result.decisions = timeline_count(job->timeline);
+    job->result.overrides = report_overrides(job->timeline);
+    job->result.cost = summary_cost_of(outcome);
+    job->result.capped = outcome->capped;
+    summary_failure(outcome, buffer_text(timeline_output(job->timeline)), &failure);
+    finish(job, isnan(job->result.cost) ? &failure : NULL);
+}
+
+static bool start_build(struct module_job *job, struct error *error)
+{
+    static const struct build_events events = {.finished = on_built};
+    const struct corpus_run_options *options = job->options;
+    const struct recording *recording = plan_recording(job->plan);
+    job->timeline = timeline_create(NULL, false, recording, error);
+    if (!job->timeline || !timeline_set_baseline(job->timeline, job->plain.outcome, error))
+        return false;
+    job->policies =
+        options->policies.make(options->policies.data, options->loop, recording->advisors, error);
+    if (!job->policies)
+        return false;
+    /* Only a scout ever goes back. */
+    if (!options->no_checkpoints && policies_get(job->policies, ADVISOR_INLINE, false)->needs_site)
+        job->checkpoints = checkpoints_new(options->loop);
+    struct build_options build = {.loop = options->loop,
+                                  .plan = job->plan,
+                                  .timeline = job->timeline,
+                                  .policies = job->policies,
+                                  .checkpoints = job->checkpoints,
+                                  .sites = true,
+                                  .spills = true,
+                                  .timeout = options->timeout,
+                                  .max_decisions = options->max_decisions,
+                                  .events = &events,
+                                  .data = job};
+    job->build = build_start(&build, error);
+    return job->build != NULL;
+}
+
+static void on_plain_built(void *data)
+{
+    struct module_job *job = data;
+    struct error error;
+    job->result.baseline = summary_cost_of(job->plain.outcome);
+    if (!plain_build_check(&job->plain, &error) || !start_build(job, &error))
+        finish(job, &error);
+}
+
+static struct digest module_digest(const struct recording *recording)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s\n%s\n", recording->folder,
+                  recording->compiler ? recording->compiler : "");
+    strings_quote(&recording->command, &text);
+    strings_quote(&recording->environment, &text);
+    fingerprint_program(recording->command.items[0], recording->folder, &text);
+    struct digest digest = digest_bytes(text.data, text.length);
+    buffer_release(&text);
+    return digest;
+}
+
+static bool trace_is_current(const char *path)
+{
+    struct strings changed = {0};
+    struct timeline *trace = timeline_open(path, NULL);
+    const struct recording *recording = trace ? timeline_recording(trace) : NULL;
+    bool current = recording && !timeline_warning(trace) &&
+                   !inputs_find_changed(timeline_inputs(trace), recording->folder, &changed);
+    strings_release(&changed);
+    timeline_close(trace, NULL);
+    return current;
+}
+
+/* A failure is never reused: its cause may have passed. */
+static bool reuse(struct module_job *job)
+{
+    struct module_result old = {0};
+    struct provenance made_from;
+    job->reused = job->options->out &&
+                  result_file_read(job->options->out, job->result.name, &old, &made_from) &&
+                  strcmp(made_from.settings.text, job->provenance.settings.text) == 0 &&
+                  strcmp(made_from.module.text, job->provenance.module.text) == 0 && !old.failure &&
+                  old.trace && trace_is_current(old.trace);
+    module_result_release(job->reused ? &job->result : &old);
+    if (job->reused)
+        job->result = old;
+    return job->reused;
+}
+
+static void on_prepared(void *data, const struct error *failure)
+{
+    struct module_job *job = data;
+    struct error error;
+    job->plan = failure ? NULL : plan_new(&job->recording, false, &error);
+    if (!job->plan) {
+        finish(job, failure ? failure : &error);
+        return;
+    }
+    job->provenance.module = module_digest(plan_recording(job->plan));
+    if (reuse(job))
+        finish(job, NULL);
+    else if (!plain_build_start(&job->plain, job->options->loop, job->plan, job->options->timeout,
+                                on_plain_built, job, &error))
+        finish(job, &error);
+}
+
+void module_job_start(struct module_job *job, const struct corpus_run_options *options,
+                      size_t module, const struct digest *settings,
+                      void (*done)(void *data, struct module_job *job), void *data)
+{
+    *job = (struct module_job){
+        .result = {.name = string_copy(corpus_name(options->corpus, module)),
+                   .cost = NAN,
+                   .baseline = NAN},
+        .options = options,
+        .provenance = {.settings = *settings},
+        .done = done,
+        .data = data,
+    };
+    recording_copy(&job->recording, options->recording);
+    job->preparation =
+        corpus_prepare(options->corpus, module, &job->recording, options->loop, on_prepared, job);
+}
+
+void module_job_release(struct module_job *job)
+{
+    build_free(job->build);
+    checkpoints_free(job->checkpoints);
+    policies_free(job->policies);
+    timeline_close(job->timeline, NULL);
+    plain_build_release(&job->plain);
+    if (job->plan)
+        plan_free(job->plan);
+    preparation_free(job->preparation);
+    recording_release(&job->recording);
+    module_result_release(&job->result);
+    free(job->trouble);
+    *job = (struct module_job){0};
+}

@@ -1,0 +1,38 @@
+/* One module of a corpus run: its bitcode, its plain build and its build under the policy, one
+ * after another; or else its result from an earlier run, if that still holds. */
+#ifndef MLGODB_CORPUS_MODULE_JOB_H
+#define MLGODB_CORPUS_MODULE_JOB_H
+
+#include "mlgodb/build/build.h"
+#include "mlgodb/build/plain_build.h"
+#include "mlgodb/corpus/corpus_run.h"
+#include "out_files.h"
+
+/* The caller owns it, zero-initialises it, and reads the first members once `done` has come. */
+struct module_job {
+    struct module_result result;
+    bool reused;
+    char *trouble; /* why the result could not be kept, or NULL */
+
+    const struct corpus_run_options *options; /* NULL while it is idle */
+    struct provenance provenance;
+    struct recording recording;
+    struct preparation *preparation;
+    struct plan *plan;
+    struct plain_build plain;
+    struct timeline *timeline;
+    struct policies *policies;
+    struct checkpoints *checkpoints;
+    struct build *build;
+    void (*done)(void *data, struct module_job *job);
+    void *data;
+};
+
+/* `done` comes from the loop, and may release the job and start it again. */
+void module_job_start(struct module_job *job, const struct corpus_run_options *options,
+                      size_t module, const struct digest *settings,
+                      void (*done)(void *data, struct module_job *job), void *data);
+/* Leaves it zeroed. */
+void module_job_release(struct module_job *job);
+
+#endif

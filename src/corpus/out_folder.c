@@ -1,0 +1,246 @@
+#include "mlgodb/corpus/out_folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/names.h"
+#include "out_files.h"
+
+enum {
+    MOST_SHARDS_NAMED = 20
+};
+
+/* The shards read so far, as if they were one. */
+struct gathering {
+    struct manifest whole;
+    char *first_path;
+    struct digest settings;
+    struct names done;   /* modules that have a result */
+    struct names shards; /* "I/N" for each shard that has all of its results */
+    size_t shard_count;  /* the first manifest's */
+    struct results *results;
+    struct strings homes; /* the folder of each result */
+};
+
+static void gathering_release(struct gathering *gathering)
+{
+    manifest_release(&gathering->whole);
+    free(gathering->first_path);
+    names_release(&gathering->done);
+    names_release(&gathering->shards);
+    strings_release(&gathering->homes);
+}
+
+static bool check_settings(struct gathering *gathering, const struct manifest *manifest,
+                           const char *path, struct error *error)
+{
+    if (!gathering->first_path) {
+        gathering->first_path = string_copy(path);
+        gathering->whole = (struct manifest){.settings = json_incref(manifest->settings),
+                                             .corpus = manifest->corpus,
+                                             .shard = 1,
+                                             .shards = 1,
+                                             .total = manifest->total};
+        gathering->settings = settings_digest(manifest->settings);
+        gathering->shard_count = manifest->shards;
+        gathering->results->scored = json_is_string(json_object_get(manifest->settings, "score"));
+    }
+    struct buffer differences = {0};
+    const char *key = NULL;
+    const json_t *value = NULL;
+    if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)
+        buffer_append_text(&differences, "the corpus's modules");
+    json_object_foreach(gathering->whole.settings, key, value)
+    {
+        if (!json_equal(value, json_object_get(manifest->settings, key)))
+            buffer_printf(&differences, "%s%s", differences.length ? ", " : "", key);
+    }
+    bool same =
+        !differences.length || FAIL(error, "%s and %s are not shards of one run: they differ in %s",
+                                    gathering->first_path, path, differences.data);
+    buffer_release(&differences);
+    return same;
+}
+
+static bool gather_module(struct gathering *gathering, const char *folder, const char *name)
+{
+    if (names_find(&gathering->done, name, strlen(name)) >= 0)
+        return true;
+    struct module_result result = {0};
+    struct provenance provenance;
+    bool found = result_file_read(folder, name, &result, &provenance) &&
+                 strcmp(provenance.settings.text, gathering->settings.text) == 0;
+    if (found) {
+        names_intern(&gathering->done, name);
+        strings_add(&gathering->whole.modules, name);
+        strings_add(&gathering->homes, folder);
+        results_add(gathering->results, &result);
+    }
+    module_result_release(&result);
+    return found;
+}
+
+static void gather_shard(struct gathering *gathering, const struct manifest *manifest,
+                         const char *folder)
+{
+    bool whole = true;
+    for (size_t i = 0; i < manifest->modules.count; i++)
+        whole = gather_module(gathering, folder, manifest->modules.items[i]) && whole;
+    char *shard = string_format("%zu/%zu", manifest->shard, manifest->shards);
+    if (whole)
+        names_intern(&gathering->shards, shard);
+    free(shard);
+}
+
+static bool gather(struct gathering *gathering, const char *folder, struct error *error)
+{
+    struct strings paths = {0};
+    manifest_find_all(folder, &paths);
+    bool read = paths.count || FAIL(error, "%s is not the --out folder of a corpus run", folder);
+    for (size_t i = 0; read && i < paths.count; i++) {
+        struct manifest manifest;
+        read = manifest_read(&manifest, paths.items[i], error) &&
+               check_settings(gathering, &manifest, paths.items[i], error);
+        if (read)
+            gather_shard(gathering, &manifest, folder);
+        manifest_release(&manifest);
+    }
+    strings_release(&paths);
+    return read;
+}
+
+static bool check_complete(const struct gathering *gathering, struct error *error)
+{
+    if (gathering->done.count >= gathering->whole.total)
+        return true;
+    struct buffer missing = {0};
+    size_t named = 0;
+    for (size_t i = 1; i <= gathering->shard_count && named <= MOST_SHARDS_NAMED; i++) {
+        char *shard = string_format("%zu/%zu", i, gathering->shard_count);
+        if (names_find(&gathering->shards, shard, strlen(shard)) < 0)
+            buffer_printf(&missing, " %s", named++ < MOST_SHARDS_NAMED ? shard : "...");
+        free(shard);
+    }
+    error_set(error, "only %zu of %zu modules have results; missing or unfinished shards:%s",
+              gathering->done.count, gathering->whole.total, buffer_text(&missing));
+    buffer_release(&missing);
+    return false;
+}
+
+static bool same_folder(const char *left, const char *right)
+{
+    char *first = realpath(left, NULL);
+    char *second = realpath(right, NULL);
+    bool same = first && second && strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
+/* Copies one of a module's files, and returns the copy's path or NULL. */
+static char *copy_out_file(const char *home, const char *out, const char *name,
+                           const char *extension, struct error *error)
+{
+    char *from = out_file_path(home, name, extension);
+    char *to = out_file_path(out, name, extension);
+    bool copied = file_copy(from, to, error);
+    free(from);
+    if (copied)
+        return to;
+    free(to);
+    return NULL;
+}
+
+static bool copy_module(struct module_result *result, const char *home, const char *out,
+                        struct error *error)
+{
+    if (same_folder(home, out))
+        return true;
+    if (!out_files_clear(out, result->name, error))
+        return false;
+    if (result->trace) {
+        free(result->trace);
+        result->trace = copy_out_file(home, out, result->name, ".trace", error);
+        if (!result->trace)
+            return false;
+    }
+    char *copy = copy_out_file(home, out, result->name, ".result", error);
+    bool copied = copy != NULL;
+    free(copy);
+    return copied;
+}
+
+bool out_folder_merge(const struct strings *folders, const char *out, struct results *results,
+                      struct error *error)
+{
+    struct gathering gathering = {.results = results};
+    bool replacing = false;
+    bool merged = true;
+    for (size_t i = 0; merged && i < folders->count; i++)
+        merged = gather(&gathering, folders->items[i], error);
+    merged = merged && check_complete(&gathering, error) &&
+             (!out || manifest_write(&gathering.whole, out, &replacing, error));
+    for (size_t i = 0; merged && out && i < gathering.homes.count; i++)
+        merged = copy_module(&results->items[i], gathering.homes.items[i], out, error);
+    results_rank(results);
+    gathering_release(&gathering);
+    return merged;
+}
+
+bool out_folder_recognise(const char *path)
+{
+    struct strings manifests = {0};
+    manifest_find_all(path, &manifests);
+    bool found = manifests.count > 0;
+    strings_release(&manifests);
+    return found;
+}
+
+char *out_folder_trace(const char *path, const char *module)
+{
+    return out_file_path(path, module, ".trace");
+}
+
+static void fill_listing(struct module_listing *listing, const struct results *results,
+                         size_t total)
+{
+    struct buffer text = {0};
+    if (results->count < total)
+        buffer_printf(&text, "%zu of %zu modules: ", results->count, total);
+    results_format_totals(results, &text);
+    listing->title = buffer_take(&text);
+    results_format_heading(results, &text);
+    listing->heading = buffer_take(&text);
+    for (size_t i = 0; i < results->count; i++) {
+        const struct module_result *result = &results->items[i];
+        buffer_clear(&text);
+        results_format_module(result, &text);
+        strings_add(&listing->lines, text.data);
+        strings_add(&listing->traces, result->trace ? result->trace : "");
+    }
+    buffer_release(&text);
+}
+
+bool out_folder_list(const char *path, struct module_listing *listing, struct error *error)
+{
+    struct results results = {0};
+    struct gathering gathering = {.results = &results};
+    bool read = gather(&gathering, path, error) &&
+                (results.count || FAIL(error, "%s has no finished module yet", path));
+    results_rank(&results);
+    if (read)
+        fill_listing(listing, &results, gathering.whole.total);
+    gathering_release(&gathering);
+    results_release(&results);
+    return read;
+}
+
+void module_listing_release(struct module_listing *listing)
+{
+    free(listing->title);
+    free(listing->heading);
+    strings_release(&listing->lines);
+    strings_release(&listing->traces);
+    *listing = (struct module_listing){0};
+}

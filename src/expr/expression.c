@@ -1,0 +1,59 @@
+/* What surrounds the parser and the evaluator. */
+#include <stdlib.h>
+
+#include "mlgodb/expr/program.h"
+
+void expression_free(struct expression *expression)
+{
+    if (!expression)
+        return;
+    for (size_t i = 0; i < expression->step_count; i++) {
+        free(expression->steps[i].text);
+        if (expression->stack)
+            buffer_release(&expression->stack[i].storage);
+    }
+    symbols_release(&expression->symbols);
+    free(expression->elements);
+    free(expression->stack);
+    free(expression->steps);
+    free(expression->text);
+    free(expression);
+}
+
+const char *expression_text(const struct expression *expression)
+{
+    return expression->text;
+}
+
+unsigned expression_uses(const struct expression *expression)
+{
+    return expression->uses;
+}
+
+bool expression_locate(const struct expression *expression, size_t offset, struct error *error)
+{
+    size_t column = 1;
+    for (size_t i = 0; i < offset; i++)
+        column += ((unsigned char)expression->text[i] & 0xc0) != 0x80; /* characters, not bytes */
+    return FAIL_PREFIX(error, "column %zu", column);
+}
+
+const char *expression_unknown_name(const struct expression *expression)
+{
+    const struct step *origin = expression->stack[0].origin;
+    return origin->kind == STEP_VARIABLE ? origin->variable->name : origin->text;
+}
+
+bool expression_test(struct expression *expression, const struct decision *decision, bool *holds,
+                     struct error *error)
+{
+    struct value value;
+    *holds = false;
+    if (!expression_evaluate(expression, decision, &value, error))
+        return false;
+    if (value.kind == VALUE_TEXT)
+        return FAIL(error, "text is not a condition; compare it with == or ~");
+    for (size_t i = 0; value.kind != VALUE_UNKNOWN && !*holds && i < value_count(&value); i++)
+        *holds = arithmetic_is_true(value_element(&value, i));
+    return true;
+}

@@ -1,0 +1,66 @@
+#include "mlgodb/expr/symbols.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/text.h"
+#include "mlgodb/expr/expression.h"
+
+void symbols_release(struct symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->names.count; i++)
+        strings_release(&symbols->spellings[i]);
+    free(symbols->spellings);
+    names_release(&symbols->names);
+    *symbols = (struct symbols){0};
+}
+
+static struct strings spell(const char *symbol)
+{
+    const char *suffix = strstr(symbol, ".llvm.");
+    char *stem = string_copy_part(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
+    char *others[] = {stem, text_demangle(stem, false), text_demangle(stem, true)};
+    struct strings spellings = {0};
+    strings_add(&spellings, symbol);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (!strings_contain(&spellings, others[i]))
+            strings_add(&spellings, others[i]);
+        free(others[i]);
+    }
+    return spellings;
+}
+
+static const struct strings *spellings_of(struct symbols *symbols, const char *symbol)
+{
+    size_t known = symbols->names.count;
+    size_t number = names_add(&symbols->names, symbol, strlen(symbol));
+    if (number == known) {
+        symbols->spellings = memory_grow(symbols->spellings, &symbols->capacity, known + 1,
+                                         sizeof *symbols->spellings);
+        symbols->spellings[number] = spell(symbol);
+    }
+    return &symbols->spellings[number];
+}
+
+bool symbols_equal(struct symbols *symbols, const char *text, const char *symbol)
+{
+    return strings_contain(spellings_of(symbols, symbol), text);
+}
+
+bool symbols_match(struct symbols *symbols, const char *glob, const char *symbol)
+{
+    const struct strings *spellings = spellings_of(symbols, symbol);
+    for (size_t i = 0; i < spellings->count; i++)
+        if (fnmatch(glob, spellings->items[i], 0) == 0)
+            return true;
+    return strings_contain(spellings, glob);
+}
+
+bool symbol_matches(const char *glob, const char *symbol)
+{
+    struct symbols symbols = {0};
+    bool matches = symbols_match(&symbols, glob, symbol);
+    symbols_release(&symbols);
+    return matches;
+}

@@ -1,0 +1,299 @@
+#include "mlgodb/search/bisect.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bisect_probe.h"
+#include "mlgodb/base/jobs.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/build/summary.h"
+#include "mlgodb/search/reduce.h"
+
+/* git-bisect's statuses, and a shell's for a command that it cannot run. */
+enum {
+    TEST_SKIP = 125,
+    TEST_NOT_EXECUTABLE = 126,
+    TEST_NOT_FOUND = 127,
+    TEST_ABORT = 128,
+    TEST_LINES_SHOWN = 5,
+};
+
+enum verdict {
+    VERDICT_GOOD,
+    VERDICT_FAULTY,
+    VERDICT_SKIPPED,
+};
+
+struct search {
+    const struct bisect_options *options;
+    struct bisection *result;
+    size_t jobs;
+    struct candidate set;
+    struct probe plain;
+    struct probe empty;
+    struct probe whole;
+};
+
+static bool turn(struct search *search, struct error *error)
+{
+    const struct bisect_options *options = search->options;
+    loop_once(options->loop, -1);
+    return options->proceed(options->data, search->result) || FAIL(error, "interrupted");
+}
+
+static void wake(void *data)
+{
+    (void)data;
+}
+
+static bool ask_reference(struct search *search, struct policies *reference,
+                          const struct decision *decision, struct buffer *advice,
+                          struct error *error)
+{
+    struct question question = {
+        .timeline = search->options->trace, .decision = decision, .wake = wake};
+    enum policy_result result;
+    while ((result = policies_ask(reference, &question, advice, error)) == POLICY_PENDING) {
+        if (!turn(search, error)) {
+            policies_cancel(reference);
+            return false;
+        }
+    }
+    if (result == POLICY_FAILED)
+        return FAIL_PREFIX(error, "decision %" PRId64, decision->index);
+    decision->schema->advisor->saturate(decision->schema, advice->data);
+    return true;
+}
+
+/* Only the inliner's default is LLVM's own choice, which a plain build follows. */
+static bool stands_for_plain_build(const struct policies *reference, unsigned advisors)
+{
+    const struct policy *policy = policies_get(reference, ADVISOR_INLINE, false);
+    return advisors == ADVISOR_BIT(ADVISOR_INLINE) && strcmp(policy->spec, "default") == 0;
+}
+
+static bool find_overrides(struct search *search, struct error *error)
+{
+    const struct bisect_options *options = search->options;
+    unsigned advisors = plan_recording(options->plan)->advisors;
+    struct policies *reference =
+        options->reference.make(options->reference.data, options->loop, advisors, error);
+    if (!reference)
+        return false;
+    search->result->against_plain = stands_for_plain_build(reference, advisors);
+    int64_t count = timeline_answered(options->trace);
+    struct candidate *set = &search->set;
+    set->members = memory_allocate((size_t)count + 1, sizeof *set->members);
+    struct decision decision = {0};
+    struct buffer advice = {0};
+    bool read = true;
+    for (int64_t index = 0; read && index < count; index++) {
+        read = timeline_get(options->trace, index, &decision, error) &&
+               ask_reference(search, reference, &decision, &advice, error);
+        if (read && memcmp(decision.advice, advice.data, advice.length) != 0)
+            set->members[set->count++] = index;
+    }
+    decision_release(&decision);
+    buffer_release(&advice);
+    policies_free(reference);
+    search->result->overrides = search->result->suspects = set->count;
+    return read;
+}
+
+static bool fail_with_test(const struct probe *probe, const char *what, struct error *error)
+{
+    struct buffer last = {0};
+    text_append_last_lines(&last, probe->test.err.data, probe->test.err.length, TEST_LINES_SHOWN);
+    error_set(error, "the test ended with status %d, %s%s%s", probe->test.status, what,
+              last.length ? ":\n" : "", buffer_text(&last));
+    buffer_release(&last);
+    return false;
+}
+
+/* Fails where a finished probe ends the whole search. */
+static bool may_go_on(struct search *search, const struct probe *probe, struct error *error)
+{
+    search->result->trials++;
+    if (probe->trouble)
+        return FAIL(error, "%s", probe->trouble);
+    return probe->test.status < TEST_ABORT ||
+           fail_with_test(probe, "and from 128 up that stops the search", error);
+}
+
+static bool wait_for(struct search *search, const struct probe *probe, struct error *error)
+{
+    while (!probe->finished)
+        if (!turn(search, error))
+            return false;
+    return may_go_on(search, probe, error);
+}
+
+static bool compiler_failed(const struct outcome *outcome)
+{
+    return !outcome_succeeded(outcome) && outcome->ending != ENDING_FAILED;
+}
+
+static enum verdict verdict_of(const struct bisection *bisection, const struct probe *probe)
+{
+    double cost = summary_cost_of(probe->outcome);
+    if (bisection->fault == FAULT_COMPILE && compiler_failed(probe->outcome))
+        return VERDICT_FAULTY;
+    if (!outcome_succeeded(probe->outcome))
+        return VERDICT_SKIPPED;
+    if (bisection->fault == FAULT_COMPILE)
+        return VERDICT_GOOD;
+    if (bisection->fault == FAULT_TEST)
+        return probe->test.status == TEST_SKIP ? VERDICT_SKIPPED
+               : probe->test.status            ? VERDICT_FAULTY
+                                               : VERDICT_GOOD;
+    return isnan(cost)                        ? VERDICT_SKIPPED
+           : cost > bisection->reference_cost ? VERDICT_FAULTY
+                                              : VERDICT_GOOD;
+}
+
+static bool is_faulty(const struct search *search, const struct probe *probe)
+{
+    return verdict_of(search->result, probe) == VERDICT_FAULTY;
+}
+
+static void enter_verdict(struct search *search, const struct probe *probe,
+                          struct candidate *candidate)
+{
+    struct bisection *result = search->result;
+    result->skipped += verdict_of(result, probe) == VERDICT_SKIPPED;
+    candidate->faulty = is_faulty(search, probe);
+    candidate->severity = result->fault == FAULT_COST ? summary_cost_of(probe->outcome) : 0;
+    if (candidate->faulty && candidate->count < result->suspects)
+        result->suspects = candidate->count;
+}
+
+static bool judge(void *data, struct candidate *candidates, size_t count, struct error *error)
+{
+    struct search *search = data;
+    struct probe *probes = memory_allocate(count, sizeof *probes);
+    size_t started = 0;
+    bool fine = true;
+    for (size_t i = 0; fine && i < count; i++) {
+        for (; fine && started < count && started - i < search->jobs; started++)
+            fine = probe_start(&probes[started], search->options, candidates[started].members,
+                               candidates[started].count, false, error);
+        fine = fine && wait_for(search, &probes[i], error);
+        if (fine)
+            enter_verdict(search, &probes[i], &candidates[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        probe_release(&probes[i]);
+    free(probes);
+    return fine;
+}
+
+/* The ends of the search cannot be skipped, as the sets between them can. */
+static bool check_judged(const struct search *search, const struct probe *probe, const char *which,
+                         struct error *error)
+{
+    if (verdict_of(search->result, probe) != VERDICT_SKIPPED)
+        return true;
+    if (probe->test.finished)
+        fail_with_test(probe, "which skips a build that the search needs", error);
+    else
+        summary_failure(probe->outcome, probe_output(probe), error);
+    return FAIL_PREFIX(error, "%s", which);
+}
+
+static bool build_references(struct search *search, struct error *error)
+{
+    const struct bisect_options *options = search->options;
+    struct bisection *result = search->result;
+    const struct probe *empty = &search->empty;
+    if (!probe_start(&search->empty, options, NULL, 0, true, error) ||
+        !wait_for(search, empty, error))
+        return false;
+    if (empty->test.status == TEST_NOT_EXECUTABLE || empty->test.status == TEST_NOT_FOUND)
+        return fail_with_test(empty, "so it could not be run", error);
+    if (!check_judged(search, empty, "without any override", error) ||
+        !probe_start_plain(&search->plain, options, error) ||
+        !wait_for(search, &search->plain, error))
+        return false;
+    result->reference_cost =
+        summary_cost_of(result->against_plain ? search->plain.outcome : empty->outcome);
+    return !result->against_plain || check_judged(search, &search->plain, "plain build", error);
+}
+
+static bool keep(struct search *search, struct probe *probe, struct error *error)
+{
+    build_free(probe->build);
+    probe->build = NULL;
+    search->result->timeline = probe->timeline;
+    probe->timeline = NULL;
+    return timeline_set_baseline(search->result->timeline, search->plain.outcome, error);
+}
+
+static bool name_culprits(struct search *search, struct error *error)
+{
+    struct bisection *result = search->result;
+    struct candidate *set = &search->set;
+    struct reducer reducer = {.judge = judge, .data = search, .width = search->jobs};
+    struct probe last = {0};
+    bool named = reduce(set, &reducer, error) &&
+                 probe_start(&last, search->options, set->members, set->count, true, error) &&
+                 wait_for(search, &last, error) &&
+                 (is_faulty(search, &last) ||
+                  FAIL(error, "the fault comes and goes: a set that showed it no longer does")) &&
+                 keep(search, &last, error);
+    probe_release(&last);
+    result->blame = BLAME_OVERRIDES;
+    result->culprits = set->members;
+    result->culprit_count = set->count;
+    *set = (struct candidate){0};
+    return named;
+}
+
+static bool find_blame(struct search *search, struct error *error)
+{
+    struct bisection *result = search->result;
+    const struct candidate *set = &search->set;
+    if (is_faulty(search, &search->empty)) {
+        bool capped = search->empty.outcome->capped;
+        result->blame =
+            capped && !is_faulty(search, &search->plain) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
+        result->trace_cost = summary_cost_of(timeline_outcome(search->options->trace));
+        return keep(search, &search->empty, error);
+    }
+    const struct probe *whole = set->count ? &search->whole : &search->empty;
+    if (set->count &&
+        (!probe_start(&search->whole, search->options, set->members, set->count, false, error) ||
+         !wait_for(search, whole, error)))
+        return false;
+    result->trace_cost = summary_cost_of(whole->outcome);
+    if (compiler_failed(whole->outcome))
+        result->fault = FAULT_COMPILE;
+    return check_judged(search, whole, "with all the overrides", error) &&
+           (!is_faulty(search, whole) || name_culprits(search, error));
+}
+
+bool bisect(const struct bisect_options *options, struct bisection *result, struct error *error)
+{
+    *result = (struct bisection){
+        .fault = options->test ? FAULT_TEST : FAULT_COST, .reference_cost = NAN, .trace_cost = NAN};
+    const char *reason = plan_facts(options->plan)->no_side_runs;
+    if (reason)
+        return FAIL(error, "this compile cannot be repeated: %s", reason);
+    struct search search = {
+        .options = options, .result = result, .jobs = jobs_at_once(options->jobs)};
+    bool done = find_overrides(&search, error) && build_references(&search, error) &&
+                find_blame(&search, error);
+    probe_release(&search.plain);
+    probe_release(&search.empty);
+    probe_release(&search.whole);
+    free(search.set.members);
+    return done;
+}
+
+void bisection_release(struct bisection *bisection)
+{
+    timeline_close(bisection->timeline, NULL);
+    free(bisection->culprits);
+    *bisection = (struct bisection){0};
+}

@@ -1,0 +1,146 @@
+#include "tune_base.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/scratch.h"
+#include "mlgodb/build/summary.h"
+
+enum {
+    SEARCH_WIDTH = 96
+};
+
+bool advice_says_inline(const struct decision *decision, const uint8_t *advice)
+{
+    return advice && number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
+}
+
+/* A derived timeline keeps its parent alive, so without a copy no base could ever be freed. */
+static struct timeline *copy_timeline(struct timeline *timeline, struct error *error)
+{
+    struct scratch scratch = {0};
+    if (!scratch_make(&scratch, error))
+        return NULL;
+    char *path = path_join(scratch.path, "best.trace");
+    struct timeline *copy =
+        timeline_save(timeline, path, true, error) ? timeline_open(path, error) : NULL;
+    free(path);
+    scratch_release(&scratch);
+    return copy;
+}
+
+static size_t add_function(struct tune_base *base, const char *symbol)
+{
+    size_t known = base->symbols.count;
+    size_t number = names_add(&base->symbols, symbol, strlen(symbol));
+    base->functions =
+        memory_grow(base->functions, &base->function_capacity, number + 1, sizeof *base->functions);
+    if (number == known)
+        base->functions[number] = (struct function_row){.first_call = NO_CALL};
+    return number;
+}
+
+static void add_call(struct tune_base *base, const struct decision *decision,
+                     const struct buffer *key)
+{
+    size_t number = base->keys.count;
+    if (!number)
+        base->observation_size = decision->schema->header.observation_size;
+    if (decision->schema->header.observation_size != base->observation_size ||
+        names_add(&base->keys, key->data, key->length) != number)
+        return;
+    struct call_row call = {
+        .index = decision->index,
+        .caller = add_function(base, decision->has_site ? decision->site.caller : ""),
+        .callee = add_function(base, decision->has_site ? decision->site.callee : ""),
+        .inlined = advice_says_inline(decision, decision->advice),
+        .override = decision_is_override(decision),
+    };
+    struct function_row *callee = &base->functions[call.callee];
+    call.next_to_callee = callee->first_call;
+    callee->first_call = number;
+    callee->calls++;
+    callee->inlined_calls += call.inlined;
+    base->calls = memory_grow(base->calls, &base->call_capacity, number + 1, sizeof *base->calls);
+    base->calls[number] = call;
+    base->overrides += call.override;
+    base->named = base->named && decision->has_site;
+    buffer_append(&base->observations, decision->raw, base->observation_size);
+}
+
+struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct error *error)
+{
+    struct tune_base *base = memory_allocate(1, sizeof *base);
+    base->references = 1;
+    base->named = true;
+    base->cost = summary_cost_of(timeline_outcome(timeline));
+    base->timeline = copy_timeline(timeline, error);
+    struct decision decision = {0};
+    struct buffer key = {0};
+    bool read = base->timeline != NULL;
+    for (int64_t index = fixed; read && index < timeline_count(base->timeline); index++) {
+        read = timeline_get(base->timeline, index, &decision, error);
+        if (read && decision.schema->advisor->kind == ADVISOR_INLINE) {
+            timeline_key(base->timeline, index, &key);
+            add_call(base, &decision, &key);
+        }
+    }
+    decision_release(&decision);
+    buffer_release(&key);
+    if (read)
+        return base;
+    tune_base_drop(base);
+    return NULL;
+}
+
+struct tune_base *tune_base_hold(struct tune_base *base)
+{
+    base->references++;
+    return base;
+}
+
+void tune_base_drop(struct tune_base *base)
+{
+    if (!base || --base->references)
+        return;
+    timeline_close(base->timeline, NULL);
+    names_release(&base->keys);
+    names_release(&base->symbols);
+    buffer_release(&base->observations);
+    free(base->calls);
+    free(base->functions);
+    free(base);
+}
+
+/* The inliner's features are 64-bit integers, so words can be compared without the header. */
+size_t observation_likeness(const uint8_t *left, const char *right, size_t size)
+{
+    size_t equal = 0;
+    for (size_t at = 0; at + sizeof(int64_t) <= size; at += sizeof(int64_t))
+        equal += memcmp(left + at, right + at, sizeof(int64_t)) == 0;
+    return equal;
+}
+
+size_t tune_base_most_alike(const struct tune_base *base, const struct decision *decision,
+                            size_t near)
+{
+    size_t size = base->observation_size;
+    size_t best = NO_CALL;
+    size_t most = 0;
+    if (decision->schema->header.observation_size != size)
+        return NO_CALL;
+    /* Outwards from `near`, so that the nearest wins a tie. Going below 0 wraps out of range. */
+    for (size_t step = 0; step <= 2 * (size_t)SEARCH_WIDTH; step++) {
+        size_t call = step % 2 ? near + (step + 1) / 2 : near - step / 2;
+        if (call >= base->keys.count)
+            continue;
+        size_t equal =
+            observation_likeness(decision->raw, base->observations.data + call * size, size);
+        if (equal > most) {
+            most = equal;
+            best = call;
+        }
+    }
+    return best;
+}

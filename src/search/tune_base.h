@@ -1,0 +1,59 @@
+/* The best compile so far, from which trials start, with its inlining decisions as a call graph.
+ * It is shared by counting references, since a trial may outlast its turn as the best. */
+#ifndef MLGODB_SEARCH_TUNE_BASE_H
+#define MLGODB_SEARCH_TUNE_BASE_H
+
+#include "mlgodb/trace/timeline.h"
+
+#define NO_CALL SIZE_MAX
+
+/* An inlining decision that the search may change. Without a site, both functions are "". */
+struct call_row {
+    int64_t index;
+    size_t caller;
+    size_t callee;
+    size_t next_to_callee; /* the next call of the same function, or NO_CALL */
+    bool inlined;
+    bool override;
+};
+
+struct function_row {
+    size_t first_call; /* of this function, or NO_CALL */
+    size_t calls;
+    size_t inlined_calls;
+};
+
+struct tune_base {
+    struct timeline *timeline;
+    double cost;
+    int64_t overrides;
+    bool named; /* every call has its site */
+
+    struct names keys; /* timeline_key's, numbered as the calls are */
+    struct call_row *calls;
+    size_t call_capacity;
+    struct buffer observations; /* of the calls, end to end */
+    size_t observation_size;
+
+    struct names symbols; /* numbered as the functions are */
+    struct function_row *functions;
+    size_t function_capacity;
+    unsigned references;
+};
+
+/* Copies a finished compile. The calls are its inlining decisions from index `fixed` on. */
+struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct error *error);
+struct tune_base *tune_base_hold(struct tune_base *base);
+/* Accepts NULL. */
+void tune_base_drop(struct tune_base *base);
+
+/* How many features two observations of that size have in common. */
+size_t observation_likeness(const uint8_t *left, const char *right, size_t size);
+/* The call whose observation is most like this one, among those around `near`. */
+size_t tune_base_most_alike(const struct tune_base *base, const struct decision *decision,
+                            size_t near);
+
+/* Reads an inlining decision's advice or default. */
+bool advice_says_inline(const struct decision *decision, const uint8_t *advice);
+
+#endif

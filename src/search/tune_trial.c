@@ -1,0 +1,233 @@
+#include "tune_trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mlgodb/build/summary.h"
+
+enum wish {
+    WISH_DEFAULT,
+    WISH_NO,
+    WISH_YES,
+};
+
+enum {
+    MOST_LESSONS = 64,
+    /* Inlining a large callee everywhere can grow a module without bound. */
+    MOST_GROWTH = 4,
+    GROWTH_ALLOWANCE = 1000,
+};
+
+static signed char wish_for(bool inlined)
+{
+    return inlined ? WISH_YES : WISH_NO;
+}
+
+static void wish_for_callee(struct trial *trial, size_t callee, bool inlined)
+{
+    const struct tune_base *base = trial->base;
+    trial->callee_wishes[callee] = wish_for(inlined);
+    for (size_t call = base->functions[callee].first_call; call != NO_CALL;
+         call = base->calls[call].next_to_callee)
+        trial->call_wishes[call] = wish_for(inlined);
+}
+
+/* Returns the first call whose advice changes. */
+static size_t make_wishes(struct trial *trial)
+{
+    const struct tune_base *base = trial->base;
+    trial->call_wishes = memory_allocate(base->keys.count + 1, 1);
+    trial->callee_wishes = memory_allocate(base->symbols.count + 1, 1);
+    for (size_t call = 0; call < base->keys.count; call++)
+        if (base->calls[call].override)
+            trial->call_wishes[call] = wish_for(base->calls[call].inlined);
+    for (size_t i = 0; i < trial->moves.count; i++) {
+        const struct move *move = &trial->moves.items[i];
+        size_t target = (size_t)move_target(move, base);
+        if (move->whole_callee)
+            wish_for_callee(trial, target, move->inlined);
+        else if (base->calls[target].override)
+            trial->call_wishes[target] = WISH_DEFAULT;
+        else
+            trial->call_wishes[target] = wish_for(move->inlined);
+    }
+    size_t first = 0;
+    while (first + 1 < base->keys.count &&
+           trial->call_wishes[first] ==
+               (base->calls[first].override ? wish_for(base->calls[first].inlined) : WISH_DEFAULT))
+        first++;
+    return first;
+}
+
+static void end(struct trial *trial, double cost)
+{
+    trial->cost = cost;
+    build_free(trial->build);
+    trial->build = NULL;
+    trial->finished = true;
+    trial->done(trial->data);
+}
+
+static bool is_inlining(const struct decision *decision)
+{
+    return decision->schema->advisor->kind == ADVISOR_INLINE;
+}
+
+/* Leaves the advice in the trial, and returns who it is by. */
+static const char *grant(struct trial *trial, const struct decision *decision, enum wish wish)
+{
+    const struct tensor_spec *spec = decision->schema->advice;
+    if (decision->default_advice) {
+        buffer_assign(&trial->advice, decision->default_advice, spec->size);
+        if (wish == WISH_DEFAULT ||
+            (wish == WISH_YES) == advice_says_inline(decision, decision->default_advice))
+            return "default";
+    }
+    tensor_parse(spec, wish == WISH_YES ? "1" : "0", &trial->advice, NULL);
+    return "tune";
+}
+
+/* Calls that inlining has copied are not in the base, but come in runs that look alike. So the
+ * trial's own mistakes count as examples too. */
+static enum wish guess_wish(const struct trial *trial, const struct decision *decision)
+{
+    const struct tune_base *base = trial->base;
+    if (!base || !is_inlining(decision))
+        return WISH_DEFAULT;
+    size_t near = trial->anchor_call + (size_t)(decision->index - trial->anchor_index);
+    size_t call = tune_base_most_alike(base, decision, near);
+    if (call == NO_CALL)
+        return WISH_DEFAULT;
+    size_t size = base->observation_size;
+    enum wish wish = (enum wish)trial->call_wishes[call];
+    size_t most = observation_likeness(decision->raw, base->observations.data + call * size, size);
+    for (size_t at = 0; at < trial->lessons.length; at += size + 1) {
+        size_t likeness = observation_likeness(decision->raw, trial->lessons.data + at, size);
+        if (likeness > most) {
+            most = likeness;
+            wish = (enum wish)trial->lessons.data[at + size];
+        }
+    }
+    return wish;
+}
+
+static void add_lesson(struct trial *trial, const struct decision *decision, enum wish wish)
+{
+    size_t size = trial->base->observation_size;
+    if (decision->schema->header.observation_size != size)
+        return;
+    if (trial->lessons.length == MOST_LESSONS * (size + 1))
+        buffer_consume(&trial->lessons, size + 1);
+    buffer_append(&trial->lessons, decision->raw, size);
+    buffer_append_byte(&trial->lessons, (char)wish);
+}
+
+static enum wish true_wish(struct trial *trial, const struct decision *decision)
+{
+    const struct tune_base *base = trial->base;
+    timeline_key(trial->timeline, decision->index, &trial->key);
+    ptrdiff_t call = names_find(&base->keys, trial->key.data, trial->key.length);
+    if (call >= 0) {
+        trial->anchor_index = decision->index;
+        trial->anchor_call = (size_t)call;
+        return (enum wish)trial->call_wishes[call];
+    }
+    const char *symbol = decision->site.callee;
+    ptrdiff_t callee = names_find(&base->symbols, symbol, strlen(symbol));
+    return callee < 0 ? WISH_DEFAULT : (enum wish)trial->callee_wishes[callee];
+}
+
+static void on_decision(void *data, const struct decision *decision)
+{
+    struct trial *trial = data;
+    const char *by = grant(trial, decision, guess_wish(trial, decision));
+    bool runaway =
+        trial->base &&
+        decision->index > GROWTH_ALLOWANCE + MOST_GROWTH * timeline_count(trial->base->timeline);
+    if (runaway || !build_answer(trial->build, trial->advice.data, NULL, by, &trial->failure))
+        end(trial, NAN);
+}
+
+static void go_back(struct trial *trial, int64_t index, const char *by)
+{
+    build_free(trial->build);
+    trial->build = NULL;
+    if (timeline_start_branch(trial->timeline, index, &trial->failure) &&
+        timeline_advise(trial->timeline, trial->advice.data, NULL, by, &trial->failure))
+        trial->build = build_start(&trial->options, &trial->failure);
+    if (!trial->build)
+        end(trial, NAN);
+}
+
+static void on_learnt(void *data)
+{
+    struct trial *trial = data;
+    struct decision *row = &trial->row;
+    while (trial->base && trial->checked < timeline_answered(trial->timeline) &&
+           timeline_get(trial->timeline, trial->checked, row, NULL) &&
+           (row->has_site || !is_inlining(row))) {
+        trial->checked++;
+        if (!is_inlining(row))
+            continue;
+        enum wish wish = true_wish(trial, row);
+        const char *by = grant(trial, row, wish);
+        if (memcmp(row->advice, trial->advice.data, trial->advice.length) != 0) {
+            add_lesson(trial, row, wish);
+            go_back(trial, row->index, by);
+            return;
+        }
+    }
+}
+
+static void on_finished(void *data, const struct outcome *outcome)
+{
+    struct trial *trial = data;
+    for (int64_t index = trial->fixed; index < timeline_count(trial->timeline); index++)
+        trial->overrides += timeline_get(trial->timeline, index, &trial->row, NULL) &&
+                            is_inlining(&trial->row) && decision_is_override(&trial->row);
+    summary_failure(outcome, buffer_text(timeline_output(trial->timeline)), &trial->failure);
+    end(trial, summary_cost_of(outcome));
+}
+
+bool trial_start(struct trial *trial, const struct tune_options *options, struct error *error)
+{
+    static const struct build_events events = {
+        .decision = on_decision, .learnt = on_learnt, .finished = on_finished};
+    trial->started = clock_now();
+    trial->checked = trial->fixed = options->fixed;
+    if (trial->base) {
+        trial->anchor_call = make_wishes(trial);
+        trial->checked = trial->anchor_index = trial->base->calls[trial->anchor_call].index;
+    }
+    trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
+                                      trial->checked, error);
+    if (!trial->timeline || !build_check_inputs(options->plan, error))
+        return false;
+    trial->options = (struct build_options){.loop = options->loop,
+                                            .plan = options->plan,
+                                            .timeline = trial->timeline,
+                                            .checkpoints = options->checkpoints,
+                                            .trial = true,
+                                            .sites = true,
+                                            .timeout = options->timeout,
+                                            .events = &events,
+                                            .data = trial};
+    trial->build = build_start(&trial->options, error);
+    return trial->build != NULL;
+}
+
+void trial_release(struct trial *trial)
+{
+    build_free(trial->build);
+    timeline_close(trial->timeline, NULL);
+    tune_base_drop(trial->base);
+    free(trial->moves.items);
+    free(trial->call_wishes);
+    free(trial->callee_wishes);
+    decision_release(&trial->row);
+    buffer_release(&trial->advice);
+    buffer_release(&trial->key);
+    buffer_release(&trial->lessons);
+    *trial = (struct trial){0};
+}

@@ -1,0 +1,49 @@
+/* One trial: a compile with a base's overrides and some moves, all matched by site.
+ *
+ * A site is named only after its decision has been answered, and a scout would double the cost of
+ * every trial. So a trial guesses each site from the likeness of its observation, checks its answer
+ * when the name comes, and goes back to a checkpoint in the rare case that it was wrong. */
+#ifndef MLGODB_SEARCH_TUNE_TRIAL_H
+#define MLGODB_SEARCH_TUNE_TRIAL_H
+
+#include "mlgodb/build/build.h"
+#include "mlgodb/search/tune.h"
+#include "tune_moves.h"
+
+/* The caller owns it, zero-initialises it and fills the first members. */
+struct trial {
+    struct tune_base *base; /* a reference; NULL for the default after the fixed decisions */
+    struct moves moves;     /* each changes the base */
+    bool confirms;          /* the moves are known to be promising, and need not be separate */
+    loop_callback *done;    /* may release the trial */
+    void *data;
+
+    /* For the caller to read, once it has finished. */
+    bool finished;
+    struct timeline *timeline;
+    double cost; /* NaN if it failed */
+    struct error failure;
+    int64_t overrides; /* after the fixed decisions */
+    int64_t fixed;
+    double started;
+
+    struct build_options options;
+    struct build *build;
+    signed char *call_wishes; /* for each of the base's calls and functions: an enum wish */
+    signed char *callee_wishes;
+    int64_t checked; /* the decisions before this one are known to be answered rightly */
+    /* The last checked decision that the base has too, and its call there. */
+    int64_t anchor_index;
+    size_t anchor_call;
+    struct buffer
+        lessons; /* the latest observations that were guessed wrongly, each with its wish */
+    struct decision row;
+    struct buffer advice;
+    struct buffer key;
+};
+
+bool trial_start(struct trial *trial, const struct tune_options *options, struct error *error);
+/* Leaves it zeroed. */
+void trial_release(struct trial *trial);
+
+#endif

@@ -1,0 +1,385 @@
+/* The list of decisions, with the predictions after it. Under a filter it shows the rows that
+ * pass, and always the selected one. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "../screen.h"
+#include "mlgodb/base/file.h"
+
+enum {
+    NARROW_SUBJECT = 36
+};
+
+struct decisions {
+    struct decision decision;
+    bool filtered;
+    const char *caller_above; /* of the row drawn last in this frame, or NULL */
+    int arrow_above;
+    int64_t intruder; /* the row of a selected decision that fails the filter, or -1 */
+    /* Widths of the columns; 0 for one that is left out */
+    int index;
+    int subject;
+    int place;
+    int advice;
+    int suggested;
+    int by;
+};
+
+int64_t decisions_index(const struct ui *ui, int64_t row)
+{
+    const struct decisions *state = ui->panes[PANE_DECISIONS].state;
+    if (!state->filtered)
+        return row;
+    if (row == state->intruder)
+        return ui->view.index;
+    return ui->sieve.matches[row - (state->intruder >= 0 && row > state->intruder)];
+}
+
+static void choose_columns(struct pane *pane)
+{
+    struct decisions *state = pane->state;
+    const struct view *view = &pane->ui->view;
+    bool numbers = view->allocating ||
+                   (view->decision && view->decision->schema->advisor->kind == ADVISOR_UNKNOWN);
+    state->index =
+        clamp_cells(cells_needed(figure_printf("%" PRId64, view->status.rows).text), 3, 20);
+    state->advice = pane->width >= 64 ? 8 : numbers ? 6 : 4;
+    state->suggested = pane->width >= 76 ? 10 : 0;
+    state->by = pane->width >= 120 ? 9 : 0;
+    state->place = pane->width >= 100 && view->decision && view->decision->has_site ? 24 : 0;
+    state->subject = pane->width - 3 - state->index - state->place - 2 * state->advice -
+                     state->suggested - state->by;
+}
+
+static void add_heading(struct pane *pane)
+{
+    const struct decisions *state = pane->state;
+    const struct view *view = &pane->ui->view;
+    bool roomy = state->advice >= 8;
+    struct line *line = page_add(&pane->heading);
+    line_right(line, STYLE_DIM, "#", 2 + state->index);
+    line_add(line, STYLE_DIM, " ");
+    const char *standard = view->allocating && roomy ? "stand-in" : "default";
+    int borrowed = clamp_cells(cells_needed(standard) + 1 - state->advice, 0, 8);
+    const char *subject = view->allocating ? "function" : "caller → callee";
+    if (view->decision && !view->allocating &&
+        (!view->traced || view->decision->schema->advisor->kind != ADVISOR_INLINE))
+        subject = "context";
+    line_left(line, STYLE_DIM, subject, state->subject - (state->place ? 0 : borrowed));
+    if (state->place)
+        line_left(line, STYLE_DIM, " at", state->place - borrowed);
+    line_right(line, STYLE_DIM, standard, state->advice + borrowed);
+    if (state->suggested)
+        line_right(line, STYLE_DIM, "suggested", state->suggested);
+    line_right(line, STYLE_DIM, roomy ? "advice" : view->traced ? "you" : "adv", state->advice);
+    if (state->by)
+        line_add(line, STYLE_DIM, " by");
+}
+
+static void apply_filter(struct pane *pane)
+{
+    struct decisions *state = pane->state;
+    const struct sieve *sieve = &pane->ui->sieve;
+    int64_t index = pane->ui->view.index;
+    pane->selected = sieve_find(sieve, index);
+    bool passes = pane->selected < (int64_t)sieve->count && sieve->matches[pane->selected] == index;
+    state->intruder = passes ? -1 : pane->selected;
+    pane->more_rows = (int64_t)sieve->count + !passes;
+    pane->landmark = -1;
+    if (cells_needed(sieve->filter) + 24 > pane->width)
+        line_release(&pane->title);
+    line_printf(&pane->title, STYLE_MAGENTA, "%sif %s", pane->title.width ? " " : "",
+                sieve->filter);
+    line_release(&pane->legend);
+    int percent = scan_percent(&sieve->scan);
+    if (percent >= 0)
+        line_printf(&pane->legend, STYLE_CYAN, " %d%% ", percent);
+    else
+        line_printf(&pane->legend, STYLE_DIM, " %s pass ",
+                    figure_count((int64_t)sieve->count).text);
+    line_cut(&pane->title, pane->width - pane->legend.width - 2);
+    if (sieve->failure)
+        line_add(page_add(&pane->footer), STYLE_RED, sieve->failure);
+}
+
+static void explain_emptiness(struct pane *pane, bool running)
+{
+    struct timeline *timeline = ui_timeline(pane->ui);
+    const struct recording *recording = timeline_recording(timeline);
+    const struct plan *plan = session_plan(pane->ui->session);
+    struct buffer text = {0};
+    if (timeline_progress(timeline) < 1 || (running && !recording))
+        buffer_append_text(&text, "Reading…");
+    else if (running && recording->channel && !recording->command.count)
+        buffer_printf(&text, "Waiting for you to start a compiler whose channel base is %s",
+                      recording->channel);
+    else
+        buffer_append_text(&text, running ? "Waiting for the compiler's first decision…"
+                                          : "There are no decisions.\n\n");
+    if (!running && plan && timeline_outcome(timeline))
+        plan_explain_silence(plan, timeline_outcome(timeline),
+                             buffer_text(timeline_output(timeline)), &text);
+    pane_explain(pane, buffer_text(&text));
+    buffer_release(&text);
+}
+
+static void compose(struct pane *pane)
+{
+    struct decisions *state = pane->state;
+    const struct view *view = &pane->ui->view;
+    bool running = view->status.state == SESSION_PAUSED || view->status.state == SESSION_WORKING;
+    state->filtered = false;
+    state->caller_above = NULL;
+    if (!view->status.rows) {
+        explain_emptiness(pane, running);
+        return;
+    }
+    choose_columns(pane);
+    add_heading(pane);
+    pane->more_rows = view->status.rows + (view->past_end || !running);
+    pane->selected = view->index;
+    pane->landmark = view->count - 1;
+    if (running ? view->status.projected != NULL : timeline_progress(ui_timeline(pane->ui)) >= 1)
+        line_printf(&pane->legend, STYLE_DIM, " %s%s ", figure_count(view->status.rows).text,
+                    running ? " expected" : " in all");
+    state->filtered = pane->ui->sieve.filter != NULL;
+    if (state->filtered)
+        apply_filter(pane);
+}
+
+static void add_marks(struct ui *ui, const struct decision *decision, struct line *line)
+{
+    if (ui->compared && diff_marks(ui, decision))
+        line_add(line, STYLE_ERROR, "≠");
+    else if (view_note(ui, decision->index))
+        line_add(line, STYLE_MAGENTA, "◆");
+    else if (breakpoints_mark(session_breakpoints(ui->session), decision))
+        line_add(line, STYLE_RED, "●");
+    else
+        line_add(line, STYLE_PLAIN, " ");
+    if (decision->index == ui->view.status.cursor)
+        line_add(line, STYLE_ACCENT, "▶");
+    else
+        line_add(line, STYLE_OVERRIDE, decision_is_override(decision) ? "*" : " ");
+}
+
+/* A class and its method say enough in a list. */
+static const char *keep_last_scope(const char *name)
+{
+    for (const char *scope; (scope = strstr(name, "::")) && strstr(scope + 2, "::");)
+        name = scope + 2;
+    return name;
+}
+
+/* The length of a library's prefix, such as png_, that two C names share. */
+static size_t count_shared_prefix(const char *left, const char *right)
+{
+    size_t length = strcspn(left, "_:");
+    length += length ? strspn(left + length, "_") : 0;
+    return length && left[length - 1] == '_' && strncmp(left, right, length) == 0 && left[length] &&
+                   right[length]
+               ? length
+               : 0;
+}
+
+/* In a narrow pane, a caller that repeats the row above gives way to the callee. */
+static void add_call(struct pane *pane, const struct site *site, struct line *line, int width)
+{
+    struct decisions *state = pane->state;
+    const char *caller = keep_last_scope(spellings_get(&pane->ui->spellings, site->caller).brief);
+    const char *callee = keep_last_scope(spellings_get(&pane->ui->spellings, site->callee).brief);
+    bool repeated = caller == state->caller_above;
+    state->caller_above = caller;
+    int room = width - cells_needed(" → ");
+    int end = line->width + width;
+    bool fits = cells_needed(caller) + cells_needed(callee) <= room;
+    if (repeated && !fits && width < NARROW_SUBJECT) {
+        line_pad(line, line->width + clamp_cells(room - cells_needed(callee), 1,
+                                                 state->arrow_above - line->width));
+    } else {
+        size_t shared = fits ? 0 : count_shared_prefix(caller, callee);
+        callee += shared;
+        line_add_scoped(line, STYLE_PLAIN, caller + shared,
+                        room - clamp_cells(cells_needed(callee), 0, room / 2));
+    }
+    state->arrow_above = line->width;
+    line_add(line, STYLE_DIM, " → ");
+    line_add_scoped(line, STYLE_PLAIN, callee, end - line->width);
+}
+
+static void add_subject(struct pane *pane, const struct decision *decision, struct line *line,
+                        int width)
+{
+    struct ui *ui = pane->ui;
+    const struct advisor *advisor = decision->schema->advisor;
+    int end = line->width + width;
+    if (decision->has_site) {
+        add_call(pane, &decision->site, line, width);
+    } else if (*decision->context) {
+        unsigned advisors = session_advisors(ui->session);
+        if (advisors & (advisors - 1))
+            line_left(line, STYLE_DIM, advisor->kind == ADVISOR_PRIORITY ? "prio" : advisor->name,
+                      6);
+        spellings_add_brief(&ui->spellings, line, STYLE_PLAIN, decision->context,
+                            end - line->width);
+    } else if (decision->index < ui->view.count && !(ui->view.traced && ui->long_at_work)) {
+        line_printf(line, STYLE_DIM, "%s %" PRId64, advisor->name, decision->observation);
+    } else {
+        line_add(line, STYLE_DIM, "…");
+    }
+    line_cut(line, end);
+    line_pad(line, end);
+}
+
+static void add_place(const struct decision *decision, struct line *line, int width)
+{
+    int end = line->width + width;
+    if (width && decision->has_site && decision->site.file) {
+        struct figure number = figure_printf(":%" PRId64, decision->site.line);
+        line_add(line, STYLE_DIM, " ");
+        line_add_name(line, STYLE_DIM, path_base(decision->site.file),
+                      width - 1 - cells_needed(number.text));
+        line_add(line, STYLE_DIM, number.text);
+    }
+    line_pad(line, end);
+}
+
+static void add_label(struct line *line, unsigned style, const char *label, int width)
+{
+    double real = 0;
+    line_add(line, style, " ");
+    if (cells_needed(label) >= width && text_parse_real(label, &real))
+        line_right(line, style, figure_real(real, width - 1).text, width - 1);
+    else
+        line_right(line, style, label, width - 1);
+}
+
+static void add_advice(const struct pane *pane, const struct decision *decision, struct line *line)
+{
+    const struct decisions *state = pane->state;
+    const struct schema *schema = decision->schema;
+    struct figure standard = figure_advice(schema, decision->default_advice);
+    struct figure suggested = figure_advice(schema, decision->suggested);
+    struct figure advice = figure_advice(schema, decision->advice);
+    bool dissents = *suggested.text && strcmp(suggested.text, standard.text) != 0;
+    add_label(line, STYLE_PLAIN, standard.text, state->advice);
+    if (state->suggested)
+        add_label(line, dissents ? STYLE_YELLOW : STYLE_DIM, suggested.text, state->suggested);
+    if (decision_is_override(decision)) {
+        for (char *at = advice.text; *at && schema->advisor->kind == ADVISOR_INLINE; at++)
+            *at = (char)toupper((unsigned char)*at);
+        add_label(line, STYLE_OVERRIDE, advice.text, state->advice);
+    } else if (decision->advice) {
+        add_label(line, STYLE_PLAIN, advice.text, state->advice);
+    } else if (decision->index < pane->ui->view.count) {
+        add_label(line, STYLE_ACCENT, pane->ui->view.traced ? "?" : "", state->advice);
+    } else {
+        add_label(line, dissents ? STYLE_YELLOW : STYLE_PLAIN,
+                  dissents && !state->suggested ? suggested.text : "·", state->advice);
+    }
+    if (state->by && decision->by)
+        line_printf(line, STYLE_DIM, " %s", decision->by);
+}
+
+static void add_end(const struct pane *pane, struct line *line)
+{
+    const struct decisions *state = pane->state;
+    const struct view *view = &pane->ui->view;
+    line_add(line, STYLE_ACCENT, view->past_end ? " ▶" : "");
+    line_pad(line, 3 + state->index);
+    line_add(line, STYLE_DIM, view->status.state == SESSION_WORKING ? "…" : "(the end)");
+}
+
+static void row(struct pane *pane, int64_t number, struct line *line)
+{
+    struct decisions *state = pane->state;
+    struct ui *ui = pane->ui;
+    struct decision *decision = &state->decision;
+    struct error error;
+    int64_t index = decisions_index(ui, number);
+    if (index >= ui->view.status.rows) {
+        add_end(pane, line);
+        return;
+    }
+    if (!session_row(ui->session, index, decision, &error)) {
+        line_add(line, STYLE_RED, error.message);
+        return;
+    }
+    add_marks(ui, decision, line);
+    line_right(line, decision_is_override(decision) ? STYLE_OVERRIDE : STYLE_DIM,
+               figure_printf("%" PRId64, index).text, state->index);
+    line_add(line, STYLE_PLAIN, " ");
+    add_subject(pane, decision, line, state->subject);
+    add_place(decision, line, state->place);
+    add_advice(pane, decision, line);
+    if (index >= ui->view.count)
+        line_restyle(line, 2, STYLE_PREDICTED);
+}
+
+static bool symbol_holds(struct spellings *spellings, const char *mangled, const char *text)
+{
+    return search_matches(spellings_get(spellings, mangled).full, text) ||
+           (mangled && strcmp(mangled, text) == 0);
+}
+
+static bool matches(struct pane *pane, int64_t number, const char *text)
+{
+    struct decisions *state = pane->state;
+    struct ui *ui = pane->ui;
+    struct decision *decision = &state->decision;
+    int64_t index = decisions_index(ui, number);
+    if (!(index < ui->view.count ? timeline_get(ui_timeline(ui), index, decision, NULL)
+                                 : session_row(ui->session, index, decision, NULL)))
+        return false;
+    if (search_matches(view_note(ui, index), text))
+        return true;
+    if (!decision->has_site)
+        return symbol_holds(&ui->spellings, decision->context, text);
+    const struct site *site = &decision->site;
+    struct figure place =
+        figure_printf("%s:%" PRId64, site->file ? path_base(site->file) : "", site->line);
+    return symbol_holds(&ui->spellings, site->caller, text) ||
+           symbol_holds(&ui->spellings, site->callee, text) ||
+           (site->file && search_matches(place.text, text));
+}
+
+static void select_row(struct pane *pane, int64_t number)
+{
+    view_select(pane->ui, decisions_index(pane->ui, number));
+}
+
+static void sideways(struct pane *pane, int step)
+{
+    pane_features.sideways(&pane->ui->panes[PANE_FEATURES], step);
+}
+
+static void pick(struct pane *pane)
+{
+    struct ui *ui = pane->ui;
+    if (ui->view.ahead)
+        ui_then(ui, "goto %" PRId64, ui->view.ahead);
+    else if (ui->view.decision && ui->view.decision->schema->advisor->kind == ADVISOR_EVICT)
+        pane_features.pick(&ui->panes[PANE_FEATURES]);
+}
+
+static void release(struct pane *pane)
+{
+    struct decisions *state = pane->state;
+    decision_release(&state->decision);
+}
+
+const struct pane_type pane_decisions = {
+    .name = "decisions",
+    .title = "Decisions",
+    .summary = "Every decision, then the predicted ones.",
+    .state_size = sizeof(struct decisions),
+    .selects = true,
+    .compose = compose,
+    .row = row,
+    .matches = matches,
+    .select = select_row,
+    .sideways = sideways,
+    .pick = pick,
+    .release = release,
+};

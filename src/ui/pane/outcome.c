@@ -1,0 +1,199 @@
+/* What the advice does to the output, beside a plain build. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../screen.h"
+#include "mlgodb/build/report.h"
+#include "mlgodb/session/whatif.h"
+
+enum {
+    LONGEST_LABEL = 26,
+};
+
+struct functions {
+    const char **names; /* those with spills, reloads or copies; the selected decision's first */
+    size_t count;
+    size_t capacity;
+    const struct outcome *outcome;
+    int name_width;
+    int pair_width;
+};
+
+static int label_width(const struct pane *pane)
+{
+    return clamp_cells(pane->width - OUTCOME_CELLS - DIFFERENCE_CELLS, 6, LONGEST_LABEL);
+}
+
+static void add_size(struct pane *pane, unsigned style, const char *label,
+                     const struct outcome *outcome, bool compared)
+{
+    const struct session_status *status = &pane->ui->view.status;
+    struct line *line = page_add(&pane->body);
+    line_left(line, style, label, label_width(pane));
+    if (outcome)
+        line_right(line, outcome_succeeded(outcome) ? style : STYLE_RED,
+                   figure_outcome(outcome).text, OUTCOME_CELLS);
+    else
+        line_right(line, STYLE_DIM,
+                   status->background || status->state == SESSION_WORKING ? "…" : "unknown",
+                   OUTCOME_CELLS);
+    if (compared)
+        line_add_outcome_difference(line, outcome, status->baseline, DIFFERENCE_CELLS);
+}
+
+/* Of many alternatives only the best is shown; the what-if pane has them all. */
+static void add_alternative(struct pane *pane)
+{
+    const struct whatif_result *result = session_whatif(pane->ui->session);
+    const struct alternative *best = NULL;
+    double lowest = INFINITY;
+    for (size_t i = 0; result && !pane->ui->view.ahead && i < result->count; i++) {
+        const struct alternative *alternative = &result->alternatives[i];
+        double cost = INFINITY;
+        if (!outcome_succeeded(alternative->outcome) || !outcome_cost(alternative->outcome, &cost))
+            cost = INFINITY;
+        if (!alternative->reference && (!best || cost < lowest)) {
+            best = alternative;
+            lowest = cost;
+        }
+    }
+    if (best)
+        add_size(
+            pane, STYLE_PLAIN,
+            figure_printf("if %s%s", best->label, result->count > 2 ? ", best other" : "").text,
+            best->outcome, true);
+}
+
+static void add_function(struct functions *functions, const char *name)
+{
+    functions->names = memory_grow(functions->names, &functions->capacity, functions->count + 1,
+                                   sizeof *functions->names);
+    functions->names[functions->count++] = name;
+}
+
+static const struct measure *find_spills(const struct outcome *outcome, const char *name)
+{
+    const struct measure *measure = outcome ? outcome_find(outcome, name) : NULL;
+    return measure && measure->has_spills ? measure : NULL;
+}
+
+static void list_functions(struct functions *functions, const struct outcome *outcome,
+                           const struct outcome *listed, const char *first)
+{
+    for (size_t i = 0; outcome && i < outcome->names.count; i++) {
+        const char *name = outcome->names.items[i].text;
+        if (outcome->measures[i].has_spills && strcmp(name, first) != 0 &&
+            !find_spills(listed, name))
+            add_function(functions, name);
+    }
+}
+
+static void add_spills(struct pane *pane, const struct outcome *outcome)
+{
+    struct functions *functions = pane->state;
+    const struct view *view = &pane->ui->view;
+    const char *first = view->allocating ? view->decision->context : "";
+    functions->count = 0;
+    functions->outcome = outcome;
+    if (!outcome_succeeded(outcome) ||
+        !(session_advisors(pane->ui->session) &
+          (ADVISOR_BIT(ADVISOR_EVICT) | ADVISOR_BIT(ADVISOR_PRIORITY))))
+        return;
+    if (find_spills(outcome, first) || find_spills(view->status.baseline, first))
+        add_function(functions, first);
+    list_functions(functions, outcome, NULL, first);
+    list_functions(functions, view->status.baseline, outcome, first);
+    if (!functions->count)
+        return;
+    functions->pair_width = pane->width >= 56 ? 11 : 8;
+    functions->name_width = clamp_cells(pane->width - 3 * functions->pair_width, 4, 48);
+    line_add(page_add(&pane->body), STYLE_DIM, "yours/plain, a static proxy for speed");
+    struct line *line = page_add(&pane->body);
+    line_pad(line, functions->name_width);
+    line_right(line, STYLE_DIM, "spills", functions->pair_width);
+    line_right(line, STYLE_DIM, "reloads", functions->pair_width);
+    line_right(line, STYLE_DIM, "copies", functions->pair_width);
+    pane->more_rows = (int64_t)functions->count;
+}
+
+static void compose(struct pane *pane)
+{
+    const struct session_status *status = &pane->ui->view.status;
+    struct timeline *timeline = ui_timeline(pane->ui);
+    if (!pane->ui->view.traced) {
+        pane_explain(pane, "Only a trace records sizes.");
+        return;
+    }
+    bool running = status->state == SESSION_PAUSED || status->state == SESSION_WORKING;
+    const struct outcome *outcome = running ? status->projected : timeline_outcome(timeline);
+    const char *projected =
+        label_width(pane) < 24 ? "yours, projected" : "yours, rest as suggested";
+    add_size(pane, STYLE_PLAIN, "plain build", status->baseline, false);
+    add_size(pane, STYLE_BOLD, running ? projected : "yours", outcome, true);
+    double reward = 0;
+    if (!running && report_reward(outcome, status->baseline, &reward)) {
+        struct line *line = page_add(&pane->body);
+        line_left(line, STYLE_PLAIN, "reward", label_width(pane));
+        line_right(line,
+                   reward > 0   ? STYLE_GREEN
+                   : reward < 0 ? STYLE_RED
+                                : STYLE_PLAIN,
+                   figure_printf(reward == 0 ? "0" : "%+.6f", reward).text, OUTCOME_CELLS);
+    }
+    if (outcome && outcome->capped)
+        page_add_text(&pane->body, STYLE_OVERRIDE, "Size cap reached: LLVM stops inlining there.",
+                      pane->width);
+    add_alternative(pane);
+    /* Where the table of spills needs the room, the line of messages still says it. */
+    if (status->missing && (!pane->ui->view.allocating || pane->height > 8))
+        page_add_text(&pane->body, STYLE_YELLOW, status->missing, pane->width);
+    add_spills(pane, outcome);
+}
+
+static void add_pair(struct line *line, int64_t mine, int64_t plain, bool has_plain, int width)
+{
+    struct figure second = has_plain ? figure_printf("/%" PRId64, plain) : figure_printf("/?");
+    unsigned style = !has_plain || mine == plain ? STYLE_PLAIN
+                     : mine < plain              ? STYLE_GREEN
+                                                 : STYLE_RED;
+    struct figure first = figure_printf(" %" PRId64, mine);
+    line_pad(line, line->width + width - cells_needed(first.text) - cells_needed(second.text));
+    line_add(line, style, first.text);
+    line_add(line, STYLE_DIM, second.text);
+}
+
+static void row(struct pane *pane, int64_t number, struct line *line)
+{
+    static const struct measure nothing = {0};
+    const struct functions *functions = pane->state;
+    const struct outcome *baseline = pane->ui->view.status.baseline;
+    const char *name = functions->names[number];
+    const struct measure *mine = find_spills(functions->outcome, name);
+    const struct measure *plain = find_spills(baseline, name);
+    mine = mine ? mine : &nothing;
+    plain = plain ? plain : &nothing;
+    spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, name, functions->name_width);
+    line_pad(line, functions->name_width);
+    bool has_plain = outcome_succeeded(baseline);
+    add_pair(line, mine->spills, plain->spills, has_plain, functions->pair_width);
+    add_pair(line, mine->reloads, plain->reloads, has_plain, functions->pair_width);
+    add_pair(line, mine->copies, plain->copies, has_plain, functions->pair_width);
+}
+
+static void release(struct pane *pane)
+{
+    struct functions *functions = pane->state;
+    free(functions->names);
+}
+
+const struct pane_type pane_outcome = {
+    .name = "outcome",
+    .title = "Outcome",
+    .summary = "The size beside a plain build's; for the allocator, the spills.",
+    .state_size = sizeof(struct functions),
+    .compose = compose,
+    .row = row,
+    .release = release,
+};

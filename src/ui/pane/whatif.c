@@ -1,0 +1,129 @@
+/* Each alternative of the selected decision, with the functions that it would change. */
+#include "mlgodb/session/whatif.h"
+#include "../screen.h"
+
+struct whatif_view {
+    struct demand demand;
+    int64_t placed; /* one more than the decision for which the first change was selected */
+};
+
+/* A row is an alternative, or one of its changes. */
+struct place {
+    const struct alternative *alternative;
+    const struct function_change *change;
+};
+
+static struct place locate(const struct whatif_result *result, int64_t row)
+{
+    for (size_t i = 0; result && i < result->count; i++) {
+        const struct alternative *alternative = &result->alternatives[i];
+        if (row <= (int64_t)alternative->change_count)
+            return (struct place){.alternative = alternative,
+                                  .change = row ? &alternative->changes[row - 1] : NULL};
+        row -= 1 + (int64_t)alternative->change_count;
+    }
+    return (struct place){0};
+}
+
+bool whatif_selected(struct ui *ui, size_t *alternative, const char **function)
+{
+    const struct pane *pane = &ui->panes[PANE_WHATIF];
+    const struct whatif_result *result = session_whatif(ui->session);
+    struct place place = locate(result, pane->selected);
+    if (ui->view.ahead || !place.alternative || !place.alternative->change_count)
+        return false;
+    *alternative = (size_t)(place.alternative - result->alternatives);
+    *function = (place.change ? place.change : place.alternative->changes)->name;
+    return true;
+}
+
+static void compose(struct pane *pane)
+{
+    struct whatif_view *state = pane->state;
+    struct ui *ui = pane->ui;
+    const char *failure =
+        ui->guest == PANE_WHATIF ? view_demand(ui, &state->demand, session_start_whatif) : NULL;
+    const struct whatif_result *result = ui->view.ahead ? NULL : session_whatif(ui->session);
+    if (!result) {
+        if (failure)
+            pane_explain(pane, failure);
+        else if (ui->view.decision && !ui->view.past_end && !ui->view.predicted)
+            ui_offer(pane, "finish the compile under each alternative");
+        return;
+    }
+    if (!result->finished)
+        line_add(&pane->legend, STYLE_CYAN, " compiling… ");
+    for (size_t i = 0; i < result->count; i++) {
+        if (result->alternatives[i].change_count && state->placed != result->index + 1) {
+            pane->selected = pane->more_rows + 1;
+            state->placed = result->index + 1;
+        }
+        pane->more_rows += 1 + (int64_t)result->alternatives[i].change_count;
+    }
+    const struct alternative *selected = locate(result, pane->selected).alternative;
+    if (selected && selected->outcome && selected->outcome->message)
+        page_add_text(&pane->footer, STYLE_RED, selected->outcome->message, pane->width);
+}
+
+static void add_change(struct pane *pane, const struct function_change *change, struct line *line)
+{
+    const char *fate = change->before < 0 ? " appears" : change->after < 0 ? " vanishes" : "";
+    int end = clamp_cells(pane->width - DIFFERENCE_CELLS, 4, 80);
+    line_add(line, STYLE_PLAIN, "  ");
+    spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, change->name,
+                        end - 2 - cells_needed(fate));
+    line_pad(line, end - cells_needed(fate));
+    line_add(line, STYLE_MAGENTA, fate);
+    line_add_difference(
+        line, (double)(clamp(change->after, 0, INT64_MAX) - clamp(change->before, 0, INT64_MAX)),
+        DIFFERENCE_CELLS);
+}
+
+static void row(struct pane *pane, int64_t number, struct line *line)
+{
+    const struct whatif_result *result = session_whatif(pane->ui->session);
+    struct place place = locate(result, number);
+    const struct alternative *alternative = place.alternative;
+    if (!alternative)
+        return;
+    if (place.change) {
+        add_change(pane, place.change, line);
+        return;
+    }
+    const char *role = !alternative->reference           ? ""
+                       : pane->ui->view.decision->advice ? " (given)"
+                                                         : " (suggested)";
+    line_left(line, STYLE_BOLD,
+              figure_printf("%s%s%s", *role ? "" : "if ", alternative->label, role).text,
+              clamp_cells(pane->width - DIFFERENCE_CELLS, 4, 80) - OUTCOME_CELLS);
+    line_right(line, STYLE_BOLD,
+               alternative->outcome ? figure_outcome(alternative->outcome).text : "…",
+               OUTCOME_CELLS);
+    if (!alternative->reference)
+        line_add_outcome_difference(line, alternative->outcome, result->alternatives[0].outcome,
+                                    DIFFERENCE_CELLS);
+}
+
+static void open_pane(struct pane *pane)
+{
+    struct whatif_view *state = pane->state;
+    state->demand.wanted = true;
+}
+
+static void pick(struct pane *pane)
+{
+    layout_focus(pane->ui, PANE_ASSEMBLY);
+}
+
+const struct pane_type pane_whatif = {
+    .name = "whatif",
+    .title = "What if",
+    .summary = "The size under each alternative, and the functions that change.",
+    .pick_label = "assembly",
+    .state_size = sizeof(struct whatif_view),
+    .selects = true,
+    .compose = compose,
+    .row = row,
+    .open = open_pane,
+    .pick = pick,
+};
