@@ -1,6 +1,5 @@
 #include "mlgodb/base/table.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +28,7 @@ static int width_of(const char *text)
     return width;
 }
 
-void table_print(struct table *table)
+void table_take(struct table *table, struct buffer *out)
 {
     size_t columns = strlen(table->layout);
     int *widths = memory_allocate(columns, sizeof *widths);
@@ -47,7 +46,7 @@ void table_print(struct table *table)
             continue;
         while (line.length > 0 && line.data[line.length - 1] == ' ')
             buffer_truncate(&line, line.length - 1);
-        puts(buffer_text(&line));
+        buffer_printf(out, "%s\n", buffer_text(&line));
         buffer_clear(&line);
     }
     buffer_release(&line);

@@ -120,6 +120,13 @@ void text_append_grouped(struct buffer *out, int64_t number)
     }
 }
 
+struct size_text text_size(int64_t bytes, bool as_change)
+{
+    struct size_text result;
+    snprintf(result.text, sizeof result.text, as_change ? "%+lld B" : "%lld B", (long long)bytes);
+    return result;
+}
+
 bool text_parse_integer(const char *text, int64_t *number)
 {
     char *end = NULL;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/cli/subcommand.h"
 
 enum {
     MOST_ELEMENTS = 3 /* that are shown of one tensor */
@@ -122,7 +122,7 @@ static void print_first_pair(const struct diff_report *report)
         add_feature(&table, decisions, diff->first_features.items[i], report->tolerance);
     if (read && diff->first_advice_differs)
         add_advice(&table, decisions);
-    table_print(&table);
+    cli_print_table(&table);
     for (size_t side = 0; side < DIFF_SIDES; side++)
         decision_release(&decisions[side]);
 }
@@ -170,7 +170,7 @@ static void print_frequencies(const struct diff *diff)
                       diff->pairs);
     add_frequency(&table, "advice", diff->advice, diff->pairs);
     putchar('\n');
-    table_print(&table);
+    cli_print_table(&table);
 }
 
 static void append_summary(struct buffer *out, const struct diff *diff)

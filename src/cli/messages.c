@@ -72,3 +72,11 @@ void cli_print_json(json_t *object)
     putchar('\n');
     json_decref(object);
 }
+
+void cli_print_table(struct table *table)
+{
+    struct buffer lines = {0};
+    table_take(table, &lines);
+    fputs(buffer_text(&lines), stdout);
+    buffer_release(&lines);
+}

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/cli/subcommand.h"
 #include "mlgodb/wire/json.h"
 
 enum {
@@ -123,7 +123,7 @@ static void print_table(struct stats *stats, enum advisor_kind kind,
             estimated |= stats_summary(stats, i)->estimated;
         }
     }
-    table_print(&table);
+    cli_print_table(&table);
     if (estimated)
         puts("~ marks an estimate, where there are too many distinct values to keep.");
     if (vocabulary)

@@ -11,7 +11,7 @@ struct table {
 
 /* Adds the next cell, row by row. Its text is made safe for a terminal. */
 void table_add(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Prints it on standard output, and empties it. */
-void table_print(struct table *table);
+/* Appends its lines, and empties it. */
+void table_take(struct table *table, struct buffer *out);
 
 #endif

@@ -25,6 +25,13 @@ void text_append_last_lines(struct buffer *out, const char *bytes, size_t size, 
 
 /* Appends a number as 41,230. */
 void text_append_grouped(struct buffer *out, int64_t number);
+/* The one wording of a size, "41230 B", or of a change in one, "+1024 B". Scripts read these from
+ * reports, so the digits are never grouped. Use it as text_size(...).text within an expression. */
+struct size_text {
+    char text[32];
+};
+struct size_text text_size(int64_t bytes, bool as_change);
+
 /* Both accept only a whole string that is a number. Integers are decimal. */
 bool text_parse_integer(const char *text, int64_t *number);
 bool text_parse_real(const char *text, double *number);

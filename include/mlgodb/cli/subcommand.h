@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "mlgodb/base/strings.h"
+#include "mlgodb/base/table.h"
 
 enum {
     EXIT_FINE = 0,
@@ -88,5 +88,7 @@ void cli_say_lines(const char *text);
 void cli_pass_output(void *data, int descriptor, const char *bytes, size_t size);
 /* Prints the object on stdout, as one line, and drops the caller's reference. */
 void cli_print_json(json_t *object);
+/* Prints the table on stdout, and empties it. */
+void cli_print_table(struct table *table);
 
 #endif
