@@ -24,10 +24,39 @@ const struct advisor *advisor_find(const char *name)
     return NULL;
 }
 
+unsigned advisors_at(enum advisor_stage stage)
+{
+    unsigned advisors = 0;
+    for (size_t kind = 0; kind < ADVISOR_KINDS; kind++)
+        advisors |= advisors_by_kind[kind]->stage == stage ? ADVISOR_BIT(kind) : 0;
+    return advisors;
+}
+
+unsigned advisors_with_sites(void)
+{
+    unsigned advisors = 0;
+    for (size_t kind = 0; kind < ADVISOR_KINDS; kind++)
+        advisors |= advisors_by_kind[kind]->has_sites ? ADVISOR_BIT(kind) : 0;
+    return advisors;
+}
+
+unsigned advisors_with_candidates(void)
+{
+    unsigned advisors = 0;
+    for (size_t kind = 0; kind < ADVISOR_KINDS; kind++)
+        advisors |= advisors_by_kind[kind]->has_candidates ? ADVISOR_BIT(kind) : 0;
+    return advisors;
+}
+
+const struct advisor *advisors_first(unsigned advisors)
+{
+    return advisors_by_kind[__builtin_ctz(advisors | ADVISOR_BIT(ADVISOR_UNKNOWN))];
+}
+
 static bool add_named(const char *name, unsigned *advisors, struct error *error)
 {
     const struct advisor *advisor = advisor_find(name);
-    if (!advisor || !advisor->enable_flag)
+    if (!advisor || !advisor->mode_flag)
         return FAIL(error, "no advisor is called '%s'; there are inline, evict and priority", name);
     *advisors |= ADVISOR_BIT(advisor->kind);
     return true;

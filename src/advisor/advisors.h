@@ -2,7 +2,7 @@
 #ifndef MLGODB_SRC_ADVISOR_ADVISORS_H
 #define MLGODB_SRC_ADVISOR_ADVISORS_H
 
-#include "mlgodb/advisor/advisor.h"
+#include "mlgodb/advisor/glossary.h"
 
 extern const struct advisor advisor_inline, advisor_evict, advisor_priority, advisor_unknown;
 

@@ -117,12 +117,77 @@ static size_t alternatives(const struct schema *schema, const void *features,
     return advices->length / sizeof(int64_t);
 }
 
+static const struct glossary_entry glossary[] = {
+    {"mask", RANGE_FLAG, "1 where the position is a legal choice."},
+    {"is_free", RANGE_FLAG,
+     "1 if no live range is in the way in this register, so that nothing would be evicted."},
+    {"nr_urgent", RANGE_FRACTION,
+     "Ranges that may be evicted only because the one being allocated cannot be spilled. Scaled."},
+    {"nr_broken_hints", RANGE_FRACTION,
+     "Evicted ranges that would lose the register that they prefer. Scaled."},
+    {"is_hint", RANGE_FLAG, "1 if the range being allocated prefers this register."},
+    {"is_local", RANGE_COUNT,
+     "Not a flag, but a count of the evicted ranges that lie within one block and have no other "
+     "register to go to. It is 0 unless the range being allocated lies within one block too."},
+    {"nr_rematerializable", RANGE_FRACTION,
+     "Evicted ranges whose value can be computed again instead of reloaded. Scaled."},
+    {"nr_defs_and_uses", RANGE_FRACTION, "Operands that define or use the evicted ranges. Scaled."},
+    {"weighed_reads_by_max", RANGE_FRACTION,
+     "Instructions that only read the evicted ranges, weighted by how often they run. Scaled."},
+    {"weighed_writes_by_max", RANGE_FRACTION,
+     "Instructions that only write the evicted ranges, weighted by how often they run. Scaled."},
+    {"weighed_read_writes_by_max", RANGE_FRACTION,
+     "Instructions that both read and write the evicted ranges, weighted by how often they run. "
+     "Scaled."},
+    {"weighed_indvars_by_max", RANGE_FRACTION,
+     "Writes to the evicted ranges that look like updates of a loop counter, weighted by how "
+     "often they run. Scaled."},
+    {"hint_weights_by_max", RANGE_FRACTION,
+     "Copies that give the evicted ranges a preferred register, weighted by how often they run. "
+     "Scaled."},
+    {"start_bb_freq_by_max", RANGE_FRACTION,
+     "How often the block runs in which the earliest evicted range starts. Scaled."},
+    {"end_bb_freq_by_max", RANGE_FRACTION,
+     "How often the block runs in which the latest evicted range ends. Scaled."},
+    {"hottest_bb_freq_by_max", RANGE_FRACTION,
+     "How often the busiest block runs that uses or defines an evicted range. Scaled."},
+    {"liverange_size", RANGE_FRACTION,
+     "The distance from the start of the earliest evicted range to the end of the latest. Scaled."},
+    {"use_def_density", RANGE_FRACTION,
+     "The largest spill weight among the evicted ranges. Scaled, so the infinite weight of a "
+     "range that cannot be spilled becomes NaN, and all others 0."},
+    {"max_stage", RANGE_COUNT,
+     "The furthest stage that an evicted range has reached, on the way from assignment through "
+     "splitting to spilling. The numbers vary between versions."},
+    {"min_stage", RANGE_COUNT,
+     "The earliest stage that an evicted range is in, numbered like max_stage."},
+    {"progress", RANGE_COUNT,
+     "Ranges still waiting, over the number at the start of the function. It falls towards 0, but "
+     "splitting can raise it above 1."},
+};
+
+static const char *const leading_features[] = {"use_def_density",
+                                               "liverange_size",
+                                               "nr_defs_and_uses",
+                                               "weighed_reads_by_max",
+                                               "weighed_writes_by_max",
+                                               "is_hint",
+                                               "nr_broken_hints",
+                                               "is_local",
+                                               NULL};
+
 const struct advisor advisor_evict = {
     .kind = ADVISOR_EVICT,
     .name = "evict",
-    .enable_flag = "-regalloc-enable-advisor=release",
+    .stage = STAGE_ALLOCATOR,
+    .has_candidates = true,
+    .mode_flag = "-regalloc-enable-advisor",
+    .log_flag = "-regalloc-training-log",
     .channel_flag = "-regalloc-evict-interactive-channel-base",
     .default_is_stand_in = true,
+    .glossary = glossary,
+    .glossary_size = COUNT_OF(glossary),
+    .leading_features = leading_features,
     .recognise = recognise,
     .default_advice = default_advice,
     .check = check,

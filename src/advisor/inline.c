@@ -66,11 +66,124 @@ static size_t alternatives(const struct schema *schema, const void *features,
     return 2;
 }
 
+static const struct glossary_entry glossary[] = {
+    {"sroa_savings", RANGE_COUNT,
+     "Cost of the callee's instructions that vanish if the caller's stack objects, passed by "
+     "pointer, are split into registers after inlining."},
+    {"sroa_losses", RANGE_COUNT,
+     "Savings of that kind that were given up, because some use in the callee keeps the stack "
+     "object in memory."},
+    {"load_elimination", RANGE_COUNT,
+     "Repeated loads in the callee that could be removed. It is set to 1, not 0, once an "
+     "instruction may write to memory."},
+    {"call_penalty", RANGE_COUNT,
+     "A fixed charge, usually 25, for each call that would be left in the inlined body."},
+    {"call_argument_setup", RANGE_COUNT,
+     "Cost of passing arguments in the callee's calls whose target stays unknown: 5 for each."},
+    {"load_relative_intrinsic", RANGE_COUNT,
+     "Cost of the callee's uses of llvm.load.relative: 15 for each."},
+    {"lowered_call_arg_setup", RANGE_COUNT,
+     "Cost of passing arguments in the callee's calls to known functions: 5 for each."},
+    {"indirect_call_penalty", RANGE_COUNT,
+     "Meant for the cost of the callee's indirect calls. LLVM never sets it, so it is 0."},
+    {"jump_table_penalty", RANGE_COUNT,
+     "Cost of the callee's switches that would become jump tables. It grows with their entries."},
+    {"case_cluster_penalty", RANGE_ANY,
+     "Cost of the callee's switches with at most three groups of cases, which become a short "
+     "chain of comparisons."},
+    {"switch_default_dest_penalty", RANGE_COUNT,
+     "Cost of the range check for each switch in the callee whose default case can be reached. "
+     "LLVM 17 and 18 lack it."},
+    {"switch_penalty", RANGE_COUNT,
+     "Cost of the callee's larger switches that would become a tree of comparisons."},
+    {"unsimplified_common_instructions", RANGE_COUNT,
+     "Cost of the callee's instructions that neither fold away nor are free at this call site: 5 "
+     "for each."},
+    {"num_loops", RANGE_COUNT,
+     "Not a count, but 25 for each outermost loop of the callee that can run. It is 0 unless the "
+     "caller is built for minimum size."},
+    {"dead_blocks", RANGE_COUNT,
+     "Blocks of the callee that cannot run, given the arguments of this call."},
+    {"simplified_instructions", RANGE_COUNT,
+     "Instructions of the callee that fold away or are free, given the arguments of this call."},
+    {"constant_args", RANGE_COUNT,
+     "Arguments of this call that the cost analysis knows to be constants."},
+    {"constant_offset_ptr_args", RANGE_COUNT,
+     "Pointer arguments of this call that lie at a fixed offset from a known base."},
+    {"callsite_cost", RANGE_ANY,
+     "What the call and its arguments cost, as a negative number, since inlining removes them."},
+    {"cold_cc_penalty", RANGE_FLAG, "1 if the callee uses the cold calling convention."},
+    {"last_call_to_static_bonus", RANGE_FLAG,
+     "1 if this call is the only use of a callee that is local to the module, so that inlining "
+     "deletes the callee."},
+    {"is_multiple_blocks", RANGE_FLAG,
+     "1 if a block of the callee that can run ends in a branch with several targets."},
+    {"nested_inlines", RANGE_COUNT,
+     "Indirect calls in the callee whose target becomes known here, and could be inlined in turn."},
+    {"nested_inline_cost_estimate", RANGE_ANY,
+     "The summed cost of inlining the calls that nested_inlines counts."},
+    {"threshold", RANGE_ANY,
+     "A token threshold that starts near 5 and falls with each block of the callee that is "
+     "analysed. It is not the one behind LLVM's default."},
+    {"callee_basic_block_count", RANGE_POSITIVE, "Basic blocks in the callee."},
+    {"callsite_height", RANGE_COUNT,
+     "The caller's height in the call graph as it was before any inlining: its longest chain of "
+     "calls down to a leaf."},
+    {"node_count", RANGE_COUNT, "Functions that the module defines at this moment."},
+    {"nr_ctant_params", RANGE_COUNT, "Arguments of this call that are constants in the IR."},
+    {"cost_estimate", RANGE_ANY,
+     "The heuristic's whole cost for inlining this call, with no threshold to cut it short. The "
+     "last call of a local function gets about 15,000 off."},
+    {"edge_count", RANGE_COUNT,
+     "Direct calls, in the whole module at this moment, to functions that it defines."},
+    {"caller_users", RANGE_COUNT,
+     "Uses of the caller in the module, plus 1 if other modules can see it."},
+    {"caller_conditionally_executed_blocks", RANGE_COUNT,
+     "Targets of the caller's conditional branches and switches, counted for each branch."},
+    {"caller_basic_block_count", RANGE_POSITIVE, "Basic blocks in the caller."},
+    {"callee_conditionally_executed_blocks", RANGE_COUNT,
+     "Targets of the callee's conditional branches and switches, counted for each branch."},
+    {"callee_users", RANGE_COUNT,
+     "Uses of the callee in the module, plus 1 if other modules can see it. LLVM caches it, so it "
+     "can lag behind inlining."},
+    {"is_callee_avail_external", RANGE_FLAG,
+     "1 if the callee's body is only a copy of another module's, which is dropped after "
+     "optimisation. LLVM 17 and 18 lack it."},
+    {"is_caller_avail_external", RANGE_FLAG,
+     "1 if the caller's body is only a copy of another module's, which is dropped after "
+     "optimisation. LLVM 17 and 18 lack it."},
+    {"callee_embedding", RANGE_ANY,
+     "The callee's IR2Vec vector, which sums up its opcodes, types and operands. It is sent only "
+     "when LLVM is given an IR2Vec vocabulary."},
+    {"caller_embedding", RANGE_ANY,
+     "The caller's IR2Vec vector, which sums up its opcodes, types and operands. It is sent only "
+     "when LLVM is given an IR2Vec vocabulary."},
+    {"inlining_default", RANGE_FLAG,
+     "1 if LLVM's own heuristic would inline this call. LLVM 17 to 20 send 0 here, and write the "
+     "value over callee_basic_block_count."},
+};
+
+static const char *const leading_features[] = {"callee_basic_block_count",
+                                               "callee_users",
+                                               "cost_estimate",
+                                               "threshold",
+                                               "caller_basic_block_count",
+                                               "caller_users",
+                                               "callsite_height",
+                                               "nr_ctant_params",
+                                               NULL};
+
 const struct advisor advisor_inline = {
     .kind = ADVISOR_INLINE,
     .name = "inline",
-    .enable_flag = "-enable-ml-inliner=release",
+    .stage = STAGE_INLINER,
+    .has_sites = true,
+    .mode_flag = "-enable-ml-inliner",
+    .log_flag = "-training-log",
     .channel_flag = "-inliner-interactive-channel-base",
+    .glossary = glossary,
+    .glossary_size = COUNT_OF(glossary),
+    .leading_features = leading_features,
     .recognise = recognise,
     .default_advice = default_advice,
     .check = check,

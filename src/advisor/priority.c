@@ -102,12 +102,29 @@ static size_t alternatives(const struct schema *schema, const void *features,
     return advices->length / sizeof(float);
 }
 
+static const struct glossary_entry glossary[] = {
+    {"li_size", RANGE_COUNT,
+     "The summed length of the live range's segments, in slot indexes: about 16 for each "
+     "instruction."},
+    {"stage", RANGE_COUNT,
+     "How far the range has come, on the way from assignment through splitting to spilling. The "
+     "numbers vary between versions."},
+    {"weight", RANGE_COUNT,
+     "The range's spill weight: its uses, weighted by how often they run, over its size. It is "
+     "infinite for a range that cannot be spilled."},
+};
+
 const struct advisor advisor_priority = {
     .kind = ADVISOR_PRIORITY,
     .name = "priority",
-    .enable_flag = "-regalloc-enable-priority-advisor=release",
+    .stage = STAGE_ALLOCATOR,
+    .random_bits = FLT_MANT_DIG,
+    .mode_flag = "-regalloc-enable-priority-advisor",
+    .log_flag = "-regalloc-priority-training-log",
     .channel_flag = "-regalloc-priority-interactive-channel-base",
     .default_is_stand_in = true,
+    .glossary = glossary,
+    .glossary_size = COUNT_OF(glossary),
     .recognise = recognise,
     .default_advice = default_advice,
     .check = advice_accept_any,

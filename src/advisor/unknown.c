@@ -39,6 +39,8 @@ static size_t alternatives(const struct schema *schema, const void *features,
 const struct advisor advisor_unknown = {
     .kind = ADVISOR_UNKNOWN,
     .name = "unknown",
+    .stage = STAGE_UNKNOWN,
+    .random_bits = 1, /* 0 and 1 are the likeliest values to be legal */
     .recognise = recognise,
     .default_advice = default_advice,
     .check = advice_accept_any,

@@ -175,9 +175,14 @@ void policies_cancel(struct policies *policies)
     }
 }
 
+struct policy *policies_for_sites(const struct policies *policies, bool side)
+{
+    return policies_get(policies, advisors_first(advisors_with_sites())->kind, side);
+}
+
 bool policies_keep_size_cap(const struct policies *policies)
 {
-    return policies_get(policies, ADVISOR_INLINE, false)->keeps_size_cap;
+    return policies_for_sites(policies, false)->keeps_size_cap;
 }
 
 void policies_describe(const struct policies *policies, unsigned advisors, struct buffer *out)

@@ -3,11 +3,6 @@
 #include "kinds.h"
 #include "mlgodb/base/text.h"
 
-/* A float holds every integer of this many bits. */
-enum {
-    PRIORITY_BITS = 24
-};
-
 struct random_policy {
     struct policy policy;
     uint64_t seed;
@@ -42,12 +37,9 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
     const struct random_policy *self = (const struct random_policy *)policy;
     const struct decision *decision = question->decision;
     uint64_t hash = hash_mix(hash_mix(self->seed) ^ (uint64_t)decision->index);
-    enum advisor_kind kind = decision->schema->advisor->kind;
-    /* Of an unknown advisor's values, 0 and 1 are the likeliest to be legal. */
-    unsigned bits = kind == ADVISOR_PRIORITY ? PRIORITY_BITS : 1;
-    bool drawn = kind == ADVISOR_INLINE || kind == ADVISOR_EVICT
-                     ? draw_alternative(decision, hash, advice, error)
-                     : draw_elements(decision->schema, hash, bits, advice, error);
+    unsigned bits = decision->schema->advisor->random_bits;
+    bool drawn = bits ? draw_elements(decision->schema, hash, bits, advice, error)
+                      : draw_alternative(decision, hash, advice, error);
     return drawn ? POLICY_ANSWERED : POLICY_FAILED;
 }
 

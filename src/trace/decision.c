@@ -26,6 +26,16 @@ bool decision_is_override(const struct decision *decision)
            memcmp(decision->advice, decision->default_advice, decision->schema->advice->size) != 0;
 }
 
+bool decision_lacks_site(const struct decision *decision)
+{
+    return decision->schema->advisor->has_sites && !decision->has_site;
+}
+
+const char *decision_function(const struct decision *decision)
+{
+    return decision->has_site ? decision->site.caller : decision->context;
+}
+
 static void append_symbol(struct buffer *out, const char *symbol)
 {
     char *name = text_demangle(symbol ? symbol : "?", false);

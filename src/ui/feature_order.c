@@ -3,26 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const inlining[] = {"callee_basic_block_count",
-                                       "callee_users",
-                                       "cost_estimate",
-                                       "threshold",
-                                       "caller_basic_block_count",
-                                       "caller_users",
-                                       "callsite_height",
-                                       "nr_ctant_params",
-                                       NULL};
-static const char *const eviction[] = {"use_def_density",
-                                       "liverange_size",
-                                       "nr_defs_and_uses",
-                                       "weighed_reads_by_max",
-                                       "weighed_writes_by_max",
-                                       "is_hint",
-                                       "nr_broken_hints",
-                                       "is_local",
-                                       NULL};
-static const char *const none[] = {NULL};
-
 static void add(struct feature_order *order, const struct tensor_spec *spec)
 {
     order->specs =
@@ -35,13 +15,9 @@ static void add(struct feature_order *order, const struct tensor_spec *spec)
 
 void feature_order_update(struct feature_order *order, const struct schema *schema)
 {
-    enum advisor_kind kind = schema->advisor->kind;
     order->count = 0;
     order->longest_name = 0;
-    for (const char *const *name = kind == ADVISOR_INLINE  ? inlining
-                                   : kind == ADVISOR_EVICT ? eviction
-                                                           : none;
-         *name; name++) {
+    for (const char *const *name = schema->advisor->leading_features; name && *name; name++) {
         const struct tensor_spec *spec = header_find(&schema->header, *name);
         if (spec && spec < schema->header.features + schema->feature_count)
             add(order, spec);

@@ -19,6 +19,13 @@ enum advisor_kind {
 /* A set of advisors is a mask of these bits. */
 #define ADVISOR_BIT(kind) (1U << (kind))
 
+/* The part of LLVM that asks. */
+enum advisor_stage {
+    STAGE_INLINER,
+    STAGE_ALLOCATOR,
+    STAGE_UNKNOWN,
+};
+
 /* A header, with what its advisor makes of it. It is shared by counting references. */
 struct schema {
     struct header header;
@@ -38,9 +45,21 @@ struct schema {
 struct advisor {
     enum advisor_kind kind;
     const char *name;
-    const char *enable_flag;  /* a whole LLVM option; NULL for the unknown advisor */
-    const char *channel_flag; /* the option's name, which takes "=BASE" */
+    enum advisor_stage stage;
+    bool has_sites;           /* each decision concerns a call, which remarks name */
+    bool has_candidates;      /* it picks a position of the mask, and features have a column each */
     bool default_is_stand_in; /* LLVM does not send its own choice, so the default is mlgodb's */
+    /* Random advice has this many bits in each element; with 0 it is one of the alternatives. */
+    unsigned random_bits;
+
+    /* LLVM's options, which the unknown advisor lacks. */
+    const char *mode_flag;    /* takes "=release" or "=development" */
+    const char *log_flag;     /* takes "=FILE", in development mode */
+    const char *channel_flag; /* takes "=BASE" */
+
+    const struct glossary_entry *glossary; /* its features in LLVM 17 to 22, in header order */
+    size_t glossary_size;
+    const char *const *leading_features; /* those to show first, up to a NULL; may be NULL */
 
     /* Whether the header is this advisor's. If so, it fills in the features that it knows. */
     bool (*recognise)(struct schema *schema);
@@ -66,6 +85,13 @@ struct advisor {
 const struct advisor *advisor_get(enum advisor_kind kind);
 /* NULL for a name that no advisor has. */
 const struct advisor *advisor_find(const char *name);
+/* Masks of the advisors of one stage, and of those with `has_sites` and `has_candidates`. */
+unsigned advisors_at(enum advisor_stage stage);
+unsigned advisors_with_sites(void);
+unsigned advisors_with_candidates(void);
+/* The first of a mask, or the unknown advisor for an empty one. The first at a stage is the one to
+ * use where the user names none. */
+const struct advisor *advisors_first(unsigned advisors);
 /* Between "inline,evict" and a mask. */
 bool advisor_parse_list(const char *list, unsigned *advisors, struct error *error);
 void advisor_format_list(unsigned advisors, struct buffer *out);

@@ -76,6 +76,8 @@ bool policies_set(struct policies *policies, const char *spec, unsigned advisors
 void policies_adopt(struct policies *policies, unsigned advisors, struct policy *policy);
 /* The policy lasts until it is replaced. With `side`, the default stands in for one with state. */
 struct policy *policies_get(const struct policies *policies, enum advisor_kind kind, bool side);
+/* The same for the advisor that has sites. */
+struct policy *policies_for_sites(const struct policies *policies, bool side);
 /* Prepares the right policy for the decision's header if that is new, and asks it. An error names
  * the policy; the caller adds the decision. */
 enum policy_result policies_ask(struct policies *policies, const struct question *question,

@@ -57,6 +57,10 @@ void decision_release(struct decision *decision);
 /* Whether it has advice that differs from its default. */
 bool decision_is_override(const struct decision *decision);
 bool decision_is_by_hand(const struct decision *decision);
+/* Whether its advisor has sites, and its own is not known. */
+bool decision_lacks_site(const struct decision *decision);
+/* The symbol of the function that it concerns: the caller, or else the context, which may be "". */
+const char *decision_function(const struct decision *decision);
 /* For messages, safe and demangled: "decision 212 (f -> g at a.c:3:9)", or its advisor and
  * context where it has no site. */
 void decision_describe(const struct decision *decision, struct buffer *out);

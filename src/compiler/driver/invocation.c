@@ -23,7 +23,7 @@ static void open_channels(struct layout *layout)
         const struct advisor *advisor = advisor_get(kind);
         char *base = layout_path(layout, advisor->name);
         layout->invocation->channels[kind] = string_copy(advisor->name);
-        strings_add(&layout->llvm, advisor->enable_flag);
+        strings_add_format(&layout->llvm, "%s=release", advisor->mode_flag);
         strings_add_format(&layout->llvm, "%s=%s", advisor->channel_flag, base);
         free(base);
     }

@@ -75,7 +75,7 @@ static void make_command(const struct probe *probe, unsigned advisors, struct st
         if (!(advisors & ADVISOR_BIT(kind)))
             continue;
         write_file(probe, advisor->name, ".in", zeros, sizeof zeros);
-        strings_add(&options, advisor->enable_flag);
+        strings_add_format(&options, "%s=release", advisor->mode_flag);
         strings_add_format(&options, "%s=%s/%s", advisor->channel_flag, probe->folder,
                            advisor->name);
         if (kind == ADVISOR_INLINE)
