@@ -59,7 +59,7 @@ struct outcome *build_failure(enum ending ending, const char *message)
 static bool record_outcome(struct build *build, const struct outcome *outcome, struct error *error)
 {
     const struct build_options *options = &build->options;
-    if (!options->trial &&
+    if (!build_is_trial(options) &&
         !timeline_add_inputs(options->timeline, plan_inputs(options->plan), error))
         return false;
     return outcome_succeeded(timeline_outcome(options->timeline)) ||
@@ -103,7 +103,8 @@ static void finish_if_ended(struct build *build)
     }
     /* A side run that names the sites gives the last of them only as it ends. */
     const struct follower *side = &build->side;
-    bool naming = side->run && !side->outcome && !side->waiting && !build->side_leads && count > 0;
+    bool naming = side->run && !side->outcome && !side->waiting &&
+                  build->handover == HANDOVER_DONE && count > 0;
     if (!naming || !outcome_succeeded(main->outcome))
         finish(build, outcome_copy(main->outcome));
 }
@@ -117,7 +118,7 @@ static bool accept(struct build *build, const void *advice, const void *suggeste
     followers_answer(build, build->frontier.index, advice);
     if (build->scout) {
         scout_follow(build->scout);
-        if (build->frontier.schema->advisor->kind == ADVISOR_INLINE)
+        if (build->frontier.schema->advisor->has_sites)
             scout_start(build->scout);
     }
     return true;
@@ -138,7 +139,7 @@ static bool ask_policy(struct build *build, struct error *error)
         return false;
     struct question question = {.timeline = options->timeline,
                                 .decision = decision,
-                                .side = options->trial,
+                                .side = build_is_trial(options),
                                 .wake = on_policy_ready,
                                 .data = build};
     bool saturated = false;
@@ -149,7 +150,7 @@ static bool ask_policy(struct build *build, struct error *error)
         return build->pending;
     build->saturated += saturated;
     decision->advice = (const uint8_t *)build->advice.data;
-    decision->by = policies_get(options->policies, decision->schema->advisor->kind, options->trial)
+    decision->by = policies_get(options->policies, decision->schema->advisor->kind, question.side)
                        ->operations->name;
     if (!accept(build, decision->advice, NULL, decision->by, error))
         return false;
@@ -168,8 +169,7 @@ static bool serve_frontier(struct build *build, struct error *error)
     bool named = !build->scout || scout_has_named(build->scout, index);
     if (!timeline_get(options->timeline, index, decision, error))
         return false;
-    if (build->scout && decision->schema->advisor->kind == ADVISOR_INLINE &&
-        !(named && decision->has_site)) {
+    if (build->scout && decision->schema->advisor->has_sites && !(named && decision->has_site)) {
         const char *trouble = named ? NULL : scout_start(build->scout);
         return (!named && !trouble) || consult_lack_site(decision, trouble, error);
     }
@@ -179,7 +179,7 @@ static bool serve_frontier(struct build *build, struct error *error)
         return ask_policy(build, error);
     build->offered = true;
     /* Whoever answers may take their time, and the trace should show what waits meanwhile. */
-    if (options->real && !timeline_flush(options->timeline, error))
+    if (options->purpose == BUILD_REAL && !timeline_flush(options->timeline, error))
         return false;
     if (options->events->decision)
         options->events->decision(options->data, decision);
@@ -237,12 +237,12 @@ void build_on_output(struct build *build, int descriptor, const char *bytes, siz
 
 static bool needs_scout(const struct build_options *options)
 {
-    if (!(plan_recording(options->plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE)) &&
-        !plan_recording(options->plan)->channel)
+    const struct recording *recording = plan_recording(options->plan);
+    if (!(recording->advisors & advisors_with_sites()) && !recording->channel)
         return false;
     return options->policies
-               ? policies_get(options->policies, ADVISOR_INLINE, options->trial)->needs_site
-               : options->sites_ahead;
+               ? policies_for_sites(options->policies, build_is_trial(options))->needs_site
+               : options->sites == SITES_AHEAD;
 }
 
 struct build *build_start(const struct build_options *options, struct error *error)

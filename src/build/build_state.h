@@ -16,15 +16,21 @@ struct follower {
     const struct outcome *outcome;
 };
 
+/* After a change in the past, a real build need not keep the user waiting for the real run, which
+ * starts from the beginning. A fork of a checkpoint leads until it has caught up. */
+enum handover {
+    HANDOVER_DONE,        /* or never needed: the main follower leads */
+    HANDOVER_HEAD_START,  /* the fork runs alone, since the real run would slow it */
+    HANDOVER_CATCHING_UP, /* the real run confirms each decision behind the fork */
+};
+
 struct build {
     struct build_options options;
     struct follower main; /* the one whose outcome is the build's */
-    /* Names the sites where the main one cannot, or leads from a checkpoint until a real run has
-     * caught up. */
-    struct follower side;
+    struct follower side; /* names the sites where the main one cannot, and leads in a handover */
     struct follower twin;
-    bool side_leads;
-    struct timer head_start; /* until the real run starts behind it */
+    enum handover handover;
+    struct timer head_start;
     int64_t keep_index;
     int64_t last_module;
     struct decision recorded; /* what a follower was last compared with */
@@ -44,6 +50,11 @@ struct build {
     int depth; /* of events being handled; the memory must stay until they return */
     bool freed;
 };
+
+static inline bool build_is_trial(const struct build_options *options)
+{
+    return options->purpose == BUILD_TRIAL || options->purpose == BUILD_FOR_SITES;
+}
 
 /* Carries the build on after anything has changed. The build may be gone when it returns. */
 void build_advance(void *data);

@@ -29,8 +29,7 @@ enum policy_result consult(struct policies *policies, const struct plan *plan,
 
 bool consult_needs_site(const struct policies *policies, const struct decision *decision, bool side)
 {
-    return decision->schema->advisor->kind == ADVISOR_INLINE &&
-           policies_get(policies, ADVISOR_INLINE, side)->needs_site;
+    return decision->schema->advisor->has_sites && policies_for_sites(policies, side)->needs_site;
 }
 
 bool consult_lack_site(const struct decision *decision, const char *reason, struct error *error)
@@ -42,10 +41,9 @@ bool consult_lack_site(const struct decision *decision, const char *reason, stru
 
 bool consult_check_loop(const struct decision *decision, int64_t limit, struct error *error)
 {
-    enum advisor_kind kind = decision->schema->advisor->kind;
     if (!limit)
         limit = BUILD_DEFAULT_MAX_DECISIONS;
-    if ((kind != ADVISOR_EVICT && kind != ADVISOR_PRIORITY) || decision->observation != limit)
+    if (decision->schema->advisor->stage != STAGE_ALLOCATOR || decision->observation != limit)
         return true;
     error_set(error,
               "this function has passed %" PRId64

@@ -5,7 +5,6 @@
 #include "mlgodb/build/consult.h"
 #include "mlgodb/build/divergence.h"
 
-/* The real run needs seconds to catch up, and would slow the fork that the user is waiting for. */
 static const double head_start_seconds = 0.25;
 
 static void on_decision(void *data, int64_t index, const struct observation *observation)
@@ -41,29 +40,29 @@ static void on_finished(void *data, const struct outcome *outcome)
 static const struct run_events events = {
     .decision = on_decision, .site = on_site, .output = on_output, .finished = on_finished};
 
-static bool advises_inliner(const struct build *build)
+static bool advises_calls(const struct build *build)
 {
-    return plan_recording(build->options.plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
+    return plan_recording(build->options.plan)->advisors & advisors_with_sites();
 }
 
 /* Remark flags change some outputs, and the main run's must be the true one. */
 static bool main_can_name(const struct build *build)
 {
     const struct plan_facts *facts = plan_facts(build->options.plan);
-    if (build->options.real)
+    if (build->options.purpose == BUILD_REAL)
         return facts->real_names_sites;
-    return !facts->sites_change_output || build->options.only_sites;
+    return !facts->sites_change_output || build->options.purpose == BUILD_FOR_SITES;
 }
 
 static bool side_names_sites(const struct build *build)
 {
-    return build->options.sites && advises_inliner(build) &&
+    return build->options.sites >= SITES_RECORDED && advises_calls(build) &&
            !plan_facts(build->options.plan)->no_sites && !main_can_name(build);
 }
 
 static bool asks_for_sites(const struct build *build, const struct follower *follower)
 {
-    return build->options.sites && follower != &build->twin &&
+    return build->options.sites >= SITES_RECORDED && follower != &build->twin &&
            (follower != &build->main || main_can_name(build));
 }
 
@@ -79,8 +78,8 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .role = role,
         .forkable = !real && options->checkpoints,
         .sites = sites,
-        .prompt_sites = sites && !real && options->prompt_sites,
-        .spills = role != ROLE_TWIN && options->spills,
+        .prompt_sites = sites && !real && options->sites >= SITES_PROMPT,
+        .spills = role != ROLE_TWIN,
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
         .events = &events,
@@ -120,31 +119,34 @@ static void start_companion(struct build *build, struct follower *follower, enum
 static bool wants_twin(const struct build *build)
 {
     const struct build_options *options = &build->options;
-    if (!plan_facts(options->plan)->default_misplaced || !advises_inliner(build))
+    if (!plan_facts(options->plan)->default_misplaced || !advises_calls(build))
         return false;
-    return !options->trial ||
-           (options->policies &&
-            policies_get(options->policies, ADVISOR_INLINE, true)->reads_block_count);
+    return !build_is_trial(options) ||
+           (options->policies && policies_for_sites(options->policies, true)->reads_block_count);
 }
 
 bool followers_start(struct build *build, struct error *error)
 {
     const struct build_options *options = &build->options;
     const char *no_side_runs = plan_facts(options->plan)->no_side_runs;
-    if (!options->real && no_side_runs)
+    bool real = options->purpose == BUILD_REAL;
+    if (!real && no_side_runs)
         return FAIL(error, "this compile cannot be repeated in scratch: %s", no_side_runs);
+
     int64_t answered = timeline_answered(options->timeline);
-    bool resumes = options->checkpoints && checkpoints_find(options->checkpoints, ROLE_SIDE,
-                                                            options->timeline, answered) >= 0;
-    if ((options->real || !resumes) && !build_check_inputs(options->plan, error))
+    bool resumes =
+        checkpoints_find(options->checkpoints, ROLE_SIDE, options->timeline, answered) >= 0;
+    if ((real || !resumes) && !build_check_inputs(options->plan, error))
         return false;
-    build->side_leads = options->real && resumes && answered > 0;
-    if (!no_side_runs && (build->side_leads || side_names_sites(build)))
+
+    bool hands_over = real && resumes && answered > 0;
+    if (!no_side_runs && (hands_over || side_names_sites(build)))
         start_companion(build, &build->side, ROLE_SIDE);
     if (!no_side_runs && wants_twin(build))
         start_companion(build, &build->twin, ROLE_TWIN);
-    if (!build->side_leads)
-        return start(build, &build->main, options->real ? ROLE_REAL : ROLE_SIDE, error);
+    if (!hands_over)
+        return start(build, &build->main, real ? ROLE_REAL : ROLE_SIDE, error);
+    build->handover = HANDOVER_HEAD_START;
     timer_start(&build->head_start, options->loop, head_start_seconds, build_advance, build);
     return true;
 }
@@ -227,7 +229,7 @@ static bool record(struct build *build, struct follower *follower, struct error 
     const struct build_options *options = &build->options;
     follower->checked = true;
     /* By a module's first decision, the compiler has read its headers. */
-    if (!options->trial && follower->waiting->module != build->last_module &&
+    if (!build_is_trial(options) && follower->waiting->module != build->last_module &&
         !timeline_add_inputs(options->timeline, plan_inputs(options->plan), error))
         return false;
     build->last_module = follower->waiting->module;
@@ -240,7 +242,8 @@ static bool serve(struct build *build, struct follower *follower, struct error *
     if (!follower->waiting)
         return true;
     if (follower->position >= timeline_count(timeline)) {
-        bool leads = follower == &build->main || (follower == &build->side && build->side_leads);
+        bool leads = follower == &build->main ||
+                     (follower == &build->side && build->handover != HANDOVER_DONE);
         return !leads || record(build, follower, error);
     }
     bool answered = follower->position < timeline_answered(timeline);
@@ -273,13 +276,17 @@ static void serve_companion(struct build *build, struct follower *follower)
 
 bool followers_serve(struct build *build, struct error *error)
 {
-    bool leading = build->head_start.loop && build->side.run && !build->side.outcome;
-    if (!build->main.run && !leading && !start(build, &build->main, ROLE_REAL, error))
-        return false;
+    bool fork_goes_on = build->side.run && !build->side.outcome;
+    if (build->handover == HANDOVER_HEAD_START && !(build->head_start.loop && fork_goes_on)) {
+        build->handover = HANDOVER_CATCHING_UP;
+        if (!start(build, &build->main, ROLE_REAL, error))
+            return false;
+    }
     if (!serve(build, &build->main, error))
         return false;
-    if (build->side_leads && build->main.waiting) {
-        build->side_leads = false;
+    /* Once served, a run still waits only if it is at the frontier. */
+    if (build->handover == HANDOVER_CATCHING_UP && build->main.waiting) {
+        build->handover = HANDOVER_DONE;
         if (!side_names_sites(build))
             stop(&build->side);
     }

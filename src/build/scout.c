@@ -39,8 +39,7 @@ static bool agrees_before(const struct scout *scout, int64_t count)
 
 static bool lacks_site(struct scout *scout, struct timeline *timeline, int64_t index)
 {
-    return !timeline_get(timeline, index, &scout->row, NULL) ||
-           (scout->row.schema->advisor->kind == ADVISOR_INLINE && !scout->row.has_site);
+    return !timeline_get(timeline, index, &scout->row, NULL) || decision_lacks_site(&scout->row);
 }
 
 /* Sites come in order, and one that the remarks leave in doubt is left out. */
@@ -193,7 +192,7 @@ void scout_follow(struct scout *scout)
     copy_sites(scout);
     int64_t answered = timeline_answered(served(scout));
     int64_t both = smaller(answered, timeline_answered(scout->ahead));
-    /* One that gave up at a decision gets another chance once that has been answered. */
+    /* A scout whose policy failed at a decision can go on once the real answer is there. */
     if (!agrees_before(scout, both) || (!scout->build && answered > both)) {
         stop(scout);
         set_trouble(scout, NULL);
@@ -211,19 +210,16 @@ static bool launch(struct scout *scout, struct error *error)
         served(scout), facts->no_sites ? answered : smaller(scout->named, answered), error);
     if (!scout->ahead)
         return false;
+    bool waits_for_sites = options->forecast && options->policies &&
+                           policies_for_sites(options->policies, true)->needs_site;
     struct build_options build = {
         .loop = options->compile.loop,
         .plan = options->compile.plan,
         .timeline = scout->ahead,
         .guide = options->policies,
         .checkpoints = options->compile.checkpoints,
-        .trial = !options->forecast,
-        .sites = true,
-        .sites_ahead = options->forecast && options->policies &&
-                       policies_get(options->policies, ADVISOR_INLINE, true)->needs_site,
-        .prompt_sites = true,
-        .only_sites = !options->forecast,
-        .spills = options->compile.spills,
+        .purpose = options->forecast ? BUILD_IN_SCRATCH : BUILD_FOR_SITES,
+        .sites = waits_for_sites ? SITES_AHEAD : SITES_PROMPT,
         .timeout = options->compile.timeout,
         .events = &events,
         .data = scout,

@@ -136,7 +136,7 @@ static int64_t new_index(const struct bisector *bisector, int64_t index)
 
 static const char *reference_name(const struct bisector *bisector)
 {
-    return bisector->result.against_plain                  ? "the plain build"
+    return bisector->result.against_baseline               ? "the plain build"
            : arguments_have(bisector->arguments, "policy") ? "the second policy"
                                                            : "mlgodb's stand-in for the default";
 }

@@ -4,8 +4,8 @@
 
 #include "live.h"
 #include "mlgodb/analysis/print.h"
+#include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
-#include "mlgodb/build/plain_build.h"
 #include "mlgodb/build/report.h"
 
 static const struct option_spec option_print = {
@@ -20,7 +20,7 @@ struct runner {
     struct live live;
     struct checkpoints *checkpoints;
     struct build *build;
-    struct plain_build plain;
+    struct baseline baseline;
     struct printer printer;
     struct buffer text;
     struct buffer held_output; /* the compiler's stderr, which --print shows last */
@@ -62,8 +62,8 @@ static bool start_baseline(struct runner *runner, double timeout, struct error *
         buffer_printf(&runner->remarks, "no baseline: %s\n", reason);
         return true;
     }
-    return plain_build_start(&runner->plain, runner->live.loop, runner->live.plan, timeout, NULL,
-                             NULL, error);
+    return baseline_start(&runner->baseline, runner->live.loop, runner->live.plan, timeout, NULL,
+                          NULL, error);
 }
 
 static bool start(struct runner *runner, struct error *error)
@@ -78,8 +78,7 @@ static bool start(struct runner *runner, struct error *error)
     /* In a test of LLVM itself, what it sent matters, faults and all. */
     runner->printer.raw = plan_recording(live->plan)->channel != NULL;
     /* Only a scout that guesses wrongly ever goes back. */
-    if (policies_get(live->policies, ADVISOR_INLINE, false)->needs_site &&
-        !wants(runner, "no-checkpoints"))
+    if (policies_for_sites(live->policies, false)->needs_site && !wants(runner, "no-checkpoints"))
         runner->checkpoints = checkpoints_new(live->loop);
     struct build_options options = {
         .loop = live->loop,
@@ -87,9 +86,8 @@ static bool start(struct runner *runner, struct error *error)
         .timeline = live->timeline,
         .policies = live->policies,
         .checkpoints = runner->checkpoints,
-        .real = true,
-        .sites = true,
-        .spills = true,
+        .purpose = BUILD_REAL,
+        .sites = SITES_RECORDED,
         .inherit_stdout = !wants(runner, "print") && !wants(runner, "json"),
         .timeout = arguments_number(runner->arguments, "timeout", 0),
         .max_decisions = arguments_count(runner->arguments, "max-decisions", 0),
@@ -106,8 +104,8 @@ static int wait_for_end(struct runner *runner)
 {
     int signal_number = 0;
     for (const struct outcome *outcome = NULL;
-         !signal_number &&
-         (!outcome || (outcome_succeeded(outcome) && runner->plain.run && !runner->plain.outcome));
+         !signal_number && (!outcome || (outcome_succeeded(outcome) && runner->baseline.run &&
+                                         !runner->baseline.outcome));
          outcome = build_outcome(runner->build)) {
         loop_once(runner->live.loop, -1);
         signal_number = cli_take_signal(runner->live.loop);
@@ -142,14 +140,14 @@ static void report(struct runner *runner, const struct outcome *outcome)
     report_ending(live->timeline, live->plan, outcome, build_saturated(runner->build), remarks);
     if (outcome_succeeded(outcome))
         policies_report(live->policies, remarks);
-    if (runner->plain.outcome && !outcome_succeeded(runner->plain.outcome))
+    if (runner->baseline.outcome && !outcome_succeeded(runner->baseline.outcome))
         buffer_printf(remarks, "the plain build failed with status %d\n",
-                      runner->plain.outcome->status);
+                      runner->baseline.outcome->status);
     if (outcome_succeeded(outcome) && wants_summary(runner)) {
-        report_summary(live->timeline, outcome, runner->plain.outcome, remarks);
+        report_summary(live->timeline, outcome, runner->baseline.outcome, remarks);
         buffer_append_byte(remarks, '\n');
-        if (runner->plain.outcome)
-            report_spills(outcome, runner->plain.outcome, remarks);
+        if (runner->baseline.outcome)
+            report_spills(outcome, runner->baseline.outcome, remarks);
     }
     if (!outcome_succeeded(outcome) && timeline_count(live->timeline) &&
         timeline_path(live->timeline))
@@ -157,7 +155,7 @@ static void report(struct runner *runner, const struct outcome *outcome)
     if (!outcome_succeeded(outcome) || !is_quiet(runner))
         cli_say_lines(buffer_text(remarks));
     if (wants(runner, "json")) {
-        json_t *object = cli_outcome_json(live->timeline, outcome, runner->plain.outcome);
+        json_t *object = cli_outcome_json(live->timeline, outcome, runner->baseline.outcome);
         json_object_set_new(object, "saturated", json_integer(build_saturated(runner->build)));
         cli_print_json(object);
     }
@@ -171,8 +169,8 @@ static int compile(struct runner *runner)
     int signal_number = wait_for_end(runner);
     if (signal_number)
         return 128 + signal_number;
-    if (runner->plain.outcome &&
-        !timeline_set_baseline(runner->live.timeline, runner->plain.outcome, &error))
+    if (runner->baseline.outcome &&
+        !timeline_set_baseline(runner->live.timeline, runner->baseline.outcome, &error))
         return cli_fail(EXIT_OWN_FAILURE, &error);
     report(runner, build_outcome(runner->build));
     return build_outcome(runner->build)->status;
@@ -191,7 +189,7 @@ static int run(const struct arguments *arguments)
     if (status == EXIT_FINE)
         status = compile(&runner);
     build_free(runner.build);
-    plain_build_release(&runner.plain);
+    baseline_release(&runner.baseline);
     checkpoints_free(runner.checkpoints);
     printer_release(&runner.printer);
     buffer_release(&runner.text);

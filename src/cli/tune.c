@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "live.h"
+#include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
-#include "mlgodb/build/plain_build.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/search/tune.h"
@@ -21,7 +21,7 @@ struct tuner {
     const struct arguments *arguments;
     struct live live;
     struct checkpoints *checkpoints;
-    struct plain_build plain;
+    struct baseline baseline;
     struct tune *tune;
     bool searched;
     struct build *build; /* the real one */
@@ -73,11 +73,11 @@ static bool search(struct tuner *tuner, struct error *error)
         .data = tuner,
     };
     tuner->tune = tune_start(&options, error);
-    if (!tuner->tune || !plain_build_start(&tuner->plain, options.loop, options.plan,
-                                           options.timeout, NULL, NULL, error))
+    if (!tuner->tune || !baseline_start(&tuner->baseline, options.loop, options.plan,
+                                        options.timeout, NULL, NULL, error))
         return false;
     struct progress_line line = {0};
-    while (!(tuner->searched && tuner->plain.outcome) && wait_for_event(tuner))
+    while (!(tuner->searched && tuner->baseline.outcome) && wait_for_event(tuner))
         show_progress(tuner, options.budget, &line);
     progress_end(&line);
     tune_stop(tuner->tune);
@@ -114,14 +114,14 @@ static bool build_for_real(struct tuner *tuner, struct error *error)
     static const struct build_events events = {.decision = on_decision, .output = on_output};
     const struct live *live = &tuner->live;
     if (!build_check_inputs(live->plan, error) ||
-        !timeline_set_baseline(live->timeline, tuner->plain.outcome, error))
+        !timeline_set_baseline(live->timeline, tuner->baseline.outcome, error))
         return false;
     tuner->build = build_start(
         &(struct build_options){.loop = live->loop,
                                 .plan = live->plan,
                                 .timeline = live->timeline,
-                                .real = true,
-                                .sites = true,
+                                .purpose = BUILD_REAL,
+                                .sites = SITES_RECORDED,
                                 .inherit_stdout = !arguments_have(tuner->arguments, "json"),
                                 .timeout = arguments_number(tuner->arguments, "timeout", 0),
                                 .events = &events,
@@ -159,7 +159,7 @@ static void describe(const struct tuner *tuner, const struct tune_progress *prog
                      struct buffer *out)
 {
     struct timeline *timeline = tuner->live.timeline;
-    report_summary(timeline, build_outcome(tuner->build), tuner->plain.outcome, out);
+    report_summary(timeline, build_outcome(tuner->build), tuner->baseline.outcome, out);
     buffer_printf(out, "\n%" PRId64 " trial%s in %.1f s (%.1f a second); %s\n", progress->trials,
                   progress->trials == 1 ? "" : "s", progress->seconds,
                   (double)progress->trials / progress->seconds,
@@ -185,7 +185,7 @@ static int report(const struct tuner *tuner)
     if (failure && outcome_succeeded(outcome))
         buffer_printf(&text, "the search stopped: %s\n", failure);
     if (arguments_have(tuner->arguments, "json")) {
-        json_t *object = cli_outcome_json(live->timeline, outcome, tuner->plain.outcome);
+        json_t *object = cli_outcome_json(live->timeline, outcome, tuner->baseline.outcome);
         json_object_update_new(object,
                                json_pack("{sI si sf sb}", "trials", (json_int_t)progress.trials,
                                          "rounds", progress.round, "seconds", progress.seconds,
@@ -227,7 +227,7 @@ static int run_tune(const struct arguments *arguments)
     build_free(tuner.build);
     tune_free(tuner.tune);
     checkpoints_free(tuner.checkpoints);
-    plain_build_release(&tuner.plain);
+    baseline_release(&tuner.baseline);
     decision_release(&tuner.chosen);
     recording_release(&recording);
     status = live_close(&tuner.live, status);

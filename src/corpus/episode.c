@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
-#include "mlgodb/build/plain_build.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/wire/json.h"
 
@@ -19,7 +19,7 @@ struct episode {
     struct timeline *timeline;
     struct checkpoints *checkpoints;
     struct build *build;
-    struct plain_build plain;
+    struct baseline baseline;
     const struct decision *waiting;
     struct names functions; /* those for which the allocator asked */
     struct buffer text;
@@ -93,7 +93,7 @@ static void add_score(json_t *reply, const char *context, double policy, double 
 static void add_scores(json_t *reply, const struct episode *episode)
 {
     const struct outcome *outcome = build_outcome(episode->build);
-    const struct outcome *plain = episode->plain.outcome;
+    const struct outcome *plain = episode->baseline.outcome;
     bool scored = episode->recording.score != NULL;
     json_object_update_new(reply,
                            json_pack("{s{} s{} s{}}", "score_policy", "score_default", "reward"));
@@ -125,7 +125,7 @@ static void end(struct episode *episode, const struct error *failure)
         add_scores(reply, episode);
     episode->waiting = NULL;
     timer_stop(&episode->soon);
-    plain_build_release(&episode->plain);
+    baseline_release(&episode->baseline);
     char *line = json_dumps(reply, JSON_COMPACT | JSON_ENSURE_ASCII);
     episode->options.reply(episode->options.data, line);
     free(line);
@@ -142,8 +142,8 @@ static void end_if_both_built(void *data)
     if (isnan(summary_cost_of(outcome))) {
         summary_failure(outcome, buffer_text(timeline_output(episode->timeline)), &failure);
         end(episode, &failure);
-    } else if (episode->plain.outcome) {
-        end(episode, plain_build_check(&episode->plain, &failure) ? NULL : &failure);
+    } else if (episode->baseline.outcome) {
+        end(episode, baseline_check(&episode->baseline, &failure) ? NULL : &failure);
     }
 }
 
@@ -167,8 +167,8 @@ static bool start_builds(struct episode *episode, struct error *error)
     static const struct build_events events = {.decision = on_decision, .finished = on_built};
     const struct episode_options *options = &episode->options;
     episode->plan = plan_new(&episode->recording, false, error);
-    if (!episode->plan || !plain_build_start(&episode->plain, options->loop, episode->plan,
-                                             options->timeout, on_either_built, episode, error))
+    if (!episode->plan || !baseline_start(&episode->baseline, options->loop, episode->plan,
+                                          options->timeout, on_either_built, episode, error))
         return false;
     episode->timeline = timeline_create(NULL, false, plan_recording(episode->plan), error);
     if (!episode->timeline)
@@ -179,8 +179,7 @@ static bool start_builds(struct episode *episode, struct error *error)
                                   .plan = episode->plan,
                                   .timeline = episode->timeline,
                                   .checkpoints = episode->checkpoints,
-                                  .sites = options->sites,
-                                  .sites_ahead = options->sites,
+                                  .sites = options->sites ? SITES_AHEAD : SITES_UNKNOWN,
                                   .timeout = options->timeout,
                                   .events = &events,
                                   .data = episode};
@@ -222,7 +221,7 @@ void episode_free(struct episode *episode)
     preparation_free(episode->preparation);
     build_free(episode->build);
     checkpoints_free(episode->checkpoints);
-    plain_build_release(&episode->plain);
+    baseline_release(&episode->baseline);
     timeline_close(episode->timeline, NULL);
     if (episode->plan)
         plan_free(episode->plan);

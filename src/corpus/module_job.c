@@ -49,22 +49,21 @@ static bool start_build(struct module_job *job, struct error *error)
     const struct corpus_run_options *options = job->options;
     const struct recording *recording = plan_recording(job->plan);
     job->timeline = timeline_create(NULL, false, recording, error);
-    if (!job->timeline || !timeline_set_baseline(job->timeline, job->plain.outcome, error))
+    if (!job->timeline || !timeline_set_baseline(job->timeline, job->baseline.outcome, error))
         return false;
     job->policies =
         options->policies.make(options->policies.data, options->loop, recording->advisors, error);
     if (!job->policies)
         return false;
     /* Only a scout ever goes back. */
-    if (!options->no_checkpoints && policies_get(job->policies, ADVISOR_INLINE, false)->needs_site)
+    if (!options->no_checkpoints && policies_for_sites(job->policies, false)->needs_site)
         job->checkpoints = checkpoints_new(options->loop);
     struct build_options build = {.loop = options->loop,
                                   .plan = job->plan,
                                   .timeline = job->timeline,
                                   .policies = job->policies,
                                   .checkpoints = job->checkpoints,
-                                  .sites = true,
-                                  .spills = true,
+                                  .sites = SITES_RECORDED,
                                   .timeout = options->timeout,
                                   .max_decisions = options->max_decisions,
                                   .events = &events,
@@ -73,12 +72,12 @@ static bool start_build(struct module_job *job, struct error *error)
     return job->build != NULL;
 }
 
-static void on_plain_built(void *data)
+static void on_baseline(void *data)
 {
     struct module_job *job = data;
     struct error error;
-    job->result.baseline = summary_cost_of(job->plain.outcome);
-    if (!plain_build_check(&job->plain, &error) || !start_build(job, &error))
+    job->result.baseline = summary_cost_of(job->baseline.outcome);
+    if (!baseline_check(&job->baseline, &error) || !start_build(job, &error))
         finish(job, &error);
 }
 
@@ -135,8 +134,8 @@ static void on_prepared(void *data, const struct error *failure)
     job->provenance.module = module_digest(plan_recording(job->plan));
     if (reuse(job))
         finish(job, NULL);
-    else if (!plain_build_start(&job->plain, job->options->loop, job->plan, job->options->timeout,
-                                on_plain_built, job, &error))
+    else if (!baseline_start(&job->baseline, job->options->loop, job->plan, job->options->timeout,
+                             on_baseline, job, &error))
         finish(job, &error);
 }
 
@@ -164,7 +163,7 @@ void module_job_release(struct module_job *job)
     checkpoints_free(job->checkpoints);
     policies_free(job->policies);
     timeline_close(job->timeline, NULL);
-    plain_build_release(&job->plain);
+    baseline_release(&job->baseline);
     if (job->plan)
         plan_free(job->plan);
     preparation_free(job->preparation);

@@ -3,8 +3,8 @@
 #ifndef MLGODB_CORPUS_MODULE_JOB_H
 #define MLGODB_CORPUS_MODULE_JOB_H
 
+#include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
-#include "mlgodb/build/plain_build.h"
 #include "mlgodb/corpus/corpus_run.h"
 #include "out_files.h"
 
@@ -19,7 +19,7 @@ struct module_job {
     struct recording recording;
     struct preparation *preparation;
     struct plan *plan;
-    struct plain_build plain;
+    struct baseline baseline;
     struct timeline *timeline;
     struct policies *policies;
     struct checkpoints *checkpoints;

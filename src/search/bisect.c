@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bisect_probe.h"
+#include "bisect_trial.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/summary.h"
@@ -31,9 +31,9 @@ struct search {
     struct bisection *result;
     size_t jobs;
     struct candidate set;
-    struct probe plain;
-    struct probe empty;
-    struct probe whole;
+    struct bisect_trial baseline;
+    struct bisect_trial empty;
+    struct bisect_trial whole;
 };
 
 static bool turn(struct search *search, struct error *error)
@@ -68,7 +68,7 @@ static bool ask_reference(struct search *search, struct policies *reference,
 }
 
 /* Only the inliner's default is LLVM's own choice, which a plain build follows. */
-static bool stands_for_plain_build(const struct policies *reference, unsigned advisors)
+static bool stands_for_baseline(const struct policies *reference, unsigned advisors)
 {
     const struct policy *policy = policies_get(reference, ADVISOR_INLINE, false);
     return advisors == ADVISOR_BIT(ADVISOR_INLINE) && strcmp(policy->spec, "default") == 0;
@@ -82,7 +82,7 @@ static bool find_overrides(struct search *search, struct error *error)
         options->reference.make(options->reference.data, options->loop, advisors, error);
     if (!reference)
         return false;
-    search->result->against_plain = stands_for_plain_build(reference, advisors);
+    search->result->against_baseline = stands_for_baseline(reference, advisors);
     int64_t count = timeline_answered(options->trace);
     struct candidate *set = &search->set;
     set->members = memory_allocate((size_t)count + 1, sizeof *set->members);
@@ -102,32 +102,32 @@ static bool find_overrides(struct search *search, struct error *error)
     return read;
 }
 
-static bool fail_with_test(const struct probe *probe, const char *what, struct error *error)
+static bool fail_with_test(const struct bisect_trial *trial, const char *what, struct error *error)
 {
     struct buffer last = {0};
-    text_append_last_lines(&last, probe->test.err.data, probe->test.err.length, TEST_LINES_SHOWN);
-    error_set(error, "the test ended with status %d, %s%s%s", probe->test.status, what,
+    text_append_last_lines(&last, trial->test.err.data, trial->test.err.length, TEST_LINES_SHOWN);
+    error_set(error, "the test ended with status %d, %s%s%s", trial->test.status, what,
               last.length ? ":\n" : "", buffer_text(&last));
     buffer_release(&last);
     return false;
 }
 
-/* Fails where a finished probe ends the whole search. */
-static bool may_go_on(struct search *search, const struct probe *probe, struct error *error)
+/* Fails where a finished trial ends the whole search. */
+static bool may_go_on(struct search *search, const struct bisect_trial *trial, struct error *error)
 {
     search->result->trials++;
-    if (probe->trouble)
-        return FAIL(error, "%s", probe->trouble);
-    return probe->test.status < TEST_ABORT ||
-           fail_with_test(probe, "and from 128 up that stops the search", error);
+    if (trial->trouble)
+        return FAIL(error, "%s", trial->trouble);
+    return trial->test.status < TEST_ABORT ||
+           fail_with_test(trial, "and from 128 up that stops the search", error);
 }
 
-static bool wait_for(struct search *search, const struct probe *probe, struct error *error)
+static bool wait_for(struct search *search, const struct bisect_trial *trial, struct error *error)
 {
-    while (!probe->finished)
+    while (!trial->finished)
         if (!turn(search, error))
             return false;
-    return may_go_on(search, probe, error);
+    return may_go_on(search, trial, error);
 }
 
 static bool compiler_failed(const struct outcome *outcome)
@@ -135,36 +135,36 @@ static bool compiler_failed(const struct outcome *outcome)
     return !outcome_succeeded(outcome) && outcome->ending != ENDING_FAILED;
 }
 
-static enum verdict verdict_of(const struct bisection *bisection, const struct probe *probe)
+static enum verdict verdict_of(const struct bisection *bisection, const struct bisect_trial *trial)
 {
-    double cost = summary_cost_of(probe->outcome);
-    if (bisection->fault == FAULT_COMPILE && compiler_failed(probe->outcome))
+    double cost = summary_cost_of(trial->outcome);
+    if (bisection->fault == FAULT_COMPILE && compiler_failed(trial->outcome))
         return VERDICT_FAULTY;
-    if (!outcome_succeeded(probe->outcome))
+    if (!outcome_succeeded(trial->outcome))
         return VERDICT_SKIPPED;
     if (bisection->fault == FAULT_COMPILE)
         return VERDICT_GOOD;
     if (bisection->fault == FAULT_TEST)
-        return probe->test.status == TEST_SKIP ? VERDICT_SKIPPED
-               : probe->test.status            ? VERDICT_FAULTY
+        return trial->test.status == TEST_SKIP ? VERDICT_SKIPPED
+               : trial->test.status            ? VERDICT_FAULTY
                                                : VERDICT_GOOD;
     return isnan(cost)                        ? VERDICT_SKIPPED
            : cost > bisection->reference_cost ? VERDICT_FAULTY
                                               : VERDICT_GOOD;
 }
 
-static bool is_faulty(const struct search *search, const struct probe *probe)
+static bool is_faulty(const struct search *search, const struct bisect_trial *trial)
 {
-    return verdict_of(search->result, probe) == VERDICT_FAULTY;
+    return verdict_of(search->result, trial) == VERDICT_FAULTY;
 }
 
-static void enter_verdict(struct search *search, const struct probe *probe,
+static void enter_verdict(struct search *search, const struct bisect_trial *trial,
                           struct candidate *candidate)
 {
     struct bisection *result = search->result;
-    result->skipped += verdict_of(result, probe) == VERDICT_SKIPPED;
-    candidate->faulty = is_faulty(search, probe);
-    candidate->severity = result->fault == FAULT_COST ? summary_cost_of(probe->outcome) : 0;
+    result->skipped += verdict_of(result, trial) == VERDICT_SKIPPED;
+    candidate->faulty = is_faulty(search, trial);
+    candidate->severity = result->fault == FAULT_COST ? summary_cost_of(trial->outcome) : 0;
     if (candidate->faulty && candidate->count < result->suspects)
         result->suspects = candidate->count;
 }
@@ -172,33 +172,34 @@ static void enter_verdict(struct search *search, const struct probe *probe,
 static bool judge(void *data, struct candidate *candidates, size_t count, struct error *error)
 {
     struct search *search = data;
-    struct probe *probes = memory_allocate(count, sizeof *probes);
+    struct bisect_trial *trials = memory_allocate(count, sizeof *trials);
     size_t started = 0;
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++) {
         for (; fine && started < count && started - i < search->jobs; started++)
-            fine = probe_start(&probes[started], search->options, candidates[started].members,
-                               candidates[started].count, false, error);
-        fine = fine && wait_for(search, &probes[i], error);
+            fine =
+                bisect_trial_start(&trials[started], search->options, candidates[started].members,
+                                   candidates[started].count, false, error);
+        fine = fine && wait_for(search, &trials[i], error);
         if (fine)
-            enter_verdict(search, &probes[i], &candidates[i]);
+            enter_verdict(search, &trials[i], &candidates[i]);
     }
     for (size_t i = 0; i < count; i++)
-        probe_release(&probes[i]);
-    free(probes);
+        bisect_trial_release(&trials[i]);
+    free(trials);
     return fine;
 }
 
 /* The ends of the search cannot be skipped, as the sets between them can. */
-static bool check_judged(const struct search *search, const struct probe *probe, const char *which,
-                         struct error *error)
+static bool check_judged(const struct search *search, const struct bisect_trial *trial,
+                         const char *which, struct error *error)
 {
-    if (verdict_of(search->result, probe) != VERDICT_SKIPPED)
+    if (verdict_of(search->result, trial) != VERDICT_SKIPPED)
         return true;
-    if (probe->test.finished)
-        fail_with_test(probe, "which skips a build that the search needs", error);
+    if (trial->test.finished)
+        fail_with_test(trial, "which skips a build that the search needs", error);
     else
-        summary_failure(probe->outcome, probe_output(probe), error);
+        summary_failure(trial->outcome, bisect_trial_output(trial), error);
     return FAIL_PREFIX(error, "%s", which);
 }
 
@@ -206,28 +207,29 @@ static bool build_references(struct search *search, struct error *error)
 {
     const struct bisect_options *options = search->options;
     struct bisection *result = search->result;
-    const struct probe *empty = &search->empty;
-    if (!probe_start(&search->empty, options, NULL, 0, true, error) ||
+    const struct bisect_trial *empty = &search->empty;
+    if (!bisect_trial_start(&search->empty, options, NULL, 0, true, error) ||
         !wait_for(search, empty, error))
         return false;
     if (empty->test.status == TEST_NOT_EXECUTABLE || empty->test.status == TEST_NOT_FOUND)
         return fail_with_test(empty, "so it could not be run", error);
     if (!check_judged(search, empty, "without any override", error) ||
-        !probe_start_plain(&search->plain, options, error) ||
-        !wait_for(search, &search->plain, error))
+        !bisect_trial_start_baseline(&search->baseline, options, error) ||
+        !wait_for(search, &search->baseline, error))
         return false;
     result->reference_cost =
-        summary_cost_of(result->against_plain ? search->plain.outcome : empty->outcome);
-    return !result->against_plain || check_judged(search, &search->plain, "plain build", error);
+        summary_cost_of(result->against_baseline ? search->baseline.outcome : empty->outcome);
+    return !result->against_baseline ||
+           check_judged(search, &search->baseline, "plain build", error);
 }
 
-static bool keep(struct search *search, struct probe *probe, struct error *error)
+static bool keep(struct search *search, struct bisect_trial *trial, struct error *error)
 {
-    build_free(probe->build);
-    probe->build = NULL;
-    search->result->timeline = probe->timeline;
-    probe->timeline = NULL;
-    return timeline_set_baseline(search->result->timeline, search->plain.outcome, error);
+    build_free(trial->build);
+    trial->build = NULL;
+    search->result->timeline = trial->timeline;
+    trial->timeline = NULL;
+    return timeline_set_baseline(search->result->timeline, search->baseline.outcome, error);
 }
 
 static bool name_culprits(struct search *search, struct error *error)
@@ -235,14 +237,15 @@ static bool name_culprits(struct search *search, struct error *error)
     struct bisection *result = search->result;
     struct candidate *set = &search->set;
     struct reducer reducer = {.judge = judge, .data = search, .width = search->jobs};
-    struct probe last = {0};
-    bool named = reduce(set, &reducer, error) &&
-                 probe_start(&last, search->options, set->members, set->count, true, error) &&
-                 wait_for(search, &last, error) &&
-                 (is_faulty(search, &last) ||
-                  FAIL(error, "the fault comes and goes: a set that showed it no longer does")) &&
-                 keep(search, &last, error);
-    probe_release(&last);
+    struct bisect_trial last = {0};
+    bool named =
+        reduce(set, &reducer, error) &&
+        bisect_trial_start(&last, search->options, set->members, set->count, true, error) &&
+        wait_for(search, &last, error) &&
+        (is_faulty(search, &last) ||
+         FAIL(error, "the fault comes and goes: a set that showed it no longer does")) &&
+        keep(search, &last, error);
+    bisect_trial_release(&last);
     result->blame = BLAME_OVERRIDES;
     result->culprits = set->members;
     result->culprit_count = set->count;
@@ -257,14 +260,14 @@ static bool find_blame(struct search *search, struct error *error)
     if (is_faulty(search, &search->empty)) {
         bool capped = search->empty.outcome->capped;
         result->blame =
-            capped && !is_faulty(search, &search->plain) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
+            capped && !is_faulty(search, &search->baseline) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
         result->trace_cost = summary_cost_of(timeline_outcome(search->options->trace));
         return keep(search, &search->empty, error);
     }
-    const struct probe *whole = set->count ? &search->whole : &search->empty;
-    if (set->count &&
-        (!probe_start(&search->whole, search->options, set->members, set->count, false, error) ||
-         !wait_for(search, whole, error)))
+    const struct bisect_trial *whole = set->count ? &search->whole : &search->empty;
+    if (set->count && (!bisect_trial_start(&search->whole, search->options, set->members,
+                                           set->count, false, error) ||
+                       !wait_for(search, whole, error)))
         return false;
     result->trace_cost = summary_cost_of(whole->outcome);
     if (compiler_failed(whole->outcome))
@@ -284,9 +287,9 @@ bool bisect(const struct bisect_options *options, struct bisection *result, stru
         .options = options, .result = result, .jobs = jobs_at_once(options->jobs)};
     bool done = find_overrides(&search, error) && build_references(&search, error) &&
                 find_blame(&search, error);
-    probe_release(&search.plain);
-    probe_release(&search.empty);
-    probe_release(&search.whole);
+    bisect_trial_release(&search.baseline);
+    bisect_trial_release(&search.empty);
+    bisect_trial_release(&search.whole);
     free(search.set.members);
     return done;
 }

@@ -208,8 +208,8 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
                                             .plan = options->plan,
                                             .timeline = trial->timeline,
                                             .checkpoints = options->checkpoints,
-                                            .trial = true,
-                                            .sites = true,
+                                            .purpose = BUILD_TRIAL,
+                                            .sites = SITES_RECORDED,
                                             .timeout = options->timeout,
                                             .events = &events,
                                             .data = trial};

@@ -7,32 +7,22 @@
 #include "mlgodb/build/report.h"
 #include "mlgodb/trace/store.h"
 
-static void on_baseline(void *data, const struct outcome *outcome)
+static void on_baseline(void *data)
 {
     struct session *session = data;
     struct error error;
-    if (!timeline_set_baseline(session->timeline, outcome, &error))
+    if (!timeline_set_baseline(session->timeline, session->baseline.outcome, &error))
         session_say(session, "%s", error.message);
-    run_free(session->baseline);
-    session->baseline = NULL;
+    baseline_release(&session->baseline);
 }
 
 static void start_baseline(struct session *session)
 {
-    static const struct run_events events = {.finished = on_baseline};
     struct error error;
-    if (plan_facts(session->plan)->no_side_runs ||
-        outcome_succeeded(timeline_baseline(session->timeline)))
-        return;
-    session->baseline = run_start(&(struct run_options){.loop = session->options.loop,
-                                                        .plan = session->plan,
-                                                        .role = ROLE_BASELINE,
-                                                        .spills = true,
-                                                        .timeout = session->options.timeout,
-                                                        .events = &events,
-                                                        .data = session},
-                                  &error);
-    if (!session->baseline)
+    if (!plan_facts(session->plan)->no_side_runs &&
+        !outcome_succeeded(timeline_baseline(session->timeline)) &&
+        !baseline_start(&session->baseline, session->options.loop, session->plan,
+                        session->options.timeout, on_baseline, session, &error))
         session_say(session, "no baseline: %s", error.message);
 }
 
@@ -118,9 +108,7 @@ static struct build_options compiles_options(const struct session *session)
                                   .plan = session->plan,
                                   .timeline = session->timeline,
                                   .checkpoints = session->checkpoints,
-                                  .sites = true,
-                                  .prompt_sites = true,
-                                  .spills = true,
+                                  .sites = SITES_PROMPT,
                                   .timeout = session->options.timeout,
                                   .max_decisions = session->options.max_decisions};
 }
@@ -128,9 +116,10 @@ static struct build_options compiles_options(const struct session *session)
 struct build_options compiles_trial_options(const struct session *session)
 {
     struct build_options options = compiles_options(session);
-    options.trial = true;
+    options.purpose = BUILD_TRIAL;
     /* Sites cost a trial nothing, unless they take a second compile. */
-    options.sites = !plan_facts(session->plan)->sites_change_output;
+    if (plan_facts(session->plan)->sites_change_output)
+        options.sites = SITES_UNKNOWN;
     return options;
 }
 
@@ -191,7 +180,8 @@ bool compiles_start(struct session *session, struct error *error)
     static const struct build_events events = {
         .decision = on_decision, .notice = on_notice, .output = on_output, .finished = on_finished};
     struct build_options options = compiles_options(session);
-    options.real = session->options.plan && !session->options.in_scratch;
+    if (session->options.plan && !session->options.in_scratch)
+        options.purpose = BUILD_REAL;
     options.inherit_stdout = session->options.inherit_stdout;
     options.events = &events;
     options.data = session;
@@ -285,7 +275,7 @@ void compiles_release(struct session *session)
     suggestion_forget(session);
     build_free(session->build);
     scout_free(session->scout);
-    run_free(session->baseline);
+    baseline_release(&session->baseline);
     checkpoints_free(session->checkpoints);
     recall_release(&session->recall);
     rerun_release(&session->rerun);

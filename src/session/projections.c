@@ -114,6 +114,6 @@ bool session_knows_sizes(struct session *session)
 {
     if (compiles_running(session))
         compiles_have_sites(session, INT64_MAX);
-    return !projections_advance(session) && !session->baseline &&
+    return !projections_advance(session) && !session->baseline.run &&
            !(compiles_running(session) && scout_is_running(session->scout));
 }

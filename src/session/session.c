@@ -229,7 +229,7 @@ struct session_status session_status(struct session *session)
         .cursor = session->cursor,
         .frontier = session->waiting ? timeline_answered(timeline) : -1,
         .rows = timeline_count(timeline),
-        .background = session_is_indexing(session) || session->baseline ||
+        .background = session_is_indexing(session) || session->baseline.run ||
                       session->projections.build ||
                       (session->scout && scout_is_running(session->scout)) ||
                       session->suggestion.state == SUGGESTION_PENDING ||

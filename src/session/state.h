@@ -2,6 +2,7 @@
 #ifndef MLGODB_SESSION_STATE_H
 #define MLGODB_SESSION_STATE_H
 
+#include "mlgodb/build/baseline.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/scout.h"
 #include "mlgodb/session/session.h"
@@ -76,7 +77,7 @@ struct session {
     struct build *build; /* of the current branch; NULL until one is needed */
     struct scout *scout; /* there is one whenever there is a plan */
     char *scout_trouble;
-    struct run *baseline;
+    struct baseline baseline;
     bool waiting; /* the build has handed over the frontier */
     struct recall recall;
     struct suggestion suggestion;

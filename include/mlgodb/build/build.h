@@ -32,23 +32,36 @@ struct build_events {
     void (*finished)(void *data, const struct outcome *outcome);
 };
 
+enum build_purpose {
+    BUILD_IN_SCRATCH, /* stands in for the user's command, with every output in scratch */
+    BUILD_REAL,       /* the user's own command, which writes their files */
+    /* Only the outcome matters. Policies are asked as for a side run, and a twin runs only if the
+     * policy reads the feature that it corrects. */
+    BUILD_TRIAL,
+    BUILD_FOR_SITES, /* a trial whose output does not matter, so remark flags may change it */
+};
+
+/* Each level includes those before it. */
+enum site_knowledge {
+    SITES_UNKNOWN,
+    SITES_RECORDED, /* every site that can be had reaches the timeline */
+    SITES_PROMPT,   /* as early as possible, at some cost in speed */
+    /* A decision is held back until its site is known. With policies, that happens at any level if
+     * they read sites, and only then. */
+    SITES_AHEAD,
+};
+
 /* All that it points to must outlive the build. */
 struct build_options {
     struct loop *loop;
     struct plan *plan;
     struct timeline *timeline; /* writable */
+    enum build_purpose purpose;
+    enum site_knowledge sites;
     struct policies *policies; /* NULL to answer through build_answer */
-    struct policies *guide;    /* with sites_ahead: how the answers will probably go; may be NULL */
+    struct policies *guide;    /* for SITES_AHEAD: how the answers will probably go; may be NULL */
     struct checkpoints *checkpoints; /* NULL to re-execute */
-    bool real;                       /* run the user's own command, which writes their files */
-    bool trial;        /* only the outcome matters: policies are asked as for a side run, and a twin
-                          runs only if the policy reads the feature that it corrects */
-    bool sites;        /* record every site that can be had */
-    bool sites_ahead;  /* without policies: hold each decision back until its site is known */
-    bool prompt_sites; /* learn each site as early as possible, at some cost in speed */
-    bool only_sites;   /* the output does not matter, so remark flags may change it */
-    bool spills;
-    bool inherit_stdout;
+    bool inherit_stdout;             /* a real build's compiler writes to mlgodb's */
     double timeout;
     int64_t max_decisions; /* in one allocator context; 0 for the default */
     const struct build_events *events;

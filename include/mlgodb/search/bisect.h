@@ -28,8 +28,8 @@ struct bisection {
     size_t overrides; /* in the trace */
     size_t suspects;  /* in the smallest faulty set so far */
     size_t trials;
-    size_t skipped;     /* of the trials: those that could not be judged */
-    bool against_plain; /* the reference is the plain build, not the reference policy's */
+    size_t skipped;        /* of the trials: those that could not be judged */
+    bool against_baseline; /* the reference is the plain build, not the reference policy's */
     double reference_cost;
     double trace_cost;
     int64_t *culprits; /* their indexes in the trace, ascending */

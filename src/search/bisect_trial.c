@@ -1,0 +1,134 @@
+#include "bisect_trial.h"
+
+#include <stdlib.h>
+
+#include "mlgodb/policy/choices.h"
+
+static void on_tested(void *data)
+{
+    struct bisect_trial *trial = data;
+    trial->finished = true;
+}
+
+static bool start_test(struct bisect_trial *trial, const struct strings *outputs,
+                       struct error *error)
+{
+    const struct bisect_options *options = trial->options;
+    if (!outputs->count)
+        return FAIL(error, "the compile has no output to give to --test");
+    struct strings command = {0};
+    strings_add(&command, "/bin/sh");
+    strings_add(&command, "-c");
+    strings_add_format(&command, "%s \"$1\"", options->test);
+    strings_add(&command, "sh");
+    strings_add(&command, outputs->items[0]);
+    bool started =
+        capture_start(&trial->test, options->loop, &(struct child_options){.command = &command},
+                      options->timeout, on_tested, trial, error);
+    strings_release(&command);
+    return started;
+}
+
+static void test_or_finish(void *data, const struct outcome *outcome)
+{
+    struct bisect_trial *trial = data;
+    trial->outcome = outcome;
+    trial->finished = !trial->options->test || !outcome_succeeded(outcome);
+    if (trial->finished)
+        return;
+    struct error error;
+    struct strings outputs = {0};
+    if (trial->build)
+        build_outputs(trial->build, &outputs);
+    else
+        run_outputs(trial->baseline.run, &outputs);
+    if (!start_test(trial, &outputs, &error)) {
+        trial->trouble = string_copy(error.message);
+        trial->finished = true;
+    }
+    strings_release(&outputs);
+}
+
+static void on_baseline(void *data)
+{
+    struct bisect_trial *trial = data;
+    test_or_finish(trial, trial->baseline.outcome);
+}
+
+bool bisect_trial_start_baseline(struct bisect_trial *trial, const struct bisect_options *options,
+                                 struct error *error)
+{
+    trial->options = options;
+    return baseline_start(&trial->baseline, options->loop, options->plan, options->timeout,
+                          on_baseline, trial, error);
+}
+
+static bool keeps_state(const struct policies *policies)
+{
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        if (policies_get(policies, kind, false)->keeps_state)
+            return true;
+    return false;
+}
+
+static bool make_policies(struct bisect_trial *trial, const int64_t *indexes, size_t count,
+                          struct error *error)
+{
+    const struct bisect_options *options = trial->options;
+    unsigned advisors = plan_recording(options->plan)->advisors;
+    trial->reference =
+        options->reference.make(options->reference.data, options->loop, advisors, error);
+    if (!trial->reference || !count)
+        return trial->reference != NULL;
+    struct choices *choices = choices_from_timeline(options->trace, indexes, count, error);
+    if (!choices)
+        return false;
+    trial->policies = policies_new(NULL);
+    policies_adopt(trial->policies, advisors, choices_policy(choices, trial->reference));
+    return true;
+}
+
+bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options *options,
+                        const int64_t *indexes, size_t count, bool to_keep, struct error *error)
+{
+    static const struct build_events events = {.finished = test_or_finish};
+    trial->options = options;
+    trial->timeline = timeline_create(NULL, false, plan_recording(options->plan), error);
+    if (!trial->timeline || !build_check_inputs(options->plan, error) ||
+        !make_policies(trial, indexes, count, error))
+        return false;
+    struct build_options build = {
+        .loop = options->loop,
+        .plan = options->plan,
+        .timeline = trial->timeline,
+        .policies = count ? trial->policies : trial->reference,
+        .checkpoints = options->checkpoints,
+        /* In a trial the default would stand in for a policy with state. */
+        .purpose = to_keep || keeps_state(trial->reference) ? BUILD_IN_SCRATCH : BUILD_TRIAL,
+        .sites = SITES_RECORDED,
+        .timeout = options->timeout,
+        .max_decisions = options->max_decisions,
+        .events = &events,
+        .data = trial,
+    };
+    trial->build = build_start(&build, error);
+    return trial->build != NULL;
+}
+
+const char *bisect_trial_output(const struct bisect_trial *trial)
+{
+    return buffer_text(trial->timeline ? timeline_output(trial->timeline)
+                                       : &trial->baseline.output);
+}
+
+void bisect_trial_release(struct bisect_trial *trial)
+{
+    capture_release(&trial->test);
+    build_free(trial->build);
+    baseline_release(&trial->baseline);
+    policies_free(trial->policies);
+    policies_free(trial->reference);
+    timeline_close(trial->timeline, NULL);
+    free(trial->trouble);
+    *trial = (struct bisect_trial){0};
+}
