@@ -10,7 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 AC_CHECK_HEADER([sys/signalfd.h], [], [AC_MSG_ERROR([mlgodb needs Linux])])
-PKG_CHECK_MODULES([LIBRARIES], [ncursesw jansson >= 2.14 yaml-0.1 libelf zlib])
+PKG_CHECK_MODULES([LIBRARIES], [ncursesw jansson >= 2.14 yaml-0.1 libelf zlib libmd])
 AC_CHECK_HEADER([libiberty/demangle.h], [],
     [AC_MSG_ERROR([libiberty's headers are missing (Debian: libiberty-dev)])],
     [#define HAVE_DECL_BASENAME 1])

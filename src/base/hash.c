@@ -1,15 +1,8 @@
 #include "mlgodb/base/hash.h"
 
+#include <sha1.h>
 #include <stdio.h>
 #include <string.h>
-
-/* libiberty has these, but its installed headers leave out sha1.h. */
-void *sha1_buffer(const char *bytes, size_t size, void *sum);
-int sha1_stream(FILE *stream, void *sum);
-
-enum {
-    SHA1_WORDS = 5
-};
 
 uint64_t hash_mix(uint64_t value)
 {
@@ -30,30 +23,27 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
     return hash;
 }
 
-static struct digest spell(const uint32_t sum[SHA1_WORDS])
+struct digest digest_bytes(const void *bytes, size_t size)
 {
     struct digest digest;
-    for (size_t i = 0; i < SHA1_WORDS * sizeof *sum; i++)
-        snprintf(digest.text + 2 * i, 3, "%02x", ((const unsigned char *)sum)[i]);
+    SHA1Data(size ? bytes : "", size, digest.text);
     return digest;
 }
 
-struct digest digest_bytes(const void *bytes, size_t size)
-{
-    uint32_t sum[SHA1_WORDS];
-    sha1_buffer(bytes, size, sum);
-    return spell(sum);
-}
-
+/* Not SHA1File, so that the error can say which step failed. */
 bool digest_file(const char *path, struct digest *digest, struct error *error)
 {
-    uint32_t sum[SHA1_WORDS];
     FILE *file = fopen(path, "rbe");
     if (!file)
         return FAIL_ERRNO(error, "cannot open %s", path);
-    bool read = sha1_stream(file, sum) == 0 || FAIL_ERRNO(error, "cannot read %s", path);
+    SHA1_CTX context;
+    SHA1Init(&context);
+    uint8_t block[1 << 16];
+    while (!feof(file) && !ferror(file))
+        SHA1Update(&context, block, fread(block, 1, sizeof block, file));
+    bool read = !ferror(file) || FAIL_ERRNO(error, "cannot read %s", path);
     fclose(file);
     if (read)
-        *digest = spell(sum);
+        SHA1End(&context, digest->text);
     return read;
 }

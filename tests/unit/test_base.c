@@ -88,6 +88,8 @@ static void hashes_have_their_published_values(void **state)
     (void)state;
     struct digest digest = digest_bytes("abc", 3);
     assert_string_equal(digest.text, "a9993e364706816aba3e25717850c26c9cd0d89d");
+    digest = digest_bytes(NULL, 0);
+    assert_string_equal(digest.text, "da39a3ee5e6b4b0d3255bfef95601890afd80709");
     /* The first output of SplitMix64 from seed 0. */
     assert_true(hash_mix(0) == 0xe220a8397b1dcdafU);
 }
@@ -105,6 +107,8 @@ static void a_file_is_read_up_to_its_limit_and_digested(void **state)
     struct digest digest;
     assert_true(digest_file("five", &digest, &error));
     assert_string_equal(digest.text, "8cb2237d0679ca88db6464eac60da96345513964");
+    assert_false(digest_file(".", &digest, &error));
+    assert_contains(error.message, "cannot read .");
     buffer_release(&content);
 }
 
