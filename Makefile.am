@@ -43,7 +43,7 @@ EXTRA_DIST = bootstrap HACKING.md .clang-format .clang-tidy .flake8 $(preload_fi
 CLEANFILES = mlgodb-preload.so
 SOURCE_FLAGS = -std=c17 $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: bench fuzz lint
+.PHONY: bench fuzz lint tidy
 bench: all
 	python3 $(srcdir)/tests/bench/bench.py ./mlgodb $(BENCH)
 
@@ -52,4 +52,11 @@ fuzz:
 	$(srcdir)/build-aux/fuzz $(FUZZ_SECONDS) $(FUZZ) -- $(SOURCE_FLAGS) $(LIBRARIES_LIBS) $(LIBS)
 
 lint:
-	$(srcdir)/build-aux/lint $(SOURCE_FLAGS)
+	$(srcdir)/build-aux/lint quick
+	$(MAKE) $(AM_MAKEFLAGS) tidy
+
+tidy:
+	$(srcdir)/build-aux/lint tidy $(SOURCE_FLAGS)
+
+installcheck-local:
+	$(srcdir)/build-aux/test-install '$(bindir)' '$(datadir)' '$(mandir)'
