@@ -1,7 +1,6 @@
 /* Decisions are paired by sorting hashes of their keys, which takes 24 bytes for each. Equal keys
  * pair off in their order of arrival. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "mlgodb/analysis/diff.h"
 
@@ -23,34 +22,12 @@ struct keys {
     size_t capacity;
 };
 
-static void add_key(struct keys *keys, uint64_t hash, const struct decision *decision)
+static void add_key(struct keys *keys, const struct buffer *key, const struct decision *decision)
 {
     keys->items = memory_grow(keys->items, &keys->capacity, keys->count + 1, sizeof *keys->items);
-    keys->items[keys->count++] =
-        (struct keyed){.hash = hash, .index = decision->index, .has_site = decision->has_site};
-}
-
-/* How often each context has started from 0. */
-struct visits {
-    struct names contexts; /* by hash */
-    int64_t *counts;
-    size_t capacity;
-};
-
-static uint64_t hash_position(struct visits *visits, const struct decision *decision)
-{
-    int64_t place[] = {decision->schema->advisor->kind, decision->module};
-    uint64_t context = hash_bytes(hash_bytes(0, place, sizeof place), decision->context,
-                                  strlen(decision->context));
-    size_t known = visits->contexts.count;
-    size_t number = names_add(&visits->contexts, &context, sizeof context);
-    visits->counts = memory_grow(visits->counts, &visits->capacity, number + 1, sizeof(int64_t));
-    if (number == known)
-        visits->counts[number] = 0;
-    else
-        visits->counts[number] += decision->observation == 0;
-    int64_t numbers[] = {visits->counts[number], decision->observation};
-    return hash_bytes(context, numbers, sizeof numbers);
+    keys->items[keys->count++] = (struct keyed){.hash = hash_bytes(0, key->data, key->length),
+                                                .index = decision->index,
+                                                .has_site = decision->has_site};
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -67,19 +44,18 @@ static bool read_keys(struct timeline *timeline, struct keys *sites, struct keys
 {
     struct decision decision = {0};
     struct buffer key = {0};
-    struct visits visits = {0};
     bool fine = true;
     for (int64_t index = 0; fine && index < timeline_count(timeline); index++) {
         fine = timeline_get(timeline, index, &decision, error);
-        if (fine)
-            add_key(positions, hash_position(&visits, &decision), &decision);
-        if (fine && decision.has_site && timeline_key(timeline, index, &key))
-            add_key(sites, hash_bytes(0, key.data, key.length), &decision);
+        if (!fine)
+            break;
+        timeline_position_key(timeline, &decision, &key);
+        add_key(positions, &key, &decision);
+        if (decision.has_site && timeline_key(timeline, index, &key))
+            add_key(sites, &key, &decision);
     }
     decision_release(&decision);
     buffer_release(&key);
-    names_release(&visits.contexts);
-    free(visits.counts);
     return fine;
 }
 

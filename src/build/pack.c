@@ -45,19 +45,18 @@ static bool add_compile(struct timeline *timeline, struct plan *plan,
 
 static bool list_site_files(struct timeline *timeline, struct names *files, struct error *error)
 {
-    int current = timeline_current_branch(timeline);
     struct decision decision = {0};
     bool listed = true;
     for (int number = 0; listed && number < timeline_branch_count(timeline); number++) {
         struct branch branch = timeline_branch(timeline, number);
-        timeline_select_branch(timeline, number);
+        struct timeline *view = timeline_view(timeline, number);
         for (int64_t index = branch.start; listed && index < branch.count; index++) {
-            listed = timeline_get(timeline, index, &decision, error);
+            listed = timeline_get(view, index, &decision, error);
             if (listed && decision.has_site)
                 names_intern(files, decision.site.file);
         }
+        timeline_close(view, NULL);
     }
-    timeline_select_branch(timeline, current);
     decision_release(&decision);
     return listed;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 
 void report_command(const struct recording *recording, struct buffer *out)
@@ -58,9 +59,9 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
     if (!outcome_succeeded(outcome))
         return;
     if (outcome->size >= 0)
-        buffer_printf(out, "; size %" PRId64 " B", outcome->size);
+        buffer_printf(out, "; size %s", text_size(outcome->size, false).text);
     if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
-        buffer_printf(out, ", plain build %" PRId64 " B (%+" PRId64 ")", baseline->size,
+        buffer_printf(out, ", plain build %s (%+" PRId64 ")", text_size(baseline->size, false).text,
                       outcome->size - baseline->size);
     double cost = 0;
     if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
@@ -123,15 +124,16 @@ void report_ending(struct timeline *timeline, const struct plan *plan,
     }
 }
 
-static void append_spills(const struct measure *measure, bool known, struct buffer *out)
+static void add_spills(struct table *table, const struct outcome *outcome, const char *symbol)
 {
-    const struct measure none = {0};
-    const struct measure *shown = measure ? measure : &none;
-    if (known)
-        buffer_printf(out, " %7" PRId64 " %7" PRId64 " %7" PRId64, shown->spills, shown->reloads,
-                      shown->copies);
-    else
-        buffer_printf(out, " %7s %7s %7s", "?", "?", "?");
+    const struct measure *found = outcome ? outcome_find(outcome, symbol) : NULL;
+    struct measure measure = found ? *found : (struct measure){0};
+    const int64_t counts[] = {measure.spills, measure.reloads, measure.copies};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (outcome)
+            table_add(table, "%" PRId64, counts[i]);
+        else
+            table_add(table, "?");
 }
 
 static void add_spilling(const struct outcome *outcome, struct names *functions)
@@ -147,19 +149,22 @@ void report_spills(const struct outcome *outcome, const struct outcome *baseline
     struct names functions = {0};
     add_spilling(outcome, &functions);
     add_spilling(baseline, &functions);
-    if (functions.count)
-        buffer_append_text(out, "A static proxy for speed: this build, then the plain build\n"
-                                "  spills reloads  copies |  spills reloads  copies  function\n");
+    struct table table = {.layout = "lrrrlrrrl"};
+    if (functions.count) {
+        buffer_append_text(out, "A static proxy for speed: this build, then the plain build\n");
+        strings_split(&table.cells, "'' spills reloads copies | spills reloads copies function",
+                      NULL);
+    }
     for (size_t i = 0; i < functions.count; i++) {
         const char *symbol = functions.items[i].text;
         char *name = text_demangle(symbol, false);
-        append_spills(outcome_find(outcome, symbol), true, out);
-        buffer_append_text(out, " |");
-        append_spills(baseline ? outcome_find(baseline, symbol) : NULL, baseline != NULL, out);
-        buffer_append_text(out, "  ");
-        text_append_safe(out, name);
-        buffer_append_byte(out, '\n');
+        strings_add(&table.cells, "");
+        add_spills(&table, outcome, symbol);
+        table_add(&table, "|");
+        add_spills(&table, baseline, symbol);
+        table_add(&table, "%s", name);
         free(name);
     }
+    table_take(&table, out);
     names_release(&functions);
 }

@@ -16,10 +16,7 @@ static bool is_whole(double cost)
 
 void summary_cost(double cost, struct buffer *out)
 {
-    if (is_whole(cost))
-        text_append_grouped(out, (int64_t)cost);
-    else
-        buffer_printf(out, "%.6g", cost);
+    buffer_printf(out, is_whole(cost) ? "%.0f" : "%.6g", cost);
 }
 
 void summary_change(double change, struct buffer *out)
@@ -29,14 +26,21 @@ void summary_change(double change, struct buffer *out)
     summary_cost(change, out);
 }
 
+static void append_figure(double cost, bool scored, struct buffer *out)
+{
+    if (scored)
+        summary_cost(cost, out);
+    else
+        buffer_append_text(out, text_size((int64_t)cost, false).text);
+}
+
 void summary_comparison(double cost, double reference, bool scored, struct buffer *out)
 {
-    const char *unit = scored ? "" : " B";
     buffer_append_text(out, scored ? "score " : "");
-    summary_cost(cost, out);
-    buffer_printf(out, "%s against ", unit);
-    summary_cost(reference, out);
-    buffer_printf(out, "%s (", unit);
+    append_figure(cost, scored, out);
+    buffer_append_text(out, " against ");
+    append_figure(reference, scored, out);
+    buffer_append_text(out, " (");
     summary_change(cost - reference, out);
     buffer_append_byte(out, ')');
 }

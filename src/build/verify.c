@@ -127,10 +127,10 @@ static bool compare_outputs(const struct outcome *recorded, const struct outcome
         buffer_printf(out, "every decision is the same, but the status was %d and is now %d\n",
                       recorded->status, now->status);
     else
-        buffer_printf(out,
-                      "every decision is the same, but the output differs: its size was %" PRId64
-                      " B and is now %" PRId64 " B\n",
-                      recorded->size, now->size);
+        buffer_printf(
+            out,
+            "every decision is the same, but the output differs: its size was %s and is now %s\n",
+            text_size(recorded->size, false).text, text_size(now->size, false).text);
     return same;
 }
 

@@ -29,6 +29,21 @@ int live_open(struct live *live, const struct arguments *arguments, struct recor
     return live->timeline ? EXIT_FINE : cli_fail(EXIT_OWN_FAILURE, &error);
 }
 
+struct build_options live_build_options(const struct live *live, const struct arguments *arguments)
+{
+    return (struct build_options){
+        .loop = live->loop,
+        .plan = live->plan,
+        .timeline = live->timeline,
+        .purpose = BUILD_REAL,
+        .sites = SITES_RECORDED,
+        .policies = live->policies,
+        .inherit_stdout = !arguments_have(arguments, "print") && !arguments_have(arguments, "json"),
+        .timeout = arguments_number(arguments, "timeout", 0),
+        .max_decisions = arguments_count(arguments, "max-decisions", 0),
+    };
+}
+
 int live_close(struct live *live, int status)
 {
     struct error error;

@@ -2,8 +2,8 @@
 #ifndef MLGODB_CLI_LIVE_H
 #define MLGODB_CLI_LIVE_H
 
+#include "mlgodb/build/build.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/compiler/driver/plan.h"
 
 /* The options that both take, for their lists. */
 #define LIVE_OPTIONS                                                                               \
@@ -22,6 +22,8 @@ struct live {
 /* Takes the recording from cli_recording, and may change its size cap. Returns EXIT_FINE, or the
  * exit status after printing why. Either way, live_close follows. */
 int live_open(struct live *live, const struct arguments *arguments, struct recording *recording);
+/* For the real build under the policies, without events or checkpoints. */
+struct build_options live_build_options(const struct live *live, const struct arguments *arguments);
 /* Returns `status`, or a failure's if the trace could not be closed. */
 int live_close(struct live *live, int status);
 

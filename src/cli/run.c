@@ -80,20 +80,10 @@ static bool start(struct runner *runner, struct error *error)
     /* Only a scout that guesses wrongly ever goes back. */
     if (policies_for_sites(live->policies, false)->needs_site && !wants(runner, "no-checkpoints"))
         runner->checkpoints = checkpoints_new(live->loop);
-    struct build_options options = {
-        .loop = live->loop,
-        .plan = live->plan,
-        .timeline = live->timeline,
-        .policies = live->policies,
-        .checkpoints = runner->checkpoints,
-        .purpose = BUILD_REAL,
-        .sites = SITES_RECORDED,
-        .inherit_stdout = !wants(runner, "print") && !wants(runner, "json"),
-        .timeout = arguments_number(runner->arguments, "timeout", 0),
-        .max_decisions = arguments_count(runner->arguments, "max-decisions", 0),
-        .events = wants(runner, "print") ? &printing : &silent,
-        .data = runner,
-    };
+    struct build_options options = live_build_options(live, runner->arguments);
+    options.checkpoints = runner->checkpoints;
+    options.events = wants(runner, "print") ? &printing : &silent;
+    options.data = runner;
     runner->build = build_start(&options, error);
     return runner->build &&
            (!wants(runner, "baseline") || start_baseline(runner, options.timeout, error));

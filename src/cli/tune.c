@@ -9,6 +9,7 @@
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/search/tune.h"
+#include "mlgodb/trace/transcribe.h"
 #include "progress.h"
 
 static const struct option_spec option_budget = {.name = "budget",
@@ -25,8 +26,6 @@ struct tuner {
     struct tune *tune;
     bool searched;
     struct build *build; /* the real one */
-    struct decision chosen;
-    struct error refusal; /* why the real build could not be given the best advice, if so */
     int signal_number;
 };
 
@@ -84,24 +83,6 @@ static bool search(struct tuner *tuner, struct error *error)
     return true;
 }
 
-/* Without a best, the default lets the compiler say what is wrong in its own words. */
-static void on_decision(void *data, const struct decision *decision)
-{
-    struct tuner *tuner = data;
-    struct timeline *best = tune_best(tuner->tune);
-    const struct decision *chosen = &tuner->chosen;
-    if (!best)
-        build_answer(tuner->build, decision->default_advice, NULL, "default", &tuner->refusal);
-    else if (timeline_get(best, decision->index, &tuner->chosen, NULL) &&
-             memcmp(chosen->raw, decision->raw, decision->schema->header.observation_size) == 0)
-        build_answer(tuner->build, chosen->advice, NULL, chosen->by, &tuner->refusal);
-    else
-        error_set(&tuner->refusal,
-                  "the real build differs from the trials at decision %" PRId64
-                  ", so it was abandoned",
-                  decision->index);
-}
-
 static void on_output(void *data, int descriptor, const char *bytes, size_t size)
 {
     (void)data;
@@ -109,30 +90,21 @@ static void on_output(void *data, int descriptor, const char *bytes, size_t size
         cli_pass_output(NULL, descriptor, bytes, size);
 }
 
+/* Without a best, the default lets the compiler say what is wrong in its own words. */
 static bool build_for_real(struct tuner *tuner, struct error *error)
 {
-    static const struct build_events events = {.decision = on_decision, .output = on_output};
+    static const struct build_events events = {.output = on_output};
     const struct live *live = &tuner->live;
-    if (!build_check_inputs(live->plan, error) ||
-        !timeline_set_baseline(live->timeline, tuner->baseline.outcome, error))
+    struct timeline *best = tune_best(tuner->tune);
+    if (!timeline_set_baseline(live->timeline, tuner->baseline.outcome, error) ||
+        (best && !transcribe_rest(live->timeline, best, error)))
         return false;
-    tuner->build = build_start(
-        &(struct build_options){.loop = live->loop,
-                                .plan = live->plan,
-                                .timeline = live->timeline,
-                                .purpose = BUILD_REAL,
-                                .sites = SITES_RECORDED,
-                                .inherit_stdout = !arguments_have(tuner->arguments, "json"),
-                                .timeout = arguments_number(tuner->arguments, "timeout", 0),
-                                .events = &events,
-                                .data = tuner},
-        error);
-    if (!tuner->build)
-        return false;
-    while (!build_outcome(tuner->build) && wait_for_event(tuner))
-        if (*tuner->refusal.message)
-            return FAIL(error, "%s", tuner->refusal.message);
-    return true;
+    struct build_options options = live_build_options(live, tuner->arguments);
+    options.events = &events;
+    tuner->build = build_start(&options, error);
+    while (tuner->build && !build_outcome(tuner->build) && wait_for_event(tuner))
+        continue;
+    return tuner->build != NULL;
 }
 
 /* The search's work is not lost: its best advice becomes the trace. */
@@ -217,7 +189,7 @@ static int run_tune(const struct arguments *arguments)
     struct recording recording;
     struct error error;
     const char *advisor = arguments_text(arguments, "advisor");
-    if (advisor && strcmp(advisor, advisor_get(ADVISOR_INLINE)->name) != 0)
+    if (advisor && strcmp(advisor, advisors_first(advisors_with_sites())->name) != 0)
         return cli_usage_error(arguments, "--advisor: tune searches only the inliner's advice");
     int status = cli_recording(arguments, false, &recording, &error)
                      ? live_open(&tuner.live, arguments, &recording)
@@ -228,7 +200,6 @@ static int run_tune(const struct arguments *arguments)
     tune_free(tuner.tune);
     checkpoints_free(tuner.checkpoints);
     baseline_release(&tuner.baseline);
-    decision_release(&tuner.chosen);
     recording_release(&recording);
     status = live_close(&tuner.live, status);
     return status == EXIT_OWN_FAILURE ? EXIT_TROUBLE : status;

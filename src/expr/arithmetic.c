@@ -1,4 +1,4 @@
-#include "mlgodb/expr/arithmetic.h"
+#include "arithmetic.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 
 #include "mlgodb/advisor/glossary.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/expr/program.h"
+#include "program.h"
 
 enum {
     LONGEST_COMPARED = 256, /* edit distance is quadratic */

@@ -1,8 +1,8 @@
 /* Runs an expression's steps. Each step replaces its operands on the stack with its result. */
 #include <string.h>
 
-#include "mlgodb/expr/program.h"
 #include "mlgodb/wire/header.h"
+#include "program.h"
 
 static struct operand *push(struct expression *expression, struct value value,
                             const struct step *origin)

@@ -1,7 +1,7 @@
 /* What surrounds the parser and the evaluator. */
 #include <stdlib.h>
 
-#include "mlgodb/expr/program.h"
+#include "program.h"
 
 void expression_free(struct expression *expression)
 {
@@ -55,5 +55,18 @@ bool expression_test(struct expression *expression, const struct decision *decis
         return FAIL(error, "text is not a condition; compare it with == or ~");
     for (size_t i = 0; value.kind != VALUE_UNKNOWN && !*holds && i < value_count(&value); i++)
         *holds = arithmetic_is_true(value_element(&value, i));
+    return true;
+}
+
+bool expression_check_for_policy(const struct expression *expression, struct error *error)
+{
+    for (size_t i = 0; i < expression->step_count; i++) {
+        const struct step *step = &expression->steps[i];
+        if (step->kind == STEP_VARIABLE && step->variable->uses & (USES_SUGGESTED | USES_ADVICE)) {
+            error_set(error, "a policy cannot use '%s', which follows from its own answer",
+                      step->variable->name);
+            return expression_locate(expression, step->offset, error);
+        }
+    }
     return true;
 }

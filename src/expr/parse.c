@@ -4,7 +4,7 @@
 
 #include "literal.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/expr/program.h"
+#include "program.h"
 
 enum {
     MOST_NESTING = 256

@@ -1,6 +1,6 @@
 /* The values of expressions. */
 #include "mlgodb/base/text.h"
-#include "mlgodb/expr/program.h"
+#include "program.h"
 
 struct value value_from_tensor(const struct tensor_spec *spec, const uint8_t *bytes)
 {

@@ -35,7 +35,7 @@ struct ties {
 
 struct choices {
     struct choice_index by_key; /* owns the choices */
-    struct choice_index by_place;
+    struct choice_index by_position;
     struct choice_index by_observation;
     struct choice_index by_signature;
     struct ties ties;

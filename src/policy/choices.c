@@ -35,19 +35,6 @@ static struct choice *index_find(const struct choice_index *index, const void *k
     return number < 0 ? NULL : index->choices[number];
 }
 
-static bool is_inlining(const struct decision *decision)
-{
-    return decision->schema->advisor->kind == ADVISOR_INLINE;
-}
-
-/* timeline_key cannot serve here, since it prefers the site wherever there is one. */
-static void spell_place(const struct decision *decision, struct buffer *key)
-{
-    buffer_clear(key);
-    buffer_printf(key, "%" PRId64 " %" PRId64 " %s", decision->module, decision->observation,
-                  decision->context);
-}
-
 static uint64_t observation_hash(const struct decision *decision)
 {
     return hash_bytes(0, decision->raw, decision->schema->header.observation_size);
@@ -69,7 +56,7 @@ void choices_free(struct choices *choices)
         free(choice);
     }
     index_release(&choices->by_key);
-    index_release(&choices->by_place);
+    index_release(&choices->by_position);
     index_release(&choices->by_observation);
     index_release(&choices->by_signature);
     ties_release(&choices->ties);
@@ -85,10 +72,11 @@ size_t choices_count(const struct choices *choices)
 }
 
 static void index_inlining(struct choices *choices, struct choice *choice,
-                           const struct decision *decision)
+                           struct timeline *timeline, const struct decision *decision)
 {
-    spell_place(decision, &choices->key);
-    struct choice **entry = index_entry(&choices->by_place, choices->key.data, choices->key.length);
+    timeline_position_key(timeline, decision, &choices->key);
+    struct choice **entry =
+        index_entry(&choices->by_position, choices->key.data, choices->key.length);
     if (!*entry)
         *entry = choice;
     if (!decision->has_site)
@@ -103,7 +91,8 @@ static void index_inlining(struct choices *choices, struct choice *choice,
     *entry = choice;
 }
 
-static struct choice *choice_new(struct choices *choices, const struct decision *decision)
+static struct choice *choice_new(struct choices *choices, struct timeline *timeline,
+                                 const struct decision *decision)
 {
     struct choice *choice = memory_allocate(1, sizeof *choice);
     choice->index = decision->index;
@@ -113,8 +102,8 @@ static struct choice *choice_new(struct choices *choices, const struct decision 
     choice->has_site = decision->has_site;
     if (decision->has_site)
         choice->site = site_intern(&decision->site, &choices->strings);
-    if (is_inlining(decision))
-        index_inlining(choices, choice, decision);
+    if (decision->schema->advisor->has_sites)
+        index_inlining(choices, choice, timeline, decision);
     return choice;
 }
 
@@ -130,7 +119,7 @@ bool choices_add(struct choices *choices, struct timeline *timeline, int64_t ind
     timeline_key(timeline, index, &choices->key);
     struct choice **entry = index_entry(&choices->by_key, choices->key.data, choices->key.length);
     if (!*entry)
-        *entry = choice_new(choices, &decision);
+        *entry = choice_new(choices, timeline, &decision);
     buffer_assign(&(*entry)->advice, decision.advice, decision.schema->advice->size);
     (*entry)->is_override = decision_is_override(&decision);
     return true;
@@ -157,18 +146,18 @@ struct choice *choices_find(struct choices *choices, const struct question *ques
 {
     const struct decision *decision = question->decision;
     struct buffer *key = &choices->key;
-    bool by_site = is_inlining(decision) && decision->has_site;
+    bool by_site = decision->has_site;
     struct choice *choice = NULL;
     if (by_site && ties_break(choices, question, &choice))
         return choice;
     if (!by_site || choices->has_sites) {
         timeline_key(question->timeline, decision->index, key);
         choice = index_find(&choices->by_key, key->data, key->length);
-        if (choice || !is_inlining(decision))
+        if (choice || !decision->schema->advisor->has_sites)
             return choice;
     }
-    spell_place(decision, key);
-    choice = index_find(&choices->by_place, key->data, key->length);
+    timeline_position_key(question->timeline, decision, key);
+    choice = index_find(&choices->by_position, key->data, key->length);
     return choice && by_site && choice->has_site ? NULL : choice;
 }
 

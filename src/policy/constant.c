@@ -9,7 +9,7 @@ struct constant_policy {
 static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
 {
     (void)policy;
-    return policy_suit_only(ADVISOR_INLINE, advisors, error);
+    return policy_suit_only(advisors_at(STAGE_INLINER), advisors, error);
 }
 
 static enum policy_result ask(struct policy *policy, const struct question *question,

@@ -15,7 +15,7 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
     struct default_policy *self = (struct default_policy *)policy;
     const struct decision *decision = question->decision;
     if (!advice_default(decision, advice) && !question->side &&
-        decision->schema->advisor->kind == ADVISOR_INLINE)
+        decision->schema->advisor->stage == STAGE_INLINER)
         self->without_default++;
     return POLICY_ANSWERED;
 }

@@ -1,6 +1,6 @@
 /* `expr:EXPR`: the advice is the expression's value. */
 #include "kinds.h"
-#include "mlgodb/expr/program.h"
+#include "mlgodb/expr/expression.h"
 #include "predictor.h"
 
 struct expression_policy {
@@ -16,8 +16,8 @@ static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
     unsigned unknown = *advisors & ADVISOR_BIT(ADVISOR_UNKNOWN);
     unsigned known = *advisors & ~unknown;
     unsigned suited = expression_advisors(self->expression, known);
-    if (policy->needs_site && suited & ADVISOR_BIT(ADVISOR_INLINE))
-        suited = ADVISOR_BIT(ADVISOR_INLINE);
+    if (policy->needs_site && suited & advisors_with_sites())
+        suited &= advisors_with_sites();
     if (suited)
         *advisors = suited | unknown;
     return suited || unknown || expression_check_spelling(self->expression, known, error);
@@ -86,32 +86,19 @@ static const struct policy_operations operations = {
     .free = release,
 };
 
-static bool check_uses(const struct expression *expression, struct error *error)
-{
-    for (size_t i = 0; i < expression->step_count; i++) {
-        const struct step *step = &expression->steps[i];
-        if (step->kind == STEP_VARIABLE && step->variable->uses & (USES_SUGGESTED | USES_ADVICE)) {
-            error_set(error, "a policy cannot use '%s', which follows from its own answer",
-                      step->variable->name);
-            return expression_locate(expression, step->offset, error);
-        }
-    }
-    return true;
-}
-
 struct policy *expression_policy_new(const char *argument, const struct policy_options *options,
                                      struct error *error)
 {
     (void)options;
     struct expression *expression = expression_parse(argument, error);
-    if (!expression || !check_uses(expression, error)) {
+    if (!expression || !expression_check_for_policy(expression, error)) {
         expression_free(expression);
         return NULL;
     }
     struct expression_policy *self = policy_allocate(sizeof *self, &operations);
     self->expression = expression;
     self->predictor = predictor_new();
-    self->policy.needs_site = expression->uses & USES_SITE;
-    self->policy.reads_block_count = expression->uses & USES_BLOCK_COUNT;
+    self->policy.needs_site = expression_uses(expression) & USES_SITE;
+    self->policy.reads_block_count = expression_uses(expression) & USES_BLOCK_COUNT;
     return &self->policy;
 }

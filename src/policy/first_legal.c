@@ -4,7 +4,7 @@
 static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
 {
     (void)policy;
-    return policy_suit_only(ADVISOR_EVICT, advisors, error);
+    return policy_suit_only(advisors_with_candidates(), advisors, error);
 }
 
 static enum policy_result ask(struct policy *policy, const struct question *question,

@@ -13,8 +13,8 @@ policy_constructor default_policy_new, always_policy_new, never_policy_new, firs
 
 /* A zeroed struct of `size` bytes that starts with a struct policy. */
 NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *operations);
-/* For `suit`: narrows `advisors` to the one kind, or fails if it is not among them. */
-bool policy_suit_only(enum advisor_kind kind, unsigned *advisors, struct error *error);
+/* For `suit`: narrows `advisors` to those of `served`, or fails if that leaves none. */
+bool policy_suit_only(unsigned served, unsigned *advisors, struct error *error);
 
 /* A copy without the reason, whose strings belong to the set. */
 struct site site_intern(const struct site *site, struct names *strings);

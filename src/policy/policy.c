@@ -81,14 +81,13 @@ void *policy_allocate(size_t size, const struct policy_operations *operations)
     return policy;
 }
 
-bool policy_suit_only(enum advisor_kind kind, unsigned *advisors, struct error *error)
+bool policy_suit_only(unsigned served, unsigned *advisors, struct error *error)
 {
-    if (*advisors & ADVISOR_BIT(kind)) {
-        *advisors = ADVISOR_BIT(kind);
-        return true;
-    }
-    return FAIL(error, "it serves only the %s advisor, which is not in use here",
-                advisor_get(kind)->name);
+    if (!(*advisors & served))
+        return FAIL(error, "it serves only the %s advisor, which is not in use here",
+                    advisors_first(served)->name);
+    *advisors &= served;
+    return true;
 }
 
 struct site site_intern(const struct site *site, struct names *strings)

@@ -24,9 +24,7 @@ static bool is_legal(const struct choice *choice, const struct decision *decisio
     if (choice->schema->advice->type != schema->advice->type ||
         choice->advice.length != schema->advice->size)
         return false;
-    /* A priority out of range is not illegal: whoever asked saturates it. */
-    return schema->advisor->kind == ADVISOR_PRIORITY ||
-           schema->advisor->check(schema, decision->features, choice->advice.data, NULL);
+    return schema->advisor->check(schema, decision->features, choice->advice.data, NULL);
 }
 
 static enum policy_result ask(struct policy *policy, const struct question *question,
@@ -166,7 +164,7 @@ struct policy *choices_policy(struct choices *choices, struct policies *fallback
     self->fallback = fallback;
     self->policy.needs_site = choices->has_sites;
     if (fallback) {
-        const struct policy *inliner = policies_get(fallback, ADVISOR_INLINE, false);
+        const struct policy *inliner = policies_for_sites(fallback, false);
         self->policy.needs_site |= inliner->needs_site;
         self->policy.reads_block_count = inliner->reads_block_count;
         self->policy.keeps_size_cap = inliner->keeps_size_cap;

@@ -70,8 +70,8 @@ static bool ask_reference(struct search *search, struct policies *reference,
 /* Only the inliner's default is LLVM's own choice, which a plain build follows. */
 static bool stands_for_baseline(const struct policies *reference, unsigned advisors)
 {
-    const struct policy *policy = policies_get(reference, ADVISOR_INLINE, false);
-    return advisors == ADVISOR_BIT(ADVISOR_INLINE) && strcmp(policy->spec, "default") == 0;
+    const struct policy *policy = policies_for_sites(reference, false);
+    return advisors == advisors_at(STAGE_INLINER) && strcmp(policy->spec, "default") == 0;
 }
 
 static bool find_overrides(struct search *search, struct error *error)

@@ -147,7 +147,7 @@ static void on_trial_done(void *data)
 
 struct tune *tune_start(const struct tune_options *options, struct error *error)
 {
-    if (!(plan_recording(options->plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE))) {
+    if (!(plan_recording(options->plan)->advisors & advisors_with_sites())) {
         error_set(error, "tune searches inlining advice, and the inliner is not advised here");
         return NULL;
     }

@@ -52,7 +52,7 @@ static void add_call(struct tune_base *base, const struct decision *decision,
         return;
     struct call_row call = {
         .index = decision->index,
-        .caller = add_function(base, decision->has_site ? decision->site.caller : ""),
+        .caller = add_function(base, decision_function(decision)),
         .callee = add_function(base, decision->has_site ? decision->site.callee : ""),
         .inlined = advice_says_inline(decision, decision->advice),
         .override = decision_is_override(decision),
@@ -81,7 +81,7 @@ struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct
     bool read = base->timeline != NULL;
     for (int64_t index = fixed; read && index < timeline_count(base->timeline); index++) {
         read = timeline_get(base->timeline, index, &decision, error);
-        if (read && decision.schema->advisor->kind == ADVISOR_INLINE) {
+        if (read && decision.schema->advisor->has_sites) {
             timeline_key(base->timeline, index, &key);
             add_call(base, &decision, &key);
         }

@@ -71,7 +71,7 @@ static void end(struct trial *trial, double cost)
 
 static bool is_inlining(const struct decision *decision)
 {
-    return decision->schema->advisor->kind == ADVISOR_INLINE;
+    return decision->schema->advisor->has_sites;
 }
 
 /* Leaves the advice in the trial, and returns who it is by. */
@@ -165,8 +165,7 @@ static void on_learnt(void *data)
     struct trial *trial = data;
     struct decision *row = &trial->row;
     while (trial->base && trial->checked < timeline_answered(trial->timeline) &&
-           timeline_get(trial->timeline, trial->checked, row, NULL) &&
-           (row->has_site || !is_inlining(row))) {
+           timeline_get(trial->timeline, trial->checked, row, NULL) && !decision_lacks_site(row)) {
         trial->checked++;
         if (!is_inlining(row))
             continue;

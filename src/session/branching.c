@@ -37,7 +37,7 @@ static bool start_branch(struct session *session, struct error *error)
     compiles_reset(session, session->cursor + 1);
     if (!recorded || !compiles_start(session, error))
         return false;
-    compiles_have_sites(session, INT64_MAX);
+    compiles_start_scout(session);
     session_say(session, "branch %d leaves branch %d at decision %" PRId64,
                 timeline_current_branch(session->timeline), parent, session->cursor);
     return true;
@@ -59,7 +59,7 @@ void branching_advance(struct session *session)
     bool done = false;
     if (session->cursor < timeline_answered(session->timeline)) {
         /* Later choices are recalled by site, so the branch waits until they all have one. */
-        if (!compiles_have_sites(session, session->request.target))
+        if (!compiles_fetch_sites(session, session->request.target))
             return;
         done = start_branch(session, &error);
     } else if (session->waiting) {

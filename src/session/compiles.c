@@ -223,7 +223,8 @@ void compiles_reset(struct session *session, int64_t named)
     if (session->scout && scout_named(session->scout) < named)
         named = scout_named(session->scout);
     scout_free(session->scout);
-    recall_load(&session->recall, session->timeline, INT64_MAX, session->options.policies);
+    recall_load(&session->recall, session->timeline, timeline_current_branch(session->timeline),
+                INT64_MAX, session->options.policies);
     session->scout =
         scout_new(&(struct scout_options){.compile = compiles_options(session),
                                           .policies = recall_policies(&session->recall),
@@ -233,14 +234,19 @@ void compiles_reset(struct session *session, int64_t named)
                                           .data = session});
 }
 
-bool compiles_have_sites(struct session *session, int64_t index)
+void compiles_start_scout(struct session *session)
 {
-    if (!session->scout || scout_has_named(session->scout, index))
-        return true;
     const char *trouble = scout_start(session->scout);
     free(session->scout_trouble);
     session->scout_trouble = string_copy(trouble);
-    return trouble || scout_has_named(session->scout, index);
+}
+
+bool compiles_fetch_sites(struct session *session, int64_t index)
+{
+    if (!session->scout || scout_has_named(session->scout, index))
+        return true;
+    compiles_start_scout(session);
+    return session->scout_trouble || scout_has_named(session->scout, index);
 }
 
 bool compiles_answer(struct session *session, const void *advice, const char *by,

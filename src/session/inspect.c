@@ -40,7 +40,7 @@ void inspector_advance(struct session *session)
 {
     struct inspector *inspector = session->inspector;
     if (!inspector_is_running(session) || inspector->fetch ||
-        !compiles_have_sites(session, inspector->inspection.index))
+        !compiles_fetch_sites(session, inspector->inspection.index))
         return;
     inspector->fetch =
         ir_fetch_start(session->options.loop, session->plan, session->timeline,
@@ -59,7 +59,7 @@ bool session_start_inspection(struct session *session, struct error *error)
     if (!session_current(session, row, error))
         return false;
     const struct tensor_spec *count = row->schema->block_count;
-    if (row->schema->advisor->kind != ADVISOR_INLINE)
+    if (!row->schema->advisor->has_sites)
         return FAIL(error, "only inlining decisions have IR to show");
     int64_t claimed = count && count != row->overwritten
                           ? tensor_get(count, row->features + count->offset, 0).integer

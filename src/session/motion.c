@@ -37,9 +37,8 @@ static bool moves_by_context(const struct request *request)
 static bool leaves_context(struct request *request, const struct decision *decision)
 {
     struct buffer place = {0};
-    bool inlines = decision->schema->advisor->kind == ADVISOR_INLINE;
-    buffer_printf(&place, "%" PRId64 " %d %s", decision->module, inlines,
-                  decision->has_site ? decision->site.caller : decision->context);
+    buffer_printf(&place, "%" PRId64 " %d %s", decision->module,
+                  decision->schema->advisor->stage == STAGE_INLINER, decision_function(decision));
     bool left = request->place.length && strcmp(request->place.data, place.data) != 0;
     buffer_release(&request->place);
     request->place = place;
@@ -57,7 +56,7 @@ static enum progress load_row(struct session *session, struct error *error)
     if (!timeline_get(session->timeline, session->cursor, row, error) ||
         (needed & (USES_SUGGESTED | USES_ADVICE) && !suggestion_fill(session, row, error)))
         return FAILED;
-    if (needed & USES_SITE && row->schema->advisor->kind == ADVISOR_INLINE && !row->has_site) {
+    if (needed & USES_SITE && decision_lacks_site(row)) {
         if (!row->advice && session->waiting) {
             consult_lack_site(row, session->scout_trouble, error);
             return FAILED;

@@ -56,12 +56,11 @@ static void start(struct session *session, int branch)
 {
     static const struct build_events events = {.finished = on_finished};
     struct projections *projections = &session->projections;
-    struct timeline *timeline = session->timeline;
-    int current = timeline_current_branch(timeline);
-    timeline_select_branch(timeline, branch);
-    projections->timeline = timeline_derive(timeline, timeline_answered(timeline), NULL);
-    recall_load(&projections->recall, timeline, INT64_MAX, session->options.policies);
-    timeline_select_branch(timeline, current);
+    struct timeline *view = timeline_view(session->timeline, branch);
+    projections->timeline = timeline_derive(view, timeline_answered(view), NULL);
+    timeline_close(view, NULL);
+    recall_load(&projections->recall, session->timeline, branch, INT64_MAX,
+                session->options.policies);
 
     struct build_options options = compiles_trial_options(session);
     options.timeline = projections->timeline;
@@ -113,7 +112,7 @@ int64_t session_branch_size(const struct session *session, int number, bool *pro
 bool session_knows_sizes(struct session *session)
 {
     if (compiles_running(session))
-        compiles_have_sites(session, INT64_MAX);
+        compiles_start_scout(session);
     return !projections_advance(session) && !session->baseline.run &&
            !(compiles_running(session) && scout_is_running(session->scout));
 }

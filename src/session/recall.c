@@ -3,9 +3,10 @@
 #include "mlgodb/policy/choices.h"
 
 /* A nearer branch comes first, and its choice for a site stands. */
-static void gather(struct recall *recall, struct choices *choices, struct timeline *timeline,
-                   int64_t after)
+static void gather(struct recall *recall, struct choices *choices, struct timeline *trace,
+                   int branch, int64_t after)
 {
+    struct timeline *timeline = timeline_view(trace, branch);
     struct decision decision = {0};
     struct buffer key = {0};
     for (int64_t i = timeline_answered(timeline) - 1; i > after; i--) {
@@ -18,9 +19,10 @@ static void gather(struct recall *recall, struct choices *choices, struct timeli
     }
     decision_release(&decision);
     buffer_release(&key);
+    timeline_close(timeline, NULL);
 }
 
-void recall_load(struct recall *recall, struct timeline *timeline, int64_t after,
+void recall_load(struct recall *recall, struct timeline *timeline, int branch, int64_t after,
                  struct policies *inner)
 {
     recall_release(recall);
@@ -28,14 +30,11 @@ void recall_load(struct recall *recall, struct timeline *timeline, int64_t after
     if (timeline_kind(timeline) != TIMELINE_TRACE)
         return;
     struct choices *choices = choices_new();
-    int current = timeline_current_branch(timeline);
-    gather(recall, choices, timeline, after);
-    for (struct branch branch = timeline_branch(timeline, current); branch.parent >= 0;
-         branch = timeline_branch(timeline, branch.parent)) {
-        timeline_select_branch(timeline, branch.parent);
-        gather(recall, choices, timeline, branch.start);
+    for (; branch >= 0; branch = timeline_branch(timeline, branch).parent) {
+        gather(recall, choices, timeline, branch, after);
+        after = timeline_branch(timeline, branch).start;
     }
-    timeline_select_branch(timeline, current);
+
     if (!recall->keys.count) {
         choices_free(choices);
         return;

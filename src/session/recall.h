@@ -11,9 +11,9 @@ struct recall {
     struct names keys;
 };
 
-/* Gathers them from the branches that the current one descends from, and from the current one
- * itself past decision `after`. */
-void recall_load(struct recall *recall, struct timeline *timeline, int64_t after,
+/* Gathers them from the branches that that one descends from, and from itself past
+ * decision `after`. */
+void recall_load(struct recall *recall, struct timeline *timeline, int branch, int64_t after,
                  struct policies *inner);
 void recall_release(struct recall *recall);
 

@@ -47,8 +47,8 @@ bool session_knows(struct session *session, unsigned uses)
     if (uses & USES_SUGGESTED && session->resuggest &&
         consult_needs_site(session->options.policies, row, true))
         uses |= USES_SITE;
-    if (uses & USES_SITE && row->schema->advisor->kind == ADVISOR_INLINE && !row->has_site &&
-        !compiles_have_sites(session, session->cursor))
+    if (uses & USES_SITE && decision_lacks_site(row) &&
+        !compiles_fetch_sites(session, session->cursor))
         return false;
     if (!(uses & (USES_SUGGESTED | USES_ADVICE)) || row->advice || !session->waiting)
         return true;

@@ -22,7 +22,7 @@ static void on_rest(void *data)
 {
     struct session *session = data;
     if (!session_is_busy(session) && session_current(session, &session->row, NULL) &&
-        session->row.schema->advisor->kind == ADVISOR_INLINE)
+        session->row.schema->advisor->stage == STAGE_INLINER)
         session_start_whatif(session, NULL);
 }
 
@@ -92,7 +92,7 @@ static void explain_missing(struct session *session)
 {
     const struct plan_facts *facts = plan_facts(session->plan);
     struct buffer *out = &session->missing;
-    bool inlines = plan_recording(session->plan)->advisors & ADVISOR_BIT(ADVISOR_INLINE);
+    bool inlines = plan_recording(session->plan)->advisors & advisors_with_sites();
     const char *no_forks = session->options.no_checkpoints ? NULL : why_no_forks(session);
     buffer_clear(out);
     if (facts->passes_through)
@@ -117,7 +117,7 @@ static void rest(struct session *session)
     if (!session->plan)
         return;
     if (compiles_running(session))
-        compiles_have_sites(session, INT64_MAX);
+        compiles_start_scout(session);
     explain_missing(session);
     if (session->waiting)
         suggestion_fetch(session);
@@ -183,7 +183,7 @@ struct session *session_new(const struct session_options *options, struct error 
         session_free(session);
         return NULL;
     }
-    compiles_have_sites(session, INT64_MAX);
+    compiles_start_scout(session);
     return session;
 }
 

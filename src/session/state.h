@@ -130,8 +130,11 @@ bool compiles_running(const struct session *session);
 bool compiles_complete(const struct session *session);
 /* Drops what depended on the branch or the policy. Decisions before `named` have their sites. */
 void compiles_reset(struct session *session, int64_t named);
-/* Whether the sites up to that decision are in the timeline, or never will be. */
-bool compiles_have_sites(struct session *session, int64_t index);
+/* Sets the scout going, unless it is on the right path already. */
+void compiles_start_scout(struct session *session);
+/* Does that if sites up to that decision are missing. Returns true once they are in the timeline,
+ * or never will be. */
+bool compiles_fetch_sites(struct session *session, int64_t index);
 /* Gives the waiting decision its advice. */
 bool compiles_answer(struct session *session, const void *advice, const char *by,
                      struct error *error);

@@ -18,7 +18,7 @@ static enum suggestion_state ask(struct session *session, struct decision *decis
     if (!timeline_get(session->timeline, index, decision, &suggestion->failure))
         return SUGGESTION_FAILED;
     if (consult_needs_site(policies, decision, false)) {
-        if (!compiles_have_sites(session, index))
+        if (!compiles_fetch_sites(session, index))
             return SUGGESTION_UNASKED;
         if (!timeline_get(session->timeline, index, decision, &suggestion->failure))
             return SUGGESTION_FAILED;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "changes.h"
+#include "mlgodb/base/jobs.h"
 #include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/trace/transcribe.h"
 #include "state.h"
@@ -135,13 +135,13 @@ static size_t collect(struct whatif *whatif)
 static bool begin(struct session *session)
 {
     struct whatif *whatif = session->whatif;
-    if (!compiles_have_sites(session, timeline_count(session->timeline) - 1) ||
+    if (!compiles_fetch_sites(session, timeline_count(session->timeline) - 1) ||
         !session_knows(session, USES_SUGGESTED))
         return false;
     if (session_row(session, whatif->result.index, &session->row, NULL))
         list_alternatives(whatif, &session->row);
-    recall_load(&whatif->recall, session->timeline, whatif->result.index,
-                session->options.policies);
+    recall_load(&whatif->recall, session->timeline, timeline_current_branch(session->timeline),
+                whatif->result.index, session->options.policies);
     whatif->begun = true;
     return true;
 }
@@ -151,8 +151,7 @@ void whatif_advance(struct session *session)
     struct whatif *whatif = session->whatif;
     if (!whatif_is_running(session) || (!whatif->begun && !begin(session)))
         return;
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t jobs = processors > 2 ? (size_t)processors : 2;
+    size_t jobs = jobs_at_once(0);
     while (collect(whatif) < jobs && whatif->started < whatif->result.count) {
         struct error error;
         size_t number = whatif->started++;

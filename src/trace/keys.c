@@ -187,6 +187,17 @@ int64_t timeline_earlier_call(struct timeline *timeline, int64_t index)
     return last;
 }
 
+void timeline_position_key(struct timeline *timeline, const struct decision *decision,
+                           struct buffer *key)
+{
+    /* Counting the visits may reuse the decision's storage. */
+    int64_t number = decision->observation;
+    name_context(decision, key);
+    int64_t visits = find_members(timeline->current, decision->index + 1, key).count;
+    append_number(key, visits ? visits - 1 : 0);
+    append_number(key, number);
+}
+
 bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key)
 {
     struct segment *segment = timeline->current;
@@ -202,13 +213,9 @@ bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key)
         append_number(key, find_members(segment, index, key).count);
         return true;
     }
-    int64_t number = decision->observation;
-    bool needs_site = decision->schema->advisor->kind == ADVISOR_INLINE;
-    name_context(decision, key);
-    int64_t visits = find_members(segment, index + 1, key).count;
-    append_number(key, visits ? visits - 1 : 0);
-    append_number(key, number);
-    return !needs_site;
+    bool lacks_site = decision_lacks_site(decision);
+    timeline_position_key(timeline, decision, key);
+    return !lacks_site;
 }
 
 static uint64_t hash_advice(struct segment *segment, int64_t index, uint64_t hash)

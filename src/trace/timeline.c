@@ -9,8 +9,11 @@ struct timeline *timeline_new(const char *name, struct timeline *parent, int64_t
 {
     struct timeline *timeline = memory_allocate(1, sizeof *timeline);
     timeline->storage = (struct storage){.descriptor = -1, .name = string_copy(name)};
-    timeline->parent = parent;
+    /* Not the view through which a branch was reached, which need not last. */
+    timeline->parent = parent ? parent->current->timeline : NULL;
     segment_add(timeline, parent ? parent->current : NULL, start);
+    for (size_t i = 0; parent && i < parent->schema_count; i++)
+        timeline_add_schema(timeline, schema_hold(parent->schemas[i]));
     return timeline;
 }
 
@@ -80,9 +83,14 @@ struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct 
     timeline->writable = true;
     /* No record may have the offset 0. */
     storage_append(&timeline->storage, TRACE_MAGIC, TRACE_MAGIC_SIZE);
-    for (size_t i = 0; i < parent->schema_count; i++)
-        timeline_add_schema(timeline, schema_hold(parent->schemas[i]));
     return timeline;
+}
+
+struct timeline *timeline_view(struct timeline *timeline, int branch)
+{
+    struct timeline *view = timeline_new(timeline->storage.name, timeline, 0);
+    view->current = timeline->segments[branch];
+    return view;
 }
 
 struct timeline *timeline_root(const struct timeline *timeline)

@@ -7,10 +7,10 @@
 #include "mlgodb/base/buffer.h"
 #include "mlgodb/trace/outcome.h"
 
-/* Append 41,230 for a size and 12.5 for a score; the second always has a sign. */
+/* Append 41230 for a size and 12.5 for a score; the second always has a sign. */
 void summary_cost(double cost, struct buffer *out);
 void summary_change(double change, struct buffer *out);
-/* Appends "41,642 B against 41,230 B (+412)". A score has no unit. */
+/* Appends "41642 B against 41230 B (+412)". A score has no unit. */
 void summary_comparison(double cost, double reference, bool scored, struct buffer *out);
 /* An integer where the cost is whole, and null for NaN. The caller owns it. */
 json_t *summary_cost_json(double cost);

@@ -43,6 +43,15 @@ unsigned expression_uses(const struct expression *expression);
 bool expression_check(const struct expression *expression, const struct schema *const *schemas,
                       size_t schema_count, unsigned unseen, struct error *error);
 
+/* Those of `advisors` whose glossary has every feature that the expression names. */
+unsigned expression_advisors(const struct expression *expression, unsigned advisors);
+/* Before any header has come, a name may be a feature that no glossary has. This refuses only
+ * those that lie a slip of the finger from a name of these advisors. */
+bool expression_check_spelling(const struct expression *expression, unsigned advisors,
+                               struct error *error);
+/* Refuses, with its column, a name that follows from the advice. */
+bool expression_check_for_policy(const struct expression *expression, struct error *error);
+
 bool expression_evaluate(struct expression *expression, const struct decision *decision,
                          struct value *value, struct error *error);
 /* Evaluates it as a condition. What is unknown does not hold; a tensor holds if any element does.
@@ -50,6 +59,12 @@ bool expression_evaluate(struct expression *expression, const struct decision *d
 bool expression_test(struct expression *expression, const struct decision *decision, bool *holds,
                      struct error *error);
 
+/* After an evaluation that gave an unknown value, the name that was unknown. */
+const char *expression_unknown_name(const struct expression *expression);
+
+/* Of a number or a tensor. Every element of a number is that number. */
+size_t value_count(const struct value *value);
+struct number value_element(const struct value *value, size_t element);
 /* The bare value on one line; "null" if it is unknown. */
 void value_format(const struct value *value, struct buffer *out);
 /* Whether a glob matches a symbol: mangled, or demangled with or without its parameters. This

@@ -56,6 +56,9 @@ bool timeline_make_writable(struct timeline *timeline, struct error *error);
  * may go on growing and branching. Indexes, the recording and the inputs are the parent's. Sites
  * and counts that are set on the parent's part are ignored. */
 struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct error *error);
+/* One branch's decisions, to read or to derive from, while the timeline stays on its own. Close it
+ * before the timeline. */
+struct timeline *timeline_view(struct timeline *timeline, int branch);
 /* Writes the current branch as a trace of its own, atomically. */
 bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error);
 /* Ends a written trace with its index. The timeline is freed even on failure. Accepts NULL. */
@@ -86,10 +89,14 @@ const struct schema *timeline_schema(const struct timeline *timeline, size_t num
 /* A hash of the advice of the first `count` decisions. Where two timelines of one command agree on
  * it, their compilers are in the same state at decision `count`. Constant time, amortised. */
 uint64_t timeline_path_hash(struct timeline *timeline, int64_t count);
-/* Replaces `key` with text that identifies the decision across compiles: module, caller, callee
- * (both less any .llvm.N) and occurrence for a site; else advisor, module, context, which visit of
- * that context, and number. False for an inlining decision whose site is unknown, for which it
- * gives the second form. Either ends in a space and its last number. Constant time, amortised. */
+/* These replace `key` with text that identifies a decision across compiles, and ends in a space
+ * and a number. They take constant time, amortised.
+ *
+ * Its position: advisor, module, context, which visit of that context, and number. */
+void timeline_position_key(struct timeline *timeline, const struct decision *decision,
+                           struct buffer *key);
+/* Its site: module, caller, callee (both less any .llvm.N) and occurrence. Without a site it gives
+ * the position, and false if the decision should have had one. */
 bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key);
 /* The last decision before that one, which must exist, whose key differs only in the occurrence;
  * or -1. */
@@ -108,7 +115,7 @@ bool timeline_read_source(struct timeline *timeline, const char *file, struct bu
 int timeline_branch_count(const struct timeline *timeline);
 int timeline_current_branch(const struct timeline *timeline);
 struct branch timeline_branch(const struct timeline *timeline, int number);
-/* Only moves the view: nothing is written. */
+/* Nothing is written. */
 void timeline_select_branch(struct timeline *timeline, int number);
 
 /* Writing. Records may wait in memory until timeline_advise, timeline_flush or the close. */

@@ -3,7 +3,7 @@
 #ifndef MLGODB_EXPR_PROGRAM_H
 #define MLGODB_EXPR_PROGRAM_H
 
-#include "mlgodb/expr/arithmetic.h"
+#include "arithmetic.h"
 #include "mlgodb/expr/expression.h"
 
 enum step_kind {
@@ -67,23 +67,12 @@ struct expression {
 
 /* Puts the column of that offset in front of the error. Returns false. */
 bool expression_locate(const struct expression *expression, size_t offset, struct error *error);
-/* After an evaluation that gave an unknown value, the name that was unknown. */
-const char *expression_unknown_name(const struct expression *expression);
 
 /* NULL for a name that is not built in. */
 const struct variable *variable_find(const char *name);
 bool constant_find(const char *name, struct number *number);
-/* Those of `advisors` whose glossary has every feature that the expression names. */
-unsigned expression_advisors(const struct expression *expression, unsigned advisors);
-/* Before any header has come, a name may be a feature that no glossary has. This refuses only
- * those that lie a slip of the finger from a name of these advisors. */
-bool expression_check_spelling(const struct expression *expression, unsigned advisors,
-                               struct error *error);
 
 /* A tensor of one element becomes a number; NULL bytes give an unknown value. */
 struct value value_from_tensor(const struct tensor_spec *spec, const uint8_t *bytes);
-/* Of a number or a tensor. Every element of a number is that number. */
-size_t value_count(const struct value *value);
-struct number value_element(const struct value *value, size_t element);
 
 #endif
