@@ -5,13 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/text.h"
+#include "mlgodb/base/table.h"
 
 enum {
     MOST_SAMPLES = 20000,
     MOST_SAMPLE_BYTES = 32 << 20,
     SCORES_SHOWN = 5,
-    NAME_WIDTH = 38,
 };
 
 static bool same_header(const struct schema *left, const struct schema *right)
@@ -177,20 +176,20 @@ bool attribution_compute(struct attribution *attribution, struct policy *policy,
 }
 
 /* Of a larger tensor, the element at the chosen position says most. */
-static void format_cell(const struct tensor_spec *spec, const void *observation,
-                        const struct model_scores *scores, struct buffer *out)
+static void add_cell(const struct tensor_spec *spec, const void *observation,
+                     const struct model_scores *scores, struct table *table)
 {
     bool by_position = scores->chosen >= 0 && spec->count == scores->count;
     if (spec->count != 1 && !by_position) {
-        buffer_printf(out, " %10s", "...");
+        table_add(table, "...");
         return;
     }
     struct number number = tensor_get(spec, (const char *)observation + spec->offset,
                                       by_position ? (size_t)scores->chosen : 0);
     if (number.kind == NUMBER_INTEGER)
-        buffer_printf(out, " %10" PRId64, number.integer);
+        table_add(table, "%" PRId64, number.integer);
     else
-        buffer_printf(out, " %10.4g", number_to_real(number));
+        table_add(table, "%.4g", number_to_real(number));
 }
 
 void attribution_format(const struct attribution *attribution, const struct decision *decision,
@@ -206,21 +205,17 @@ void attribution_format(const struct attribution *attribution, const struct deci
                   scores->chosen < 0 ? "raises the output" : "speaks for the choice");
     if (scores->chosen >= 0 && decision->schema->mask)
         buffer_append_text(out, "a feature is replaced whole, but shown at the chosen position\n");
-    buffer_printf(out, "%-*s %10s %10s %10s\n", NAME_WIDTH, "feature", "effect", "value", "median");
-    struct buffer name = {0};
+    struct table table = {.layout = "lrrrl"};
+    strings_split(&table.cells, "feature effect value median ''", NULL);
     for (size_t i = 0; i < attribution->count; i++) {
         const struct feature_effect *effect = &attribution->effects[i];
-        buffer_clear(&name);
-        text_append_safe(&name, effect->feature->name);
-        buffer_printf(out, "%-*s", NAME_WIDTH, buffer_text(&name));
-        buffer_printf(out, effect->effect == 0 ? " %10.0f" : " %+10.4g", effect->effect);
-        format_cell(effect->feature, decision->features, scores, out);
-        format_cell(effect->feature, attribution->medians.data, scores, out);
-        buffer_append_text(out, effect->flips      ? "  flips\n"
-                                : effect->is_input ? "\n"
-                                                   : "  unused\n");
+        table_add(&table, "%s", effect->feature->name);
+        table_add(&table, effect->effect == 0 ? "%.0f" : "%+.4g", effect->effect);
+        add_cell(effect->feature, decision->features, scores, &table);
+        add_cell(effect->feature, attribution->medians.data, scores, &table);
+        table_add(&table, "%s", effect->flips ? "flips" : effect->is_input ? "" : "unused");
     }
-    buffer_release(&name);
+    table_take(&table, out);
 }
 
 void attribution_release(struct attribution *attribution)

@@ -82,12 +82,12 @@ static void find_reward(struct state *state)
 static float reward_of(const struct state *state, const char *context)
 {
     const struct measure *own = outcome_find(timeline_outcome(state->timeline), context);
-    const struct measure *plain = outcome_find(timeline_baseline(state->timeline), context);
-    if (own && plain && own->has_score && plain->has_score)
-        return (float)outcome_reward(own->score, plain->score);
-    if (own && plain && own->size >= 0 && plain->size >= 0 &&
+    const struct measure *baseline = outcome_find(timeline_baseline(state->timeline), context);
+    if (own && baseline && own->has_score && baseline->has_score)
+        return (float)outcome_reward(own->score, baseline->score);
+    if (own && baseline && own->size >= 0 && baseline->size >= 0 &&
         !timeline_recording(state->timeline)->score)
-        return (float)outcome_reward((double)own->size, (double)plain->size);
+        return (float)outcome_reward((double)own->size, (double)baseline->size);
     return (float)state->reward;
 }
 

@@ -124,7 +124,7 @@ void stats_add(struct stats *stats, const struct decision *decision)
         make_route(stats, route, schema);
     stats->decisions[kind]++;
 
-    const struct tensor_spec *mask = kind == ADVISOR_EVICT ? schema->mask : NULL;
+    const struct tensor_spec *mask = schema->advisor->has_candidates ? schema->mask : NULL;
     size_t legal_count = mask ? find_legal(stats, decision) : 0;
     for (size_t i = 0; i < schema->feature_count; i++) {
         const struct tensor_spec *spec = &schema->header.features[i];

@@ -28,6 +28,27 @@ static int width_of(const char *text)
     return width;
 }
 
+/* Moves a line to `out`, breaking it so that the rest starts at the offset `margin`. */
+static void take_line(const struct table *table, struct buffer *line, int margin,
+                      struct buffer *out)
+{
+    while (line->length > 0 && line->data[line->length - 1] == ' ')
+        buffer_truncate(line, line->length - 1);
+    const char *rest = buffer_text(line);
+    buffer_printf(out, "%s%.*s", table->indent ? table->indent : "", margin, rest);
+    rest += strnlen(rest, (size_t)margin);
+    margin += table->indent ? width_of(table->indent) : 0;
+    for (int room = table->width - margin; room > 0 && width_of(rest) > room;) {
+        const char *space = memrchr(rest, ' ', (size_t)room + 1);
+        if (!space)
+            break;
+        buffer_printf(out, "%.*s\n%*s", (int)(space - rest), rest, margin, "");
+        rest = space + 1;
+    }
+    buffer_printf(out, "%s\n", rest);
+    buffer_clear(line);
+}
+
 void table_take(struct table *table, struct buffer *out)
 {
     size_t columns = strlen(table->layout);
@@ -41,13 +62,10 @@ void table_take(struct table *table, struct buffer *out)
         size_t column = i % columns;
         int room = widths[column] - width_of(table->cells.items[i]);
         int before = table->layout[column] == 'r' ? room : 0;
+        int margin = (int)line.length;
         buffer_printf(&line, "%*s%s%*s  ", before, "", table->cells.items[i], room - before, "");
-        if (column + 1 < columns)
-            continue;
-        while (line.length > 0 && line.data[line.length - 1] == ' ')
-            buffer_truncate(&line, line.length - 1);
-        buffer_printf(out, "%s\n", buffer_text(&line));
-        buffer_clear(&line);
+        if (column + 1 == columns)
+            take_line(table, &line, margin, out);
     }
     buffer_release(&line);
     free(widths);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/subcommand.h"
 
@@ -23,14 +24,29 @@ static const struct subcommand *const subcommands[] = {
     &subcommand_doctor,
 };
 
+static void print_list(struct table *table, FILE *to)
+{
+    struct buffer text = {0};
+    table->layout = "ll";
+    table->indent = "  ";
+    table->width = 80;
+    table_take(table, &text);
+    fputs(buffer_text(&text), to);
+    buffer_release(&text);
+}
+
 static void print_overview(FILE *to)
 {
     fputs("usage: mlgodb [debug] [OPTIONS] -- COMPILER ARGS...\n"
           "       mlgodb SUBCOMMAND [ARGUMENTS]\n\n"
           "A debugger for LLVM's machine-learning advisors.\n\nSubcommands:\n",
           to);
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+    struct table table = {0};
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        table_add(&table, "%s", subcommands[i]->name);
+        table_add(&table, "%s", subcommands[i]->summary);
+    }
+    print_list(&table, to);
     fputs("\nExample:\n  mlgodb -- clang-22 -Oz -c image.c\n\n"
           "See 'mlgodb SUBCOMMAND --help' and mlgodb(1).\n",
           to);
@@ -40,16 +56,18 @@ static void print_help(const struct subcommand *subcommand)
 {
     printf("usage: mlgodb %s %s\n\n%s\n\nOptions:\n", subcommand->name, subcommand->usage,
            subcommand->summary);
+    struct table table = {0};
     for (const struct option_spec *const *at = subcommand->options; at && *at; at++) {
         const struct option_spec *spec = *at;
-        struct buffer form = {0};
-        if (spec->letter)
-            buffer_printf(&form, "-%c, ", spec->letter);
-        buffer_printf(&form, "--%s %s", spec->name, spec->value ? spec->value : "");
-        printf("  %-24s %s\n", form.data, spec->help);
-        buffer_release(&form);
+        const char letter[] = {'-', spec->letter, ',', ' ', '\0'};
+        table_add(&table, "%s--%s%s%s", spec->letter ? letter : "", spec->name,
+                  spec->value ? " " : "", spec->value ? spec->value : "");
+        table_add(&table, "%s", spec->help);
     }
-    printf("  %-24s %s\n\nExample:\n  %s\n", "-h, --help", "show this help", subcommand->example);
+    table_add(&table, "-h, --help");
+    table_add(&table, "show this help");
+    print_list(&table, stdout);
+    printf("\nExample:\n  %s\n", subcommand->example);
 }
 
 static bool is_help(const char *word)

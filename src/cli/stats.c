@@ -30,12 +30,11 @@ static bool add_to_stats(void *data, const struct decision *decision, struct err
     return true;
 }
 
-/* The inliner's context is empty, so its caller stands in where that is known. */
 static bool add_with_context(void *data, const struct decision *decision, struct error *error)
 {
     struct survey *survey = data;
-    bool by_caller = !*decision->context && decision->has_site && decision->site.caller;
-    const char *name = by_caller ? decision->site.caller : decision->context;
+    const char *name = decision_function(decision);
+    name = name ? name : "";
     size_t context = names_add(&survey->contexts, name, strlen(name));
     if (survey->count == 0 || survey->stretches[survey->count - 1].context != context) {
         survey->stretches = memory_grow(survey->stretches, &survey->capacity, survey->count + 1,

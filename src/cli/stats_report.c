@@ -103,7 +103,7 @@ static void print_heading(enum advisor_kind kind, const char *context, int64_t d
     buffer_append_text(&line, ": ");
     text_append_grouped(&line, decisions);
     printf("%s decision%s%s\n", line.data, decisions == 1 ? "" : "s",
-           kind == ADVISOR_EVICT ? "; masked positions count only in mask" : "");
+           advisor_get(kind)->has_candidates ? "; masked positions count only in mask" : "");
     buffer_release(&line);
 }
 

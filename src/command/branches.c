@@ -15,7 +15,8 @@ static void describe_branch(struct call *call, int number)
     buffer_printf(call->out, "%c branch %d: %" PRId64 " decisions, ",
                   number == timeline_current_branch(timeline) ? '*' : ' ', number, branch.count);
     if (size >= 0)
-        buffer_printf(call->out, "%" PRId64 " B%s", size, projected ? " projected" : "");
+        buffer_printf(call->out, "%s%s", text_size(size, false).text,
+                      projected ? " projected" : "");
     else
         buffer_append_text(call->out, "size unknown");
     if (branch.parent >= 0)
@@ -82,10 +83,12 @@ static const struct command commands[] = {
     {.name = "write",
      .usage = "[FILE]",
      .summary = "Finish this branch as suggested, and save its output.",
+     .traits = TRAIT_AWAITED,
      .run = write_output},
     {.name = "note",
      .usage = "TEXT",
      .summary = "Attach a note to the decision at the cursor.",
+     .traits = TRAIT_AT_CURSOR | TRAIT_AWAITED,
      .run = note},
     {.name = "info notes", .usage = "", .summary = "List the notes.", .run = list_notes},
 };

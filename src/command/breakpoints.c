@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 
 static const char *const kind_names[] = {[BREAKPOINT_LASTING] = "break",
@@ -80,13 +81,18 @@ static enum command_result delete_breakpoints(struct call *call)
 static enum command_result list_breakpoints(struct call *call)
 {
     const struct breakpoints *list = session_breakpoints(call->session);
-    buffer_append_text(call->out,
-                       list->count ? "Num  Type      Hits  What\n" : "No breakpoints.\n");
+    struct table table = {.layout = "llrl"};
+    if (list->count)
+        strings_split(&table.cells, "Num Type Hits What", NULL);
+    else
+        buffer_append_text(call->out, "No breakpoints.\n");
     for (size_t i = 0; i < list->count; i++) {
-        const struct breakpoint *entry = &list->items[i];
-        buffer_printf(call->out, "%-4d %-7s %6" PRId64 "  %s\n", entry->number,
-                      kind_names[entry->kind], entry->hits, entry->text);
+        table_add(&table, "%d", list->items[i].number);
+        table_add(&table, "%s", kind_names[list->items[i].kind]);
+        table_add(&table, "%" PRId64, list->items[i].hits);
+        table_add(&table, "%s", list->items[i].text);
     }
+    table_take(&table, call->out);
     return COMMAND_DONE;
 }
 
@@ -136,11 +142,13 @@ static const struct command commands[] = {
      .alias = "b",
      .usage = "[NAME|FILE:LINE] [if EXPR]",
      .summary = "Stop at a function, a line or a condition.",
+     .bare_traits = TRAIT_AT_CURSOR,
      .run = lasting,
      .complete = complete_expression},
     {.name = "tbreak",
      .usage = "[NAME|FILE:LINE] [if EXPR]",
      .summary = "The same, but only once.",
+     .bare_traits = TRAIT_AT_CURSOR,
      .run = temporary,
      .complete = complete_expression},
     {.name = "watch",
@@ -161,6 +169,7 @@ static const struct command commands[] = {
      .alias = "p",
      .usage = "EXPR",
      .summary = "Print a value at the cursor.",
+     .traits = TRAIT_AT_CURSOR,
      .run = print,
      .complete = complete_expression},
     {.name = "filter",

@@ -3,26 +3,21 @@
 
 #include <stdlib.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
-
-static void describe(const struct command *command, struct buffer *out)
-{
-    char *form = string_format("%s %s", command->name, command->usage);
-    buffer_printf(out, "%-26s %s", form, command->summary);
-    if (command->alias)
-        buffer_printf(out, " (%s)", command->alias);
-    buffer_append_byte(out, '\n');
-    free(form);
-}
 
 static enum command_result help(struct call *call)
 {
     const struct command *named = interpreter_find(call->interpreter, call->argument, call->error);
+    struct table table = {.layout = "ll", .width = 78}; /* the screen keeps a margin */
     for (size_t i = 0; i < interpreter_command_count(call->interpreter); i++) {
         const struct command *command = interpreter_command(call->interpreter, i);
-        if (named ? command == named : text_starts_with(command->name, call->argument))
-            describe(command, call->out);
+        if (named ? command != named : !text_starts_with(command->name, call->argument))
+            continue;
+        table_add(&table, "%s %s", command->name, command->usage);
+        table_add(&table, command->alias ? "%s (%s)" : "%s", command->summary, command->alias);
     }
+    table_take(&table, call->out);
     return command_result_of(call->out->length > 0);
 }
 
@@ -58,6 +53,7 @@ static const struct command commands[] = {
      .alias = "q",
      .usage = "",
      .summary = "Leave, abandoning a compile that has not ended.",
+     .traits = TRAIT_QUITS,
      .run = quit},
 };
 

@@ -124,7 +124,7 @@ static void append_size(struct buffer *out, const char *label, const struct outc
     if (!outcome_succeeded(outcome) || outcome->size < 0)
         buffer_append_text(out, "unknown");
     else
-        buffer_printf(out, "%" PRId64 " B", outcome->size);
+        buffer_append_text(out, text_size(outcome->size, false).text);
     if (baseline && outcome_succeeded(outcome) && outcome_succeeded(baseline) &&
         outcome->size >= 0 && baseline->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - baseline->size);
@@ -148,7 +148,7 @@ static enum command_result info_size(struct call *call)
     if (outcome_succeeded(status.projected)) {
         if (status.projected->capped)
             buffer_append_text(call->out, "The inliner reaches its size cap.\n");
-        if (session_advisors(call->session) & ~ADVISOR_BIT(ADVISOR_INLINE))
+        if (session_advisors(call->session) & ~advisors_at(STAGE_INLINER))
             report_spills(status.projected, status.baseline, call->out);
     }
     return COMMAND_DONE;
@@ -194,6 +194,7 @@ static const struct command commands[] = {
     {.name = "info decision",
      .usage = "",
      .summary = "Describe the decision at the cursor, and give the compiler's pid.",
+     .traits = TRAIT_AT_CURSOR,
      .run = info_decision},
     {.name = "info size",
      .usage = "",
@@ -202,6 +203,7 @@ static const struct command commands[] = {
     {.name = "info ir",
      .usage = "",
      .summary = "Show the callee's IR, and the caller's as the inliner entered it.",
+     .traits = TRAIT_AT_CURSOR,
      .run = info_ir},
     {.name = "info checkpoints",
      .usage = "",

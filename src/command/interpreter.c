@@ -18,6 +18,8 @@ struct interpreter {
     struct catalog catalog;
     struct interpreter_events events;
     void *data;
+    bool (*guard)(void *data, struct error *error);
+    void *guard_data;
 
     struct script queue;
     struct line *current;
@@ -96,6 +98,10 @@ static enum command_result call_handler(struct interpreter *interpreter, const c
                   command->usage);
         return COMMAND_FAILED;
     }
+    if (call->first && interpreter->guard &&
+        interpreter_traits(interpreter, text) & TRAIT_AT_CURSOR &&
+        !interpreter->guard(interpreter->guard_data, call->error))
+        return COMMAND_FAILED;
     call->interpreter = interpreter;
     call->session = interpreter->session;
     call->data = entry->data;
@@ -294,6 +300,20 @@ const struct command *interpreter_find(const struct interpreter *interpreter, co
     const char *argument = NULL;
     const struct entry *entry = catalog_find(&interpreter->catalog, line, &argument, error);
     return entry ? entry->command : NULL;
+}
+
+unsigned interpreter_traits(const struct interpreter *interpreter, const char *line)
+{
+    const char *argument = NULL;
+    const struct entry *entry = catalog_find(&interpreter->catalog, line, &argument, NULL);
+    return entry ? entry->command->traits | (*argument ? 0 : entry->command->bare_traits) : 0;
+}
+
+void interpreter_guard(struct interpreter *interpreter,
+                       bool (*guard)(void *data, struct error *error), void *data)
+{
+    interpreter->guard = guard;
+    interpreter->guard_data = data;
 }
 
 bool interpreter_is_busy(const struct interpreter *interpreter)

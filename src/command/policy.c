@@ -133,10 +133,12 @@ static const struct command commands[] = {
     {.name = "explain",
      .usage = "",
      .summary = "Rank the features by their effect on the model's choice.",
+     .traits = TRAIT_AT_CURSOR,
      .run = explain},
     {.name = "tune",
      .usage = "[SECONDS]",
      .summary = "Search from the cursor on for advice that gives a smaller object.",
+     .traits = TRAIT_AT_CURSOR,
      .run = tune},
 };
 

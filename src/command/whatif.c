@@ -15,12 +15,12 @@ static void append_change(const struct function_change *change, struct buffer *o
 {
     char *name = text_demangle(change->name, true);
     if (change->before < 0)
-        buffer_printf(out, "    appeared  %" PRId64 " B  ", change->after);
+        buffer_printf(out, "    appeared  %s  ", text_size(change->after, false).text);
     else if (change->after < 0)
-        buffer_printf(out, "    vanished  %" PRId64 " B  ", change->before);
+        buffer_printf(out, "    vanished  %s  ", text_size(change->before, false).text);
     else
-        buffer_printf(out, "    changed   %" PRId64 " -> %" PRId64 " B  ", change->before,
-                      change->after);
+        buffer_printf(out, "    changed   %" PRId64 " -> %s  ", change->before,
+                      text_size(change->after, false).text);
     text_append_safe(out, name);
     buffer_append_byte(out, '\n');
     free(name);
@@ -37,7 +37,7 @@ static void append_alternative(const struct alternative *alternative,
         return;
     }
     if (outcome->size >= 0)
-        buffer_printf(out, "%" PRId64 " B", outcome->size);
+        buffer_append_text(out, text_size(outcome->size, false).text);
     else
         buffer_append_text(out, "no output to measure");
     if (alternative->reference)
@@ -104,6 +104,7 @@ static const struct command commands[] = {
      .alias = "w",
      .usage = "[FUNCTION]",
      .summary = "Finish the compile under each alternative here, and compare the code.",
+     .traits = TRAIT_AT_CURSOR,
      .run = whatif},
 };
 

@@ -82,7 +82,8 @@ static void choose_columns(struct candidates *table, int width, int longest_name
 static void add_scores(struct candidates *table, struct pane *pane)
 {
     const struct decision *decision = pane->ui->view.decision;
-    struct policy *policy = policies_get(session_policies(pane->ui->session), ADVISOR_EVICT, false);
+    struct policy *policy =
+        policies_get(session_policies(pane->ui->session), decision->schema->advisor->kind, false);
     if (!policy_is_model(policy) || !model_policy_scores(policy, decision, &table->scores, NULL) ||
         table->scores.count != decision->schema->mask->count)
         return;
@@ -106,7 +107,7 @@ void candidates_add_heading(struct candidates *table, struct pane *pane, int lon
     line_printf(&pane->legend, STYLE_DIM, " %d of %zu are legal ", table->count,
                 decision->schema->mask->count);
     struct line *line = page_add(&pane->heading);
-    line_left(line, STYLE_DIM, "evict", table->name_width - 1);
+    line_left(line, STYLE_DIM, decision->schema->advisor->name, table->name_width - 1);
     line_add(line, STYLE_ACCENT, table->first ? "←" : " ");
     for (int column = table->first; column < table->first + table->visible; column++) {
         struct figure label = figure_advice(decision->schema, advice_at(table, decision, column));

@@ -211,9 +211,14 @@ static const struct command commands[] = {
      .summary = "Move in the pane: up, down, left, right, page-up, page-down, first or last.",
      .repeats = true,
      .immediate = true,
+     .traits = TRAIT_MOVES,
      .run = run_move,
      .complete = complete_move},
-    {.name = "pick", .usage = "", .summary = "Use the pane's selected row.", .run = run_pick},
+    {.name = "pick",
+     .usage = "",
+     .summary = "Use the pane's selected row.",
+     .traits = TRAIT_PICKS | TRAIT_AWAITED,
+     .run = run_pick},
     {.name = "within",
      .usage = "PANE ACTION",
      .summary = "Do a move or a pick in that pane, once earlier commands are done.",
@@ -239,4 +244,5 @@ static const struct command commands[] = {
 void commands_add(struct ui *ui)
 {
     interpreter_add_commands(ui->interpreter, commands, COUNT_OF(commands), ui);
+    interpreter_guard(ui->interpreter, view_is_at_cursor, ui);
 }

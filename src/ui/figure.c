@@ -128,13 +128,13 @@ struct figure figure_outcome(const struct outcome *outcome)
         return figure_printf("no size");
     if (cost != (double)outcome->size)
         return figure_real(cost, 10);
-    return figure_printf("%s B", figure_count(outcome->size).text);
+    return figure_printf("%s", text_size(outcome->size, false).text);
 }
 
 void line_add_difference(struct line *line, double difference, int width)
 {
     bool whole = difference == trunc(difference) && fabs(difference) < 1e15;
-    struct figure size = whole ? figure_count((int64_t)difference) : figure_real(difference, 6);
+    struct figure size = whole ? figure_printf("%.0f", difference) : figure_real(difference, 6);
     if (difference == 0)
         line_right(line, STYLE_DIM, "same", width);
     else

@@ -26,7 +26,7 @@ struct figure figure_change(struct number from, struct number to, int width);
 struct figure figure_feature(const struct tensor_spec *spec, const uint8_t *features, int width);
 /* Empty for NULL advice. */
 struct figure figure_advice(const struct schema *schema, const uint8_t *advice);
-/* Its size as 41,230 B, or its score, or else what became of it. */
+/* Its size, or its score, or else what became of it. */
 struct figure figure_outcome(const struct outcome *outcome);
 
 /* Shades a value by its place in a range. */

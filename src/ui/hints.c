@@ -59,16 +59,16 @@ static void add_prompt_keys(struct bar *bar)
 static void add_answers(struct bar *bar)
 {
     const struct view *view = &bar->ui->view;
-    enum advisor_kind kind = view->decision->schema->advisor->kind;
+    const struct advisor *advisor = view->decision->schema->advisor;
     if (!view->traced)
         return;
-    if (kind == ADVISOR_INLINE) {
+    if (advisor->has_sites) {
         add(bar, "advise yes", "yes");
         add(bar, "advise no", "no");
-    } else if (kind == ADVISOR_EVICT && bar->ui->focus <= PANE_FEATURES) {
+    } else if (advisor->has_candidates && bar->ui->focus <= PANE_FEATURES) {
         if (keymap_command(&bar->ui->keymap, PRESS_RIGHT))
             add_named(bar, "←→", PRESS_RIGHT, "choose");
-        add(bar, "pick", "evict");
+        add(bar, "pick", advisor->name);
     } else {
         add(bar, "prompt advise", "advise");
     }
@@ -113,12 +113,12 @@ static void add_situation(struct bar *bar)
 {
     struct ui *ui = bar->ui;
     const struct pane_type *type = ui->panes[ui->focus].type;
-    bool table = ui->view.decision && ui->view.decision->schema->advisor->kind == ADVISOR_EVICT;
+    bool table = ui->view.has_candidates && ui->focus == PANE_FEATURES;
     if (ui->focus != PANE_DECISIONS || ui->zoomed || (ui->guest != NO_PANE && !ui->compared))
         add(bar, "close", ui->zoomed && !type->whole ? "unzoom" : "close");
-    if (type->pick_label && !(table && ui->focus == PANE_FEATURES))
+    if (type->pick_label && !table)
         add(bar, "pick", type->pick_label);
-    if (ui->focus != PANE_DECISIONS && !type->whole && !(table && ui->focus == PANE_FEATURES))
+    if (ui->focus != PANE_DECISIONS && !type->whole && !table)
         add(bar, "pane next", "pane");
     if (type->whole) {
         add(bar, "move page-down", "more");

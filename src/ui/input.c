@@ -1,5 +1,4 @@
 /* What keys and the mouse do. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,35 +12,28 @@ static void submit(struct ui *ui, const char *line)
         interpreter_submit(ui->interpreter, line, NULL);
 }
 
-static bool is_command(const struct command *command, const char *name)
-{
-    return command && strcmp(command->name, name) == 0;
-}
-
 /* Whether the line acts on the decision at the cursor through the focused pane. It must then keep
  * its place among the commands that were typed ahead, and its pane too. */
-static bool must_wait(const struct ui *ui, const struct command *command, const char *line)
+static bool must_wait(const struct ui *ui, unsigned traits, const char *line)
 {
     const struct pane_type *type = ui->panes[ui->focus].type;
     bool sideways = text_ends_with(line, " left") || text_ends_with(line, " right");
-    return is_command(command, "pick") ||
-           (is_command(command, "move") && (sideways ? type->sideways != NULL : !!type->select));
+    return traits & TRAIT_PICKS ||
+           (traits & TRAIT_MOVES && (sideways ? type->sideways != NULL : !!type->select));
 }
 
 static void run_line(struct ui *ui, const char *line)
 {
     const struct command *command = interpreter_find(ui->interpreter, line, NULL);
+    unsigned traits = interpreter_traits(ui->interpreter, line);
+    struct error error;
     if (command && !command->immediate)
-        ui->answer_queued = is_command(command, "advise") || is_command(command, "pick") ||
-                            is_command(command, "note") || is_command(command, "write") ||
-                            strcmp(line, "step") == 0;
+        ui->answer_queued = traits & TRAIT_AWAITED;
     view_refresh(ui);
-    if (ui->view.ahead && (is_command(command, "advise") || is_command(command, "note") ||
-                           is_command(command, "explain") || is_command(command, "print"))) {
-        ui_say(ui, true,
-               "decision %" PRId64 " is only a prediction: Enter runs to it, Esc goes back",
-               ui->view.index);
-    } else if (command && must_wait(ui, command, line) && !ui->scripted) {
+    /* The guard would refuse it too, but a refused key does not end a script. */
+    if (ui->scripted && traits & TRAIT_AT_CURSOR && !view_is_at_cursor(ui, &error)) {
+        ui_say(ui, true, "%s", error.message);
+    } else if (command && must_wait(ui, traits, line) && !ui->scripted) {
         char *placed = string_format("within %s %s%s", ui->panes[ui->focus].type->name,
                                      command->name, line + strcspn(line, " "));
         submit(ui, placed);
@@ -147,7 +139,7 @@ static void run_binding(struct ui *ui, int key)
         key_format(key, &ui->notice.text);
         buffer_append_text(&ui->notice.text, ". For the keys, press ");
         keymap_format_way(&ui->keymap, "pane help", &ui->notice.text);
-    } else if (strcmp(line, "quit") != 0) {
+    } else if (!(interpreter_traits(ui->interpreter, line) & TRAIT_QUITS)) {
         run_line(ui, line);
     } else if (ui->panes[ui->focus].type->whole) {
         layout_close(ui);

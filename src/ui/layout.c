@@ -41,7 +41,7 @@ static bool is_shown(const struct ui *ui, enum pane_id id)
 static bool has_table(const struct ui *ui)
 {
     const struct view *view = &ui->view;
-    return view->allocating && session_advisors(ui->session) & ADVISOR_BIT(ADVISOR_EVICT) &&
+    return view->allocating && session_advisors(ui->session) & advisors_with_candidates() &&
            (!view->past_end || view->status.state == SESSION_WORKING);
 }
 

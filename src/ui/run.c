@@ -62,11 +62,6 @@ static void take_events(struct runner *runner)
     }
 }
 
-static void on_frame(void *data)
-{
-    (void)data;
-}
-
 /* Any turn of the loop may have changed something, so each ends in a frame, now or soon. */
 static void draw_when_due(struct runner *runner)
 {
@@ -83,7 +78,7 @@ static void draw_when_due(struct runner *runner)
         if (ui->scanning)
             ui_scan(ui);
         if (!runner->frame.loop || runner->frame.deadline > due + 0.001)
-            timer_start(&runner->frame, loop, due - now, on_frame, NULL);
+            timer_start(&runner->frame, loop, due - now, ui_do_nothing, NULL);
         return;
     }
     if (working && !runner->was_working)
@@ -101,7 +96,7 @@ static void draw_when_due(struct runner *runner)
     runner->was_working = working;
     timer_stop(&runner->frame);
     if (working)
-        timer_start(&runner->frame, loop, SPINNER_SECONDS, on_frame, NULL);
+        timer_start(&runner->frame, loop, SPINNER_SECONDS, ui_do_nothing, NULL);
 }
 
 bool ui_run(struct ui *ui, int *signal_number, struct error *error)

@@ -12,8 +12,7 @@ enum {
 
 static bool is_incomplete(const struct decision *decision)
 {
-    return decision->overwritten ||
-           (decision->schema->advisor->kind == ADVISOR_INLINE && !decision->has_site);
+    return decision->overwritten || decision_lacks_site(decision);
 }
 
 static int64_t answered_rows(const struct timeline *timeline)
@@ -92,10 +91,10 @@ static struct stretch *place(struct survey *survey, const struct decision *decis
     struct stretch *last = survey->count ? &survey->stretches[survey->count - 1] : NULL;
     if (last && decision->index < last->first + last->count)
         return last;
-    bool inlining = decision->schema->advisor->kind == ADVISOR_INLINE;
-    const char *name = decision->has_site ? decision->site.caller : decision->context;
+    bool is_caller = decision->schema->advisor->has_sites;
+    const char *name = decision_function(decision);
     name = name ? name : "";
-    if (!last || last->module != decision->module || last->inlining != inlining ||
+    if (!last || last->module != decision->module || last->is_caller != is_caller ||
         strcmp(last->name, name) != 0) {
         survey->stretches =
             memory_grow(survey->stretches, &survey->capacity, survey->count + 1, sizeof *last);
@@ -103,7 +102,7 @@ static struct stretch *place(struct survey *survey, const struct decision *decis
         *last = (struct stretch){.name = name,
                                  .module = decision->module,
                                  .first = decision->index,
-                                 .inlining = inlining};
+                                 .is_caller = is_caller};
     }
     last->count = decision->index + 1 - last->first;
     return last;

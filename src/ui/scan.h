@@ -25,7 +25,7 @@ struct stretch {
     int64_t first;
     int64_t count;
     int64_t overrides;
-    bool inlining;
+    bool is_caller;
 };
 
 enum {

@@ -47,6 +47,7 @@ struct view {
     bool predicted;                  /* it has not happened yet */
     bool past_end;                   /* it is no decision, so `decision` is the last one */
     bool allocating;                 /* `decision` is the register allocator's */
+    bool has_candidates;             /* `decision` picks one of a table */
     const struct decision *decision; /* NULL if there is none */
     const struct decision *previous; /* the last before it with the same header, or NULL */
     struct decision storage[2];
@@ -121,6 +122,8 @@ void ui_offer(struct pane *pane, const char *purpose);
 void ui_say(struct ui *ui, bool is_error, const char *format, ...) PRINTF_LIKE(3, 4);
 /* For handlers: runs a command straight after the present one. */
 void ui_then(struct ui *ui, const char *format, ...) PRINTF_LIKE(2, 3);
+/* For a timer that only turns the loop. */
+void ui_do_nothing(void *data);
 /* Makes the loop turn again at once. */
 void ui_wake(struct ui *ui);
 /* Does a slice of the scans. */
@@ -133,6 +136,8 @@ bool ui_script_must_wait(struct ui *ui);
 void view_refresh(struct ui *ui);
 void view_release(struct view *view);
 void view_select(struct ui *ui, int64_t index);
+/* Fails while the selection has run ahead. `data` is the screen. */
+bool view_is_at_cursor(void *data, struct error *error);
 /* The last note on the decision that this branch can see, or NULL. */
 const char *view_note(const struct ui *ui, int64_t index);
 

@@ -78,7 +78,7 @@ enum command_result command_screenshot(struct call *call)
         size.width = DEFAULT_WIDTH;
     if (!ui->has_terminal && !parse_side(getenv("LINES"), &size.height))
         size.height = DEFAULT_HEIGHT;
-    char *argument = string_format("%s", call->argument);
+    char *argument = string_copy(call->argument);
     enum command_result result = COMMAND_FAILED;
     if (take_size(argument, &size, call->error))
         result = shoot(call, unquote(text_trim(argument)), size);

@@ -56,11 +56,11 @@ struct spelling spellings_get(struct spellings *spellings, const char *mangled)
         spellings->items = memory_grow(spellings->items, &spellings->capacity, count + 1,
                                        sizeof *spellings->items);
         char *full = text_demangle(mangled, true);
-        char *plain = text_demangle(mangled, false);
+        char *bare = text_demangle(mangled, false);
         spellings->items[number] = (struct spelling){.full = full,
                                                      .compact = fold_templates(full, "<…>"),
-                                                     .brief = fold_templates(plain, "")};
-        free(plain);
+                                                     .brief = fold_templates(bare, "")};
+        free(bare);
     }
     return spellings->items[number];
 }

@@ -123,14 +123,14 @@ void ui_then(struct ui *ui, const char *format, ...)
     buffer_release(&line);
 }
 
-static void do_nothing(void *data)
+void ui_do_nothing(void *data)
 {
     (void)data;
 }
 
 void ui_wake(struct ui *ui)
 {
-    timer_start(&ui->wake, session_loop(ui->session), 0, do_nothing, NULL);
+    timer_start(&ui->wake, session_loop(ui->session), 0, ui_do_nothing, NULL);
 }
 
 void ui_scan(struct ui *ui)

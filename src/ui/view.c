@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <string.h>
 
 #include "screen.h"
@@ -38,12 +39,13 @@ void view_refresh(struct ui *ui)
     view->predicted = !view->past_end && view->index >= view->count;
     view->decision = NULL;
     view->previous = NULL;
+    view->has_candidates = false;
     int64_t shown = view->past_end ? view->status.rows - 1 : view->index;
     if (shown < 0 || !session_row(ui->session, shown, &view->storage[0], NULL))
         return;
     view->decision = &view->storage[0];
-    enum advisor_kind kind = view->decision->schema->advisor->kind;
-    view->allocating = kind == ADVISOR_EVICT || kind == ADVISOR_PRIORITY;
+    view->allocating = view->decision->schema->advisor->stage == STAGE_ALLOCATOR;
+    view->has_candidates = view->decision->schema->advisor->has_candidates;
     find_previous(ui);
 }
 
@@ -63,6 +65,16 @@ void view_select(struct ui *ui, int64_t index)
     view->ahead = predicted ? index : 0;
     view->ahead_from = session_status(ui->session).cursor;
     view_refresh(ui);
+}
+
+bool view_is_at_cursor(void *data, struct error *error)
+{
+    struct ui *ui = data;
+    if (ui->view.ahead)
+        view_refresh(ui);
+    return !ui->view.ahead ||
+           FAIL(error, "decision %" PRId64 " is only a prediction: Enter runs to it, Esc goes back",
+                ui->view.index);
 }
 
 static bool branch_sees(const struct timeline *timeline, const struct note *note)

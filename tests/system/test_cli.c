@@ -13,6 +13,18 @@ static void every_subcommand_has_help_with_an_example(void **state)
                                   "collect corpus bisect tune env doctor ");
 }
 
+static void lists_in_help_fit_80_columns(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "for name in '' " SUBCOMMANDS "; do mlgodb $name --help; done |"
+          "  grep -v '^  mlgodb ' | grep '^ ' >lists;"
+          ": >empty; mlgodb replay empty --batch --ex help >>lists; awk 'length > 80' lists");
+    assert_string_equal(box->out, "");
+    shell(box, 0, "tr -s ' \\n' ' ' <lists");
+    assert_contains(box->out, "COMMAND FILE fails; 125 skips, and 128 up stops");
+}
+
 static void the_manual_has_every_option_and_command(void **state)
 {
     shell(*state, 0,
@@ -83,6 +95,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(every_subcommand_has_help_with_an_example),
+        sandbox_test(lists_in_help_fit_80_columns),
         sandbox_test(the_manual_has_every_option_and_command),
         sandbox_test(usage_errors_give_status_2),
         sandbox_test(options_can_be_spelt_as_in_gdb),

@@ -93,6 +93,24 @@ static void moving_never_answers(void **state)
     shows(box, "paused at 2 ");
 }
 
+static void no_command_acts_on_the_frontier_behind_a_prediction(void **state)
+{
+    static const char *const commands[] = {"whatif",  "info decision", "info ir",   "break",
+                                           "tbreak",  "tune 1",        "step",      "finish",
+                                           "explain", "a yes",         "note here", "print index"};
+    struct sandbox *box = *state;
+    shell(box, 0, "cp \"$TESTS\"/data/header.c .");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        shell(box, 0,
+              "printf 'key j j\\n%s\\n' >script\n"
+              "if mlgodb --batch -x script " HEADER " 2>&1; then exit 1; fi",
+              commands[i]);
+        assert_contains(box->out, "script:2: decision 2 is only a prediction");
+    }
+    drive(box, HEADER, "key j j\nbreak get32\nkey Esc\ninfo decision");
+    shows(box, "^decision 0: inline");
+}
+
 static void the_filter_notes_and_breakpoints_mark_rows(void **state)
 {
     struct sandbox *box = *state;
@@ -344,6 +362,7 @@ int main(void)
         sandbox_test(the_waiting_decision_is_named_before_its_answer),
         sandbox_test(overrides_stand_out_and_the_end_shows_the_true_sizes),
         sandbox_test(moving_never_answers),
+        sandbox_test(no_command_acts_on_the_frontier_behind_a_prediction),
         sandbox_test(the_filter_notes_and_breakpoints_mark_rows),
         sandbox_test(search_goes_round_and_reports_a_miss),
         sandbox_test(what_if_lists_functions_and_their_assembly),

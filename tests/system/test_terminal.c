@@ -1,4 +1,6 @@
 /* The real program on a real terminal, in tmux. */
+#include <sys/syscall.h>
+
 #include "support/test.h"
 
 #define DEBUG "mlgodb --trace t -- clang-22 -Oz -c header.c"
@@ -66,8 +68,10 @@ static void ctrl_c_interrupts_and_never_quits(void **state)
                     " clang-22 -O2 -c pressure.c\"\n"
                     "await 'paused at 0'; press c; await 'working at [1-9]'\n"
                     "await 'Ctrl-C interrupt'; press '?'; await Help; press q C-c\n"
-                    "await 'paused at'; press C-c C-c; await 'Nothing is running|Interrupted'\n"
-                    "kill -INT $(pid); press : C-c q; await abandon; press a; await status=125");
+                    "await 'paused at'; idle() { press C-c; shows 'Nothing is running'; }\n"
+                    "until_true idle; press Escape; said='Nothing is running|Interrupted'\n"
+                    "until_true lacks \"$said\"; kill -INT $(pid); await \"$said\"\n"
+                    "press : C-c q; await abandon; press a; await status=125");
 }
 
 static void ctrl_z_gives_the_terminal_back_and_fg_takes_it(void **state)
@@ -96,10 +100,9 @@ static void a_terminal_that_hangs_up_ends_the_session(void **state)
 static void the_mouse_selects_and_scrolls(void **state)
 {
     in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press c; await finished\n"
-                    "press g; await '▶  0'; click 10 6; await '▶  2'\n"
-                    "wheel_down 10 6; await '▶  5'; click 50 4; await '\\[Features\\]'\n"
-                    "press Escape; await '^ y yes  n no  Space next  u back'; click 28 24\n"
-                    "await '▶  4'");
+                    "press g; await '▶  0'; click '│    2 '; await '▶  2'\n"
+                    "wheel_down '▶  2'; await '▶  5'; click Features; await '\\[Features\\]'\n"
+                    "press Escape; await '^ y yes .* u back'; click 'u back'; await '▶  4'");
 }
 
 static void control_codes_never_reach_the_terminal(void **state)
@@ -130,13 +133,25 @@ static void standard_input_is_left_to_the_compiler(void **state)
                     "llvm-nm-22 in.o | grep read_header");
 }
 
+/* The kernel shows the arguments of the call that a process is blocked in. The third is poll's
+ * timeout, so a timer of any length is seen without waiting for it. */
 static void a_paused_session_never_wakes(void **state)
 {
+#ifdef SYS_poll
+    char *endless = string_format("^%d \\S+ \\S+ 0x(f{8})+ ", SYS_poll);
+#else
+    char *endless = string_format("^%d \\S+ \\S+ 0x0 ", SYS_ppoll);
+#endif
+    write_text("endless", endless);
+    free(endless);
     in_tmux(*state,
             "debug '" DEBUG "'; await 'if yes +[0-9]+ B'; child=$(pid)\n"
             "activity() { grep ctxt /proc/$child/status; cut -d' ' -f14,15 /proc/$child/stat; }\n"
-            "still() { before=$(activity); sleep 1.5; [ \"$before\" = \"$(activity)\" ]; }\n"
-            "until_true still");
+            "still() {\n"
+            "  before=$(activity); grep -qEf endless /proc/$child/syscall && sleep 0.3 &&\n"
+            "  [ \"$before\" = \"$(activity)\" ]\n"
+            "}\n"
+            "until_true still; [ -z \"$(find /proc/$child/fd -lname '*timerfd*')\" ]");
 }
 
 static void a_recorded_command_runs_only_after_consent(void **state)

@@ -203,7 +203,10 @@ static void an_ignored_feature_scores_zero(void **state)
     struct buffer text = {0};
     attribution_format(attribution, &result.decision, &text);
     assert_contains(text.data, scores[1] > scores[0] ? "scores: *yes " : "scores: *no ");
-    assert_contains(text.data, "inlining_default                                0 ");
+    const char *row = strstr(text.data, "\ninlining_default ");
+    assert_non_null(row);
+    row += strlen("\ninlining_default");
+    assert_memory_equal(row + strspn(row, " "), "0 ", 2);
     buffer_release(&text);
     release_explained(&result);
 }

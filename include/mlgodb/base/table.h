@@ -6,6 +6,8 @@
 
 struct table {
     const char *layout; /* a letter for each column: 'l' or 'r' for the side that it keeps to */
+    int width; /* unless it is 0, the last column wraps at spaces to keep lines within it */
+    const char *indent; /* goes before each line; may be NULL */
     struct strings cells;
 };
 

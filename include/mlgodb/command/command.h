@@ -26,6 +26,15 @@ struct call {
     void *state;    /* the handler's own, between calls */
 };
 
+/* What a screen must know of a command. */
+enum {
+    TRAIT_AT_CURSOR = 1, /* it concerns the decision at the cursor, so the guard is asked */
+    TRAIT_AWAITED = 2,   /* when it is typed ahead, quitting waits for it */
+    TRAIT_PICKS = 4,     /* it uses the selected row of the focused pane */
+    TRAIT_MOVES = 8,     /* it moves in the focused pane */
+    TRAIT_QUITS = 16,
+};
+
 struct command {
     const char *name;    /* one word, or two as in "info size" */
     const char *alias;   /* may be NULL */
@@ -33,6 +42,8 @@ struct command {
     const char *summary; /* one sentence */
     bool repeats;        /* an empty line at the prompt runs it again */
     bool immediate;      /* when typed, it runs even while another waits; it must not wait itself */
+    unsigned traits;
+    unsigned bare_traits; /* further ones, when it has no argument */
     enum command_result (*run)(struct call *call);
     /* Adds every word that its argument might hold; may be NULL. */
     void (*complete)(struct call *call, struct strings *words);
@@ -59,6 +70,11 @@ const struct command *interpreter_command(const struct interpreter *interpreter,
 /* The command that a line names, by name, alias or unique prefix. */
 const struct command *interpreter_find(const struct interpreter *interpreter, const char *line,
                                        struct error *error);
+/* Those of the line's command, given its argument; 0 if it names none. */
+unsigned interpreter_traits(const struct interpreter *interpreter, const char *line);
+/* The guard may refuse each command with TRAIT_AT_CURSOR as its turn comes. NULL removes it. */
+void interpreter_guard(struct interpreter *interpreter,
+                       bool (*guard)(void *data, struct error *error), void *data);
 /* Adds the words that could replace the line's last word, which starts at the returned offset. */
 size_t interpreter_complete(struct interpreter *interpreter, const char *line,
                             struct strings *words);

@@ -35,7 +35,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
                    branch.outcome ? figure_outcome(branch.outcome).text : "unknown", 12);
         return;
     }
-    line_right(line, STYLE_BOLD, figure_printf("%s B", figure_count(size).text).text, 12);
+    line_right(line, STYLE_BOLD, text_size(size, false).text, 12);
     if (outcome_succeeded(baseline) && baseline->size >= 0)
         line_add_difference(line, (double)(size - baseline->size), 9);
     line_add(line, STYLE_PREDICTED, projected ? "  projected" : "");

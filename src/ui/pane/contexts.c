@@ -32,7 +32,7 @@ static void compose(struct pane *pane)
     if (percent >= 0)
         line_printf(&pane->legend, STYLE_CYAN, " %d%% ", percent);
     struct line *line = page_add(&pane->heading);
-    line_left(line, STYLE_DIM, survey->stretches[current].inlining ? " caller" : " function",
+    line_left(line, STYLE_DIM, survey->stretches[current].is_caller ? " caller" : " function",
               1 + state->name_width);
     line_right(line, STYLE_DIM, "first", state->number_width);
     line_right(line, STYLE_DIM, "count", state->number_width);

@@ -40,8 +40,7 @@ static void choose_columns(struct pane *pane)
 {
     struct decisions *state = pane->state;
     const struct view *view = &pane->ui->view;
-    bool numbers = view->allocating ||
-                   (view->decision && view->decision->schema->advisor->kind == ADVISOR_UNKNOWN);
+    bool numbers = view->decision && !view->decision->schema->advisor->has_sites;
     state->index =
         clamp_cells(cells_needed(figure_printf("%" PRId64, view->status.rows).text), 3, 20);
     state->advice = pane->width >= 64 ? 8 : numbers ? 6 : 4;
@@ -64,7 +63,7 @@ static void add_heading(struct pane *pane)
     int borrowed = clamp_cells(cells_needed(standard) + 1 - state->advice, 0, 8);
     const char *subject = view->allocating ? "function" : "caller → callee";
     if (view->decision && !view->allocating &&
-        (!view->traced || view->decision->schema->advisor->kind != ADVISOR_INLINE))
+        (!view->traced || !view->decision->schema->advisor->has_sites))
         subject = "context";
     line_left(line, STYLE_DIM, subject, state->subject - (state->place ? 0 : borrowed));
     if (state->place)
@@ -219,7 +218,8 @@ static void add_subject(struct pane *pane, const struct decision *decision, stru
     } else if (*decision->context) {
         unsigned advisors = session_advisors(ui->session);
         if (advisors & (advisors - 1))
-            line_left(line, STYLE_DIM, advisor->kind == ADVISOR_PRIORITY ? "prio" : advisor->name,
+            line_left(line, STYLE_DIM,
+                      figure_printf("%.*s", strlen(advisor->name) > 6 ? 4 : 6, advisor->name).text,
                       6);
         spellings_add_brief(&ui->spellings, line, STYLE_PLAIN, decision->context,
                             end - line->width);
@@ -267,7 +267,7 @@ static void add_advice(const struct pane *pane, const struct decision *decision,
     if (state->suggested)
         add_label(line, dissents ? STYLE_YELLOW : STYLE_DIM, suggested.text, state->suggested);
     if (decision_is_override(decision)) {
-        for (char *at = advice.text; *at && schema->advisor->kind == ADVISOR_INLINE; at++)
+        for (char *at = advice.text; *at && schema->advisor->has_sites; at++)
             *at = (char)toupper((unsigned char)*at);
         add_label(line, STYLE_OVERRIDE, advice.text, state->advice);
     } else if (decision->advice) {
@@ -359,7 +359,7 @@ static void pick(struct pane *pane)
     struct ui *ui = pane->ui;
     if (ui->view.ahead)
         ui_then(ui, "goto %" PRId64, ui->view.ahead);
-    else if (ui->view.decision && ui->view.decision->schema->advisor->kind == ADVISOR_EVICT)
+    else if (ui->view.has_candidates)
         pane_features.pick(&ui->panes[PANE_FEATURES]);
 }
 

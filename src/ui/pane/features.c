@@ -14,7 +14,6 @@ enum {
 struct features {
     struct feature_order order;
     struct candidates table;
-    bool evicting;
     /* Advisors interleave, and each keeps its place. */
     enum advisor_kind kind;
     int64_t places[ADVISOR_KINDS];
@@ -30,15 +29,13 @@ static const struct decision *follow(struct pane *pane)
 {
     struct features *state = pane->state;
     const struct decision *decision = pane->ui->view.decision;
-    state->evicting = false;
     if (!decision)
         return NULL;
     state->places[state->kind] = pane->selected;
     state->kind = decision->schema->advisor->kind;
     feature_order_update(&state->order, decision->schema);
     pane->selected = clamp(state->places[state->kind], 0, (int64_t)state->order.count - 1);
-    state->evicting = state->kind == ADVISOR_EVICT;
-    if (state->evicting)
+    if (pane->ui->view.has_candidates)
         candidates_update(&state->table, decision);
     return decision;
 }
@@ -54,7 +51,7 @@ static void choose_columns(struct pane *pane)
 {
     struct features *state = pane->state;
     int width = pane->width;
-    state->value = width >= 76 ? 13 : width >= 50 || state->kind != ADVISOR_INLINE ? 9 : 6;
+    state->value = width >= 76 ? 13 : width >= 50 || !advisor_get(state->kind)->has_sites ? 9 : 6;
     state->change = width >= 76 ? 11 : width >= 50 ? 7 : 5;
     state->quantile = pane->ui->vocabulary ? 5 : 0;
     int rest = width - state->value - state->change - state->quantile - 1;
@@ -89,7 +86,7 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
     const char *meaning = glossary_describe(state->kind, spec->name);
     bool focused = pane->ui->focus == PANE_FEATURES;
     struct line *line = page_add(&pane->footer);
-    if (state->evicting) {
+    if (pane->ui->view.has_candidates) {
         size_t element = candidates_element(&state->table, decision, spec);
         line_printf(
             line, STYLE_CYAN, "%s = %s ", spec->name,
@@ -106,10 +103,10 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
     buffer_release(&type);
     page_wrap(&pane->footer, pane->width, 0);
     int rows = pane->height >= 16 && pane->width < 100 ? 3 : pane->height >= 8 ? 2 : 1;
-    if (focused && !state->evicting)
+    if (focused && !pane->ui->view.has_candidates)
         rows = clamp_cells(pane->height / 2, rows, 4);
     /* The height stays as the selection moves; a short text leaves a gap above itself. */
-    rows = state->evicting && !focused ? 1 : rows;
+    rows = pane->ui->view.has_candidates && !focused ? 1 : rows;
     int gap = rows - pane->footer.count;
     page_fit(&pane->footer, rows, pane->width);
     if (gap > 0) {
@@ -126,7 +123,7 @@ static void compose(struct pane *pane)
     if (!decision || !state->order.count)
         return;
     pane->more_rows = (int64_t)state->order.count;
-    if (state->evicting)
+    if (pane->ui->view.has_candidates)
         candidates_add_heading(&state->table, pane, state->order.longest_name);
     else
         choose_columns(pane);
@@ -163,7 +160,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     struct ui *ui = pane->ui;
     const struct decision *decision = ui->view.decision;
     const struct tensor_spec *spec = state->order.specs[number];
-    if (state->evicting) {
+    if (pane->ui->view.has_candidates) {
         candidates_add_row(&state->table, decision, spec, line);
         return;
     }
@@ -199,7 +196,7 @@ static bool matches(struct pane *pane, int64_t number, const char *text)
 static void sideways(struct pane *pane, int step)
 {
     struct features *state = pane->state;
-    if (follow(pane) && state->evicting)
+    if (follow(pane) && pane->ui->view.has_candidates)
         state->table.chosen = clamp_cells(state->table.chosen + step, 0, state->table.count - 1);
 }
 
@@ -208,9 +205,9 @@ static void pick(struct pane *pane)
     struct features *state = pane->state;
     struct ui *ui = pane->ui;
     const struct decision *decision = follow(pane);
-    if (!state->evicting)
+    if (!pane->ui->view.has_candidates)
         layout_focus(ui, PANE_TENSOR);
-    else if (state->table.count && !ui->view.predicted && !ui->view.past_end)
+    else if (state->table.count && (ui->view.ahead || !ui->view.predicted) && !ui->view.past_end)
         ui_then(ui, "advise %s",
                 figure_advice(decision->schema, candidates_advice(&state->table, decision)).text);
 }
@@ -218,7 +215,7 @@ static void pick(struct pane *pane)
 static void click(struct pane *pane, int column)
 {
     struct features *state = pane->state;
-    if (state->evicting)
+    if (pane->ui->view.has_candidates)
         candidates_click(&state->table, column);
 }
 

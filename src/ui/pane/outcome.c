@@ -1,4 +1,4 @@
-/* What the advice does to the output, beside a plain build. */
+/* What the advice does to the output, beside the baseline. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -98,8 +98,7 @@ static void add_spills(struct pane *pane, const struct outcome *outcome)
     functions->count = 0;
     functions->outcome = outcome;
     if (!outcome_succeeded(outcome) ||
-        !(session_advisors(pane->ui->session) &
-          (ADVISOR_BIT(ADVISOR_EVICT) | ADVISOR_BIT(ADVISOR_PRIORITY))))
+        !(session_advisors(pane->ui->session) & advisors_at(STAGE_ALLOCATOR)))
         return;
     if (find_spills(outcome, first) || find_spills(view->status.baseline, first))
         add_function(functions, first);
@@ -152,12 +151,14 @@ static void compose(struct pane *pane)
     add_spills(pane, outcome);
 }
 
-static void add_pair(struct line *line, int64_t mine, int64_t plain, bool has_plain, int width)
+static void add_pair(struct line *line, int64_t mine, int64_t baseline, bool has_baseline,
+                     int width)
 {
-    struct figure second = has_plain ? figure_printf("/%" PRId64, plain) : figure_printf("/?");
-    unsigned style = !has_plain || mine == plain ? STYLE_PLAIN
-                     : mine < plain              ? STYLE_GREEN
-                                                 : STYLE_RED;
+    struct figure second =
+        has_baseline ? figure_printf("/%" PRId64, baseline) : figure_printf("/?");
+    unsigned style = !has_baseline || mine == baseline ? STYLE_PLAIN
+                     : mine < baseline                 ? STYLE_GREEN
+                                                       : STYLE_RED;
     struct figure first = figure_printf(" %" PRId64, mine);
     line_pad(line, line->width + width - cells_needed(first.text) - cells_needed(second.text));
     line_add(line, style, first.text);
@@ -171,15 +172,15 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     const struct outcome *baseline = pane->ui->view.status.baseline;
     const char *name = functions->names[number];
     const struct measure *mine = find_spills(functions->outcome, name);
-    const struct measure *plain = find_spills(baseline, name);
+    const struct measure *theirs = find_spills(baseline, name);
     mine = mine ? mine : &nothing;
-    plain = plain ? plain : &nothing;
+    theirs = theirs ? theirs : &nothing;
     spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, name, functions->name_width);
     line_pad(line, functions->name_width);
-    bool has_plain = outcome_succeeded(baseline);
-    add_pair(line, mine->spills, plain->spills, has_plain, functions->pair_width);
-    add_pair(line, mine->reloads, plain->reloads, has_plain, functions->pair_width);
-    add_pair(line, mine->copies, plain->copies, has_plain, functions->pair_width);
+    bool has_baseline = outcome_succeeded(baseline);
+    add_pair(line, mine->spills, theirs->spills, has_baseline, functions->pair_width);
+    add_pair(line, mine->reloads, theirs->reloads, has_baseline, functions->pair_width);
+    add_pair(line, mine->copies, theirs->copies, has_baseline, functions->pair_width);
 }
 
 static void release(struct pane *pane)

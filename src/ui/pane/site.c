@@ -14,8 +14,9 @@ enum {
 static struct policy *policy_on_show(const struct ui *ui)
 {
     const struct decision *decision = ui->view.decision;
-    return policies_get(session_policies(ui->session),
-                        decision ? decision->schema->advisor->kind : ADVISOR_INLINE, false);
+    const struct policies *policies = session_policies(ui->session);
+    return decision ? policies_get(policies, decision->schema->advisor->kind, false)
+                    : policies_for_sites(policies, false);
 }
 
 int site_rows(const struct ui *ui)
@@ -87,7 +88,7 @@ static void add_subject(struct pane *pane, const struct decision *decision)
         add_symbol(pane, view->allocating ? "function" : "context", decision->context, 1,
                    cells_needed(number.text));
         line_add(&pane->body.lines[pane->body.count - 1], STYLE_DIM, number.text);
-    } else if (decision->schema->advisor->kind == ADVISOR_INLINE) {
+    } else if (decision_lacks_site(decision)) {
         line_add(add_labelled(pane, "call"), STYLE_DIM,
                  view->traced && view->status.background && !view->status.missing
                      ? "finding the call site…"
