@@ -161,10 +161,8 @@ static void add_frequency(struct table *table, const char *name, struct diff_cou
 
 static void print_frequencies(const struct diff *diff)
 {
-    static const char *const titles[] = {"differs", "pairs", "share", "first"};
     struct table table = {.layout = "lrrr"};
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        table_add(&table, "%s", titles[i]);
+    strings_split(&table.cells, "differs pairs share first", NULL);
     for (size_t i = 0; i < diff->feature_count; i++)
         add_frequency(&table, diff_feature_name(&diff->features[i]), diff->features[i].different,
                       diff->pairs);

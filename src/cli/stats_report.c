@@ -110,13 +110,11 @@ static void print_heading(enum advisor_kind kind, const char *context, int64_t d
 static void print_table(struct stats *stats, enum advisor_kind kind,
                         const struct vocabulary *vocabulary)
 {
-    static const char *const titles[] = {"feature", "count", "min", "25%",      "median",
-                                         "75%",     "95%",   "max", "mean",     "distinct",
-                                         "zeros",   "nan",   "inf", "histogram"};
     struct table table = {.layout = "lrrrrrrrrrrrrl"};
     bool estimated = false;
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        table_add(&table, "%s", titles[i]);
+    strings_split(&table.cells,
+                  "feature count min 25% median 75% 95% max mean distinct zeros nan inf histogram",
+                  NULL);
     for (size_t i = 0; i < stats_feature_count(stats); i++) {
         if (stats_summary(stats, i)->advisor == kind) {
             add_row(&table, stats, i, vocabulary);

@@ -7,11 +7,6 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
-enum command_result command_result_of(bool succeeded)
-{
-    return succeeded ? COMMAND_DONE : COMMAND_FAILED;
-}
-
 bool call_number(struct call *call, int64_t least, int64_t *number)
 {
     return !*call->argument || (text_parse_integer(call->argument, number) && *number >= least) ||

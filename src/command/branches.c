@@ -93,7 +93,4 @@ static const struct command commands[] = {
     {.name = "info notes", .usage = "", .summary = "List the notes.", .run = list_notes},
 };
 
-void add_branch_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group branch_commands = {.commands = commands, .count = COUNT_OF(commands)};

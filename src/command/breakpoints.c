@@ -179,7 +179,5 @@ static const struct command commands[] = {
      .complete = complete_expression},
 };
 
-void add_breakpoint_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group breakpoint_commands = {.commands = commands,
+                                                  .count = COUNT_OF(commands)};

@@ -31,12 +31,6 @@ void catalog_add(struct catalog *catalog, const struct command *commands, size_t
     }
 }
 
-void catalog_release(struct catalog *catalog)
-{
-    free(catalog->entries);
-    *catalog = (struct catalog){0};
-}
-
 /* Adds the words that follow `stem` in commands' names; the stem is "" or such as "info ". */
 static void next_words(const struct catalog *catalog, const char *stem, struct strings *words)
 {

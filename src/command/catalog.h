@@ -9,7 +9,7 @@ struct entry {
     void *data;
 };
 
-/* Zero-initialise it. It borrows the commands. */
+/* Zero-initialise it. It borrows the commands; its owner frees `entries`. */
 struct catalog {
     struct entry *entries;
     size_t count;
@@ -17,7 +17,6 @@ struct catalog {
 };
 
 void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data);
-void catalog_release(struct catalog *catalog);
 /* The entry that a line names. `*argument` is left on what follows the name. */
 const struct entry *catalog_find(const struct catalog *catalog, const char *line,
                                  const char **argument, struct error *error);
@@ -25,17 +24,16 @@ const struct entry *catalog_find(const struct catalog *catalog, const char *line
 size_t catalog_complete(const struct catalog *catalog, const char *line, struct call *call,
                         struct strings *words);
 
-void add_motion_commands(struct interpreter *interpreter);
-void add_breakpoint_commands(struct interpreter *interpreter);
-void add_branch_commands(struct interpreter *interpreter);
-void add_info_commands(struct interpreter *interpreter);
-void add_policy_commands(struct interpreter *interpreter);
-void add_whatif_commands(struct interpreter *interpreter);
-void add_general_commands(struct interpreter *interpreter);
+struct command_group {
+    const struct command *commands;
+    size_t count;
+};
+
+extern const struct command_group motion_commands, breakpoint_commands, policy_commands,
+    whatif_commands, branch_commands, info_commands, general_commands;
 
 /* For handlers */
 
-enum command_result command_result_of(bool succeeded);
 /* Reads the argument as a whole number from `least` up. Without one, `*number` stays as it is. */
 bool call_number(struct call *call, int64_t least, int64_t *number);
 /* The argument as a path, which the caller frees: quotes are optional, and ~/ is the home folder.

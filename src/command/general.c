@@ -57,7 +57,4 @@ static const struct command commands[] = {
      .run = quit},
 };
 
-void add_general_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group general_commands = {.commands = commands, .count = COUNT_OF(commands)};

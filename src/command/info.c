@@ -211,7 +211,4 @@ static const struct command commands[] = {
      .run = info_checkpoints},
 };
 
-void add_info_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group info_commands = {.commands = commands, .count = COUNT_OF(commands)};

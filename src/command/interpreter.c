@@ -251,13 +251,11 @@ struct interpreter *interpreter_new(struct session *session)
 {
     struct interpreter *interpreter = memory_allocate(1, sizeof *interpreter);
     interpreter->session = session;
-    add_motion_commands(interpreter);
-    add_breakpoint_commands(interpreter);
-    add_policy_commands(interpreter);
-    add_whatif_commands(interpreter);
-    add_branch_commands(interpreter);
-    add_info_commands(interpreter);
-    add_general_commands(interpreter);
+    static const struct command_group *const groups[] = {
+        &motion_commands, &breakpoint_commands, &policy_commands, &whatif_commands,
+        &branch_commands, &info_commands,       &general_commands};
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        catalog_add(&interpreter->catalog, groups[i]->commands, groups[i]->count, NULL);
     return interpreter;
 }
 
@@ -267,7 +265,7 @@ void interpreter_free(struct interpreter *interpreter)
         return;
     interpreter->events = (struct interpreter_events){0};
     cancel(interpreter);
-    catalog_release(&interpreter->catalog);
+    free(interpreter->catalog.entries);
     free(interpreter);
 }
 

@@ -131,7 +131,4 @@ static const struct command commands[] = {
      .run = go_to},
 };
 
-void add_motion_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group motion_commands = {.commands = commands, .count = COUNT_OF(commands)};

@@ -142,7 +142,4 @@ static const struct command commands[] = {
      .run = tune},
 };
 
-void add_policy_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group policy_commands = {.commands = commands, .count = COUNT_OF(commands)};

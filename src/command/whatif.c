@@ -14,13 +14,12 @@ enum {
 static void append_change(const struct function_change *change, struct buffer *out)
 {
     char *name = text_demangle(change->name, true);
-    if (change->before < 0)
-        buffer_printf(out, "    appeared  %s  ", text_size(change->after, false).text);
-    else if (change->after < 0)
-        buffer_printf(out, "    vanished  %s  ", text_size(change->before, false).text);
+    bool gone = change->after < 0;
+    if (change->before < 0 || gone)
+        buffer_append_text(out, gone ? "    vanished  " : "    appeared  ");
     else
-        buffer_printf(out, "    changed   %" PRId64 " -> %s  ", change->before,
-                      text_size(change->after, false).text);
+        buffer_printf(out, "    changed   %" PRId64 " -> ", change->before);
+    buffer_printf(out, "%s  ", text_size(gone ? change->before : change->after, false).text);
     text_append_safe(out, name);
     buffer_append_byte(out, '\n');
     free(name);
@@ -108,7 +107,4 @@ static const struct command commands[] = {
      .run = whatif},
 };
 
-void add_whatif_commands(struct interpreter *interpreter)
-{
-    interpreter_add_commands(interpreter, commands, COUNT_OF(commands), NULL);
-}
+const struct command_group whatif_commands = {.commands = commands, .count = COUNT_OF(commands)};

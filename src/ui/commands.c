@@ -123,8 +123,7 @@ static enum command_result run_within(struct call *call)
         return move_in(call, id, after_word(action));
     if (strcmp(action, "pick") == 0)
         return pick_in(call->data, id);
-    error_set(call->error, "after the pane, give `move DIRECTION` or `pick`");
-    return COMMAND_FAILED;
+    return command_result_of(FAIL(call->error, "after the pane, give `move DIRECTION` or `pick`"));
 }
 
 static enum command_result run_prompt(struct call *call)
@@ -141,8 +140,31 @@ static bool parse_first_key(struct call *call, int *key)
     char *name = string_copy_part(call->argument, strcspn(call->argument, " \t"));
     bool parsed = key_parse(name, key, call->error);
     free(name);
-    return parsed && ((*key != CONTROL('c') && *key != CONTROL('z') && *key != CONTROL('l')) ||
-                      FAIL(call->error, "Ctrl-C, Ctrl-Z and Ctrl-L cannot be bound"));
+    return parsed;
+}
+
+/* One key at a time, so that each finds the screen as the one before left it. */
+static enum command_result run_key(struct call *call)
+{
+    struct ui *ui = call->data;
+    int key = 0;
+    if (call->cancelled || ui_script_must_wait(ui))
+        return COMMAND_WAITING;
+    if (!parse_first_key(call, &key))
+        return COMMAND_FAILED;
+    ui->scripted = true;
+    input_key(ui, key);
+    ui->scripted = false;
+    if (*after_word(call->argument))
+        ui_then(ui, "key %s", after_word(call->argument));
+    return COMMAND_DONE;
+}
+
+static bool parse_free_key(struct call *call, int *key)
+{
+    return parse_first_key(call, key) &&
+           ((*key != CONTROL('c') && *key != CONTROL('z') && *key != CONTROL('l')) ||
+            FAIL(call->error, "Ctrl-C, Ctrl-Z and Ctrl-L cannot be bound"));
 }
 
 static enum command_result run_bind(struct call *call)
@@ -150,11 +172,10 @@ static enum command_result run_bind(struct call *call)
     struct ui *ui = call->data;
     const char *command = after_word(call->argument);
     int key = 0;
-    if (!*command) {
-        error_set(call->error, "bind needs a key and a command, as in `bind S step 10`");
-        return COMMAND_FAILED;
-    }
-    if (!parse_first_key(call, &key) || !interpreter_find(ui->interpreter, command, call->error))
+    if (!*command)
+        return command_result_of(
+            FAIL(call->error, "bind needs a key and a command, as in `bind S step 10`"));
+    if (!parse_free_key(call, &key) || !interpreter_find(ui->interpreter, command, call->error))
         return COMMAND_FAILED;
     keymap_bind(&ui->keymap, key, command);
     return COMMAND_DONE;
@@ -164,7 +185,7 @@ static enum command_result run_unbind(struct call *call)
 {
     struct ui *ui = call->data;
     int key = 0;
-    if (!parse_first_key(call, &key))
+    if (!parse_free_key(call, &key))
         return COMMAND_FAILED;
     keymap_bind(&ui->keymap, key, NULL);
     return COMMAND_DONE;
@@ -189,7 +210,7 @@ static const struct command commands[] = {
     {.name = "key",
      .usage = "KEY...",
      .summary = "Press keys, one after the other.",
-     .run = command_key},
+     .run = run_key},
     {.name = "pane",
      .usage = "NAME|next|previous",
      .summary = "Show a pane and give it the keys.",

@@ -205,27 +205,3 @@ void input_wheel(struct ui *ui, int column, int row, int step)
     if (pane)
         pane_move_by(pane, (int64_t)step * WHEEL_ROWS);
 }
-
-enum command_result command_key(struct call *call)
-{
-    struct ui *ui = call->data;
-    if (call->cancelled)
-        return COMMAND_DONE;
-    if (ui_script_must_wait(ui))
-        return COMMAND_WAITING;
-    /* One key at a time, so that each finds the screen as the one before left it. */
-    size_t length = strcspn(call->argument, " \t");
-    char *word = string_copy_part(call->argument, length);
-    const char *rest = call->argument + length;
-    int key = 0;
-    bool named = key_parse(word, &key, call->error);
-    free(word);
-    if (!named)
-        return COMMAND_FAILED;
-    ui->scripted = true;
-    input_key(ui, key);
-    ui->scripted = false;
-    if (*rest)
-        ui_then(ui, "key%s", rest);
-    return COMMAND_DONE;
-}

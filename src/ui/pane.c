@@ -58,7 +58,8 @@ int64_t pane_rows(const struct pane *pane)
     return pane->body.count + pane->more_rows;
 }
 
-int pane_room(const struct pane *pane)
+/* How many rows fit between the heading and the footer. */
+static int pane_room(const struct pane *pane)
 {
     return clamp_cells(pane->height - pane->heading.count - pane->footer.count, 1, pane->height);
 }

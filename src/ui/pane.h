@@ -88,8 +88,6 @@ void pane_draw(struct pane *pane, struct grid *grid, bool focused);
 
 /* The rest need a composed pane. */
 int64_t pane_rows(const struct pane *pane);
-/* How many rows fit between the heading and the footer. */
-int pane_room(const struct pane *pane);
 void pane_move(struct pane *pane, enum move move);
 void pane_move_by(struct pane *pane, int64_t rows);
 /* Selects the row, or in a pane that only scrolls, brings it into view. */

@@ -180,7 +180,6 @@ void commands_add(struct ui *ui);
 enum command_result command_screenshot(struct call *call);
 enum command_result command_search(struct call *call);
 enum command_result command_difference(struct call *call);
-enum command_result command_key(struct call *call);
 
 /* What one pane asks of another */
 /* The decision in a row of the decisions pane, as last composed. */

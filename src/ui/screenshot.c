@@ -56,7 +56,7 @@ static enum command_result shoot(struct call *call, const char *path, struct are
     frame_draw(ui);
     if (ui_script_must_wait(ui) || (!ui->has_terminal && ui->awaiting))
         return COMMAND_WAITING;
-    return write_screen(call, path) ? COMMAND_DONE : COMMAND_FAILED;
+    return command_result_of(write_screen(call, path));
 }
 
 static char *unquote(char *path)

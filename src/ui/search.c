@@ -75,10 +75,8 @@ enum command_result command_search(struct call *call)
         free(ui->sought);
         ui->sought = string_copy(call->argument);
     }
-    if (!ui->sought) {
-        error_set(call->error, "search needs a text to look for");
-        return COMMAND_FAILED;
-    }
+    if (!ui->sought)
+        return command_result_of(FAIL(call->error, "search needs a text to look for"));
     enum command_result result = hunt_rows(call, ui->focus, holds_text);
     if (result == COMMAND_FAILED)
         error_set(call->error, "no row of this pane holds \"%s\"", ui->sought);
@@ -96,10 +94,9 @@ static bool differs(struct hunt *hunt, struct pane *pane, int64_t row)
 enum command_result command_difference(struct call *call)
 {
     const struct ui *ui = call->data;
-    if (!ui->compared) {
-        error_set(call->error, "only one recording is open; `mlgodb diff` compares two");
-        return COMMAND_FAILED;
-    }
+    if (!ui->compared)
+        return command_result_of(
+            FAIL(call->error, "only one recording is open; `mlgodb diff` compares two"));
     enum command_result result = hunt_rows(call, PANE_DECISIONS, differs);
     if (result == COMMAND_FAILED)
         error_set(call->error, "no decision here differs from its partner");

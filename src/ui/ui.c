@@ -102,14 +102,12 @@ void ui_say(struct ui *ui, bool is_error, const char *format, ...)
 
 void ui_offer(struct pane *pane, const char *purpose)
 {
-    char *command = string_format("pane %s", pane->type->name);
     struct buffer text = {0};
     buffer_append_text(&text, "Press ");
-    keymap_format_way(&pane->ui->keymap, command, &text);
+    keymap_format_way(&pane->ui->keymap, figure_printf("pane %s", pane->type->name).text, &text);
     buffer_printf(&text, " to %s.", purpose);
     pane_explain(pane, buffer_text(&text));
     buffer_release(&text);
-    free(command);
 }
 
 void ui_then(struct ui *ui, const char *format, ...)

@@ -7,8 +7,8 @@
 struct table {
     const char *layout; /* a letter for each column: 'l' or 'r' for the side that it keeps to */
     int width; /* unless it is 0, the last column wraps at spaces to keep lines within it */
-    const char *indent; /* goes before each line; may be NULL */
-    struct strings cells;
+    const char *indent;   /* goes before each line; may be NULL */
+    struct strings cells; /* fixed titles can be split straight into it */
 };
 
 /* Adds the next cell, row by row. Its text is made safe for a terminal. */

@@ -12,6 +12,11 @@ enum command_result {
     COMMAND_WAITING, /* call the handler again after the loop's next turn */
 };
 
+static inline enum command_result command_result_of(bool succeeded)
+{
+    return succeeded ? COMMAND_DONE : COMMAND_FAILED;
+}
+
 /* One use of a command. */
 struct call {
     struct interpreter *interpreter;

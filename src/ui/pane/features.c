@@ -1,9 +1,9 @@
 /* The features of the selected decision, with what the selected one means. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../candidates.h"
-#include "../feature_order.h"
 #include "../screen.h"
 #include "mlgodb/advisor/glossary.h"
 
@@ -12,7 +12,10 @@ enum {
 };
 
 struct features {
-    struct feature_order order;
+    const struct tensor_spec **specs; /* those that say most, then in the header's order */
+    size_t count;
+    size_t capacity;
+    int longest_name;
     struct candidates table;
     /* Advisors interleave, and each keeps its place. */
     enum advisor_kind kind;
@@ -25,6 +28,33 @@ struct features {
     int spread;
 };
 
+static void add_feature(struct features *state, const struct tensor_spec *spec)
+{
+    state->specs =
+        memory_grow(state->specs, &state->capacity, state->count + 1, sizeof *state->specs);
+    state->specs[state->count++] = spec;
+    state->longest_name = clamp_cells((int64_t)strlen(spec->name), state->longest_name, 60);
+}
+
+static void order_features(struct features *state, const struct schema *schema)
+{
+    state->count = 0;
+    state->longest_name = 0;
+    for (const char *const *name = schema->advisor->leading_features; name && *name; name++) {
+        const struct tensor_spec *spec = header_find(&schema->header, *name);
+        if (spec && spec < schema->header.features + schema->feature_count)
+            add_feature(state, spec);
+    }
+    size_t leading = state->count;
+    for (size_t i = 0; i < schema->feature_count; i++) {
+        size_t at = 0;
+        while (at < leading && state->specs[at] != &schema->header.features[i])
+            at++;
+        if (at == leading)
+            add_feature(state, &schema->header.features[i]);
+    }
+}
+
 static const struct decision *follow(struct pane *pane)
 {
     struct features *state = pane->state;
@@ -33,8 +63,8 @@ static const struct decision *follow(struct pane *pane)
         return NULL;
     state->places[state->kind] = pane->selected;
     state->kind = decision->schema->advisor->kind;
-    feature_order_update(&state->order, decision->schema);
-    pane->selected = clamp(state->places[state->kind], 0, (int64_t)state->order.count - 1);
+    order_features(state, decision->schema);
+    pane->selected = clamp(state->places[state->kind], 0, (int64_t)state->count - 1);
     if (pane->ui->view.has_candidates)
         candidates_update(&state->table, decision);
     return decision;
@@ -44,7 +74,7 @@ const struct tensor_spec *features_selected(struct ui *ui)
 {
     struct pane *pane = &ui->panes[PANE_FEATURES];
     const struct features *state = pane->state;
-    return follow(pane) && state->order.count ? state->order.specs[pane->selected] : NULL;
+    return follow(pane) && state->count ? state->specs[pane->selected] : NULL;
 }
 
 static void choose_columns(struct pane *pane)
@@ -55,7 +85,7 @@ static void choose_columns(struct pane *pane)
     state->change = width >= 76 ? 11 : width >= 50 ? 7 : 5;
     state->quantile = pane->ui->vocabulary ? 5 : 0;
     int rest = width - state->value - state->change - state->quantile - 1;
-    int longest = clamp_cells(state->order.longest_name, LEAST_NAME, width);
+    int longest = clamp_cells(state->longest_name, LEAST_NAME, width);
     state->spread = clamp_cells(rest - longest, width >= 44 ? 7 : 5, 24);
     if (rest - state->spread < LEAST_NAME)
         state->spread = 0;
@@ -82,7 +112,7 @@ static void choose_columns(struct pane *pane)
 static void add_meaning(struct pane *pane, const struct decision *decision)
 {
     const struct features *state = pane->state;
-    const struct tensor_spec *spec = state->order.specs[pane->selected];
+    const struct tensor_spec *spec = state->specs[pane->selected];
     const char *meaning = glossary_describe(state->kind, spec->name);
     bool focused = pane->ui->focus == PANE_FEATURES;
     struct line *line = page_add(&pane->footer);
@@ -120,11 +150,11 @@ static void compose(struct pane *pane)
 {
     struct features *state = pane->state;
     const struct decision *decision = follow(pane);
-    if (!decision || !state->order.count)
+    if (!decision || !state->count)
         return;
-    pane->more_rows = (int64_t)state->order.count;
+    pane->more_rows = (int64_t)state->count;
     if (pane->ui->view.has_candidates)
-        candidates_add_heading(&state->table, pane, state->order.longest_name);
+        candidates_add_heading(&state->table, pane, state->longest_name);
     else
         choose_columns(pane);
     add_meaning(pane, decision);
@@ -159,7 +189,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     const struct features *state = pane->state;
     struct ui *ui = pane->ui;
     const struct decision *decision = ui->view.decision;
-    const struct tensor_spec *spec = state->order.specs[number];
+    const struct tensor_spec *spec = state->specs[number];
     if (pane->ui->view.has_candidates) {
         candidates_add_row(&state->table, decision, spec, line);
         return;
@@ -190,7 +220,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
 static bool matches(struct pane *pane, int64_t number, const char *text)
 {
     const struct features *state = pane->state;
-    return search_matches(state->order.specs[number]->name, text);
+    return search_matches(state->specs[number]->name, text);
 }
 
 static void sideways(struct pane *pane, int step)
@@ -222,7 +252,7 @@ static void click(struct pane *pane, int column)
 static void release(struct pane *pane)
 {
     struct features *state = pane->state;
-    feature_order_release(&state->order);
+    free(state->specs);
     candidates_release(&state->table);
 }
 
