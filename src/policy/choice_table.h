@@ -3,6 +3,7 @@
 #define MLGODB_POLICY_CHOICE_TABLE_H
 
 #include "mlgodb/policy/choices.h"
+#include "mlgodb/policy/lookalikes.h"
 
 struct choice {
     int64_t index; /* in the timeline that it came from */
@@ -16,7 +17,6 @@ struct choice {
     uint64_t mark; /* of the site's line, or 0 */
     bool matched;
     bool was_illegal;
-    struct choice *next_alike; /* the one added before it with the same local signature */
 };
 
 /* From keys to choices. */
@@ -36,8 +36,7 @@ struct ties {
 struct choices {
     struct choice_index by_key; /* owns the choices */
     struct choice_index by_position;
-    struct choice_index by_observation;
-    struct choice_index by_signature;
+    struct lookalikes by_looks; /* each tag is a place in `by_key` */
     struct ties ties;
     struct names strings;
     bool has_sites;

@@ -3,13 +3,6 @@
 
 #include "choice_table.h"
 #include "kinds.h"
-#include "mlgodb/base/hash.h"
-#include "predictor.h"
-
-/* Bounds the search for a guess where very many sites look alike. */
-enum {
-    MOST_ALIKE = 256
-};
 
 static void index_release(struct choice_index *index)
 {
@@ -35,11 +28,6 @@ static struct choice *index_find(const struct choice_index *index, const void *k
     return number < 0 ? NULL : index->choices[number];
 }
 
-static uint64_t observation_hash(const struct decision *decision)
-{
-    return hash_bytes(0, decision->raw, decision->schema->header.observation_size);
-}
-
 struct choices *choices_new(void)
 {
     return memory_allocate(1, sizeof(struct choices));
@@ -57,8 +45,7 @@ void choices_free(struct choices *choices)
     }
     index_release(&choices->by_key);
     index_release(&choices->by_position);
-    index_release(&choices->by_observation);
-    index_release(&choices->by_signature);
+    lookalikes_release(&choices->by_looks);
     ties_release(&choices->ties);
     names_release(&choices->strings);
     decision_release(&choices->scratch);
@@ -79,16 +66,9 @@ static void index_inlining(struct choices *choices, struct choice *choice,
         index_entry(&choices->by_position, choices->key.data, choices->key.length);
     if (!*entry)
         *entry = choice;
-    if (!decision->has_site)
-        return;
-    choices->has_sites = true;
-    uint64_t hash = observation_hash(decision);
-    entry = index_entry(&choices->by_observation, &hash, sizeof hash);
-    *entry = *entry ? NULL : choice; /* an observation that recurs identifies nothing */
-    hash = local_signature(decision);
-    entry = index_entry(&choices->by_signature, &hash, sizeof hash);
-    choice->next_alike = *entry;
-    *entry = choice;
+    choices->has_sites |= decision->has_site;
+    if (decision->has_site)
+        lookalikes_add(&choices->by_looks, decision, choices_count(choices) - 1);
 }
 
 static struct choice *choice_new(struct choices *choices, struct timeline *timeline,
@@ -164,15 +144,7 @@ struct choice *choices_find(struct choices *choices, const struct question *ques
 const struct choice *choices_find_alike(const struct choices *choices,
                                         const struct decision *decision, int64_t drift)
 {
-    uint64_t hash = observation_hash(decision);
-    const struct choice *best = index_find(&choices->by_observation, &hash, sizeof hash);
-    if (best)
-        return best;
-    hash = local_signature(decision);
-    const struct choice *choice = index_find(&choices->by_signature, &hash, sizeof hash);
-    int64_t expected = decision->index - drift;
-    for (int i = 0; choice && i < MOST_ALIKE; i++, choice = choice->next_alike)
-        if (!best || llabs(choice->index - expected) < llabs(best->index - expected))
-            best = choice;
-    return best;
+    /* A table may hold only a few decisions, so a loose likeness is no sign. */
+    struct lookalike found = lookalikes_find(&choices->by_looks, decision, decision->index - drift);
+    return found.likeness >= LIKE_CALLER ? choices->by_key.choices[found.tag] : NULL;
 }

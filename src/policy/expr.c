@@ -1,12 +1,27 @@
 /* `expr:EXPR`: the advice is the expression's value. */
+#include <stdlib.h>
+
 #include "kinds.h"
 #include "mlgodb/expr/expression.h"
-#include "predictor.h"
+#include "mlgodb/policy/lookalikes.h"
+
+/* So many decisions without a site mean that it will not come. */
+enum {
+    MOST_WAITED = 32
+};
 
 struct expression_policy {
     struct policy policy;
     struct expression *expression;
-    struct predictor *predictor;
+
+    /* The sites that it has seen, to guess from. */
+    struct lookalikes seen; /* each tag is a place in `sites` */
+    struct site *sites;
+    size_t site_count;
+    size_t site_capacity;
+    struct names strings;
+    int64_t unseen; /* the first decision that it has not looked at */
+    struct decision row;
 };
 
 /* Among several advisors, it serves those that have the features that it names. */
@@ -60,13 +75,38 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
                                                                          : POLICY_FAILED;
 }
 
+static void look_back(struct expression_policy *self, struct timeline *timeline, int64_t end)
+{
+    /* The timeline has gone back, to correct the answer just before this decision. */
+    if (self->unseen >= end)
+        self->unseen = end > 0 ? end - 1 : 0;
+    for (; self->unseen < end && timeline_get(timeline, self->unseen, &self->row, NULL);
+         self->unseen++) {
+        if (decision_lacks_site(&self->row) && end - self->unseen < MOST_WAITED)
+            return;
+        if (!self->row.has_site)
+            continue;
+        self->sites = memory_grow(self->sites, &self->site_capacity, self->site_count + 1,
+                                  sizeof *self->sites);
+        self->sites[self->site_count] = site_intern(&self->row.site, &self->strings);
+        lookalikes_add(&self->seen, &self->row, self->site_count++);
+    }
+}
+
 /* Guessing the site, not the answer, keeps what the expression makes of the features exact. */
 static bool guess(struct policy *policy, const struct question *question, struct buffer *advice)
 {
-    const struct expression_policy *self = (const struct expression_policy *)policy;
+    struct expression_policy *self = (struct expression_policy *)policy;
     struct decision imagined = *question->decision;
+    look_back(self, question->timeline, imagined.index);
+    struct lookalike found = lookalikes_find(&self->seen, &imagined, imagined.index);
+    if (found.tag < 0)
+        return false;
+    /* After a wrong guess the same sites come again. Otherwise only the callee is news. */
+    imagined.site =
+        self->sites[found.index == imagined.index ? (size_t)found.tag : self->site_count - 1];
+    imagined.site.callee = self->sites[found.tag].callee;
     imagined.has_site = true;
-    imagined.site = predictor_guess(self->predictor, question);
     return evaluate(self->expression, &imagined, advice, NULL);
 }
 
@@ -74,7 +114,10 @@ static void release(struct policy *policy)
 {
     struct expression_policy *self = (struct expression_policy *)policy;
     expression_free(self->expression);
-    predictor_free(self->predictor);
+    lookalikes_release(&self->seen);
+    free(self->sites);
+    names_release(&self->strings);
+    decision_release(&self->row);
 }
 
 static const struct policy_operations operations = {
@@ -97,7 +140,6 @@ struct policy *expression_policy_new(const char *argument, const struct policy_o
     }
     struct expression_policy *self = policy_allocate(sizeof *self, &operations);
     self->expression = expression;
-    self->predictor = predictor_new();
     self->policy.needs_site = expression_uses(expression) & USES_SITE;
     self->policy.reads_block_count = expression_uses(expression) & USES_BLOCK_COUNT;
     return &self->policy;

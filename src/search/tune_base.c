@@ -7,10 +7,6 @@
 #include "mlgodb/base/scratch.h"
 #include "mlgodb/build/summary.h"
 
-enum {
-    SEARCH_WIDTH = 96
-};
-
 bool advice_says_inline(const struct decision *decision, const uint8_t *advice)
 {
     return advice && number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
@@ -45,10 +41,7 @@ static void add_call(struct tune_base *base, const struct decision *decision,
                      const struct buffer *key)
 {
     size_t number = base->keys.count;
-    if (!number)
-        base->observation_size = decision->schema->header.observation_size;
-    if (decision->schema->header.observation_size != base->observation_size ||
-        names_add(&base->keys, key->data, key->length) != number)
+    if (names_add(&base->keys, key->data, key->length) != number)
         return;
     struct call_row call = {
         .index = decision->index,
@@ -66,7 +59,7 @@ static void add_call(struct tune_base *base, const struct decision *decision,
     base->calls[number] = call;
     base->overrides += call.override;
     base->named = base->named && decision->has_site;
-    buffer_append(&base->observations, decision->raw, base->observation_size);
+    lookalikes_add(&base->looks, decision, number);
 }
 
 struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct error *error)
@@ -107,40 +100,8 @@ void tune_base_drop(struct tune_base *base)
     timeline_close(base->timeline, NULL);
     names_release(&base->keys);
     names_release(&base->symbols);
-    buffer_release(&base->observations);
+    lookalikes_release(&base->looks);
     free(base->calls);
     free(base->functions);
     free(base);
-}
-
-/* The inliner's features are 64-bit integers, so words can be compared without the header. */
-size_t observation_likeness(const uint8_t *left, const char *right, size_t size)
-{
-    size_t equal = 0;
-    for (size_t at = 0; at + sizeof(int64_t) <= size; at += sizeof(int64_t))
-        equal += memcmp(left + at, right + at, sizeof(int64_t)) == 0;
-    return equal;
-}
-
-size_t tune_base_most_alike(const struct tune_base *base, const struct decision *decision,
-                            size_t near)
-{
-    size_t size = base->observation_size;
-    size_t best = NO_CALL;
-    size_t most = 0;
-    if (decision->schema->header.observation_size != size)
-        return NO_CALL;
-    /* Outwards from `near`, so that the nearest wins a tie. Going below 0 wraps out of range. */
-    for (size_t step = 0; step <= 2 * (size_t)SEARCH_WIDTH; step++) {
-        size_t call = step % 2 ? near + (step + 1) / 2 : near - step / 2;
-        if (call >= base->keys.count)
-            continue;
-        size_t equal =
-            observation_likeness(decision->raw, base->observations.data + call * size, size);
-        if (equal > most) {
-            most = equal;
-            best = call;
-        }
-    }
-    return best;
 }

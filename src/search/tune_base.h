@@ -3,6 +3,7 @@
 #ifndef MLGODB_SEARCH_TUNE_BASE_H
 #define MLGODB_SEARCH_TUNE_BASE_H
 
+#include "mlgodb/policy/lookalikes.h"
 #include "mlgodb/trace/timeline.h"
 
 #define NO_CALL SIZE_MAX
@@ -32,8 +33,7 @@ struct tune_base {
     struct names keys; /* timeline_key's, numbered as the calls are */
     struct call_row *calls;
     size_t call_capacity;
-    struct buffer observations; /* of the calls, end to end */
-    size_t observation_size;
+    struct lookalikes looks; /* each tag is a call's number */
 
     struct names symbols; /* numbered as the functions are */
     struct function_row *functions;
@@ -46,12 +46,6 @@ struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct
 struct tune_base *tune_base_hold(struct tune_base *base);
 /* Accepts NULL. */
 void tune_base_drop(struct tune_base *base);
-
-/* How many features two observations of that size have in common. */
-size_t observation_likeness(const uint8_t *left, const char *right, size_t size);
-/* The call whose observation is most like this one, among those around `near`. */
-size_t tune_base_most_alike(const struct tune_base *base, const struct decision *decision,
-                            size_t near);
 
 /* Reads an inlining decision's advice or default. */
 bool advice_says_inline(const struct decision *decision, const uint8_t *advice);

@@ -13,7 +13,6 @@ enum wish {
 };
 
 enum {
-    MOST_LESSONS = 64,
     /* Inlining a large callee everywhere can grow a module without bound. */
     MOST_GROWTH = 4,
     GROWTH_ALLOWANCE = 1000,
@@ -92,35 +91,14 @@ static const char *grant(struct trial *trial, const struct decision *decision, e
  * trial's own mistakes count as examples too. */
 static enum wish guess_wish(const struct trial *trial, const struct decision *decision)
 {
-    const struct tune_base *base = trial->base;
-    if (!base || !is_inlining(decision))
+    if (!trial->base || !is_inlining(decision))
         return WISH_DEFAULT;
-    size_t near = trial->anchor_call + (size_t)(decision->index - trial->anchor_index);
-    size_t call = tune_base_most_alike(base, decision, near);
-    if (call == NO_CALL)
-        return WISH_DEFAULT;
-    size_t size = base->observation_size;
-    enum wish wish = (enum wish)trial->call_wishes[call];
-    size_t most = observation_likeness(decision->raw, base->observations.data + call * size, size);
-    for (size_t at = 0; at < trial->lessons.length; at += size + 1) {
-        size_t likeness = observation_likeness(decision->raw, trial->lessons.data + at, size);
-        if (likeness > most) {
-            most = likeness;
-            wish = (enum wish)trial->lessons.data[at + size];
-        }
-    }
-    return wish;
-}
-
-static void add_lesson(struct trial *trial, const struct decision *decision, enum wish wish)
-{
-    size_t size = trial->base->observation_size;
-    if (decision->schema->header.observation_size != size)
-        return;
-    if (trial->lessons.length == MOST_LESSONS * (size + 1))
-        buffer_consume(&trial->lessons, size + 1);
-    buffer_append(&trial->lessons, decision->raw, size);
-    buffer_append_byte(&trial->lessons, (char)wish);
+    struct lookalike call =
+        lookalikes_find(&trial->base->looks, decision, decision->index - trial->drift);
+    struct lookalike mistake = lookalikes_find(&trial->mistakes, decision, decision->index);
+    if (mistake.likeness > call.likeness)
+        return (enum wish)mistake.tag;
+    return call.tag < 0 ? WISH_DEFAULT : (enum wish)trial->call_wishes[call.tag];
 }
 
 static enum wish true_wish(struct trial *trial, const struct decision *decision)
@@ -129,8 +107,7 @@ static enum wish true_wish(struct trial *trial, const struct decision *decision)
     timeline_key(trial->timeline, decision->index, &trial->key);
     ptrdiff_t call = names_find(&base->keys, trial->key.data, trial->key.length);
     if (call >= 0) {
-        trial->anchor_index = decision->index;
-        trial->anchor_call = (size_t)call;
+        trial->drift = decision->index - base->calls[call].index;
         return (enum wish)trial->call_wishes[call];
     }
     const char *symbol = decision->site.callee;
@@ -172,7 +149,7 @@ static void on_learnt(void *data)
         enum wish wish = true_wish(trial, row);
         const char *by = grant(trial, row, wish);
         if (memcmp(row->advice, trial->advice.data, trial->advice.length) != 0) {
-            add_lesson(trial, row, wish);
+            lookalikes_add(&trial->mistakes, row, wish);
             go_back(trial, row->index, by);
             return;
         }
@@ -195,10 +172,8 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
         .decision = on_decision, .learnt = on_learnt, .finished = on_finished};
     trial->started = clock_now();
     trial->checked = trial->fixed = options->fixed;
-    if (trial->base) {
-        trial->anchor_call = make_wishes(trial);
-        trial->checked = trial->anchor_index = trial->base->calls[trial->anchor_call].index;
-    }
+    if (trial->base)
+        trial->checked = trial->base->calls[make_wishes(trial)].index;
     trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
                                       trial->checked, error);
     if (!trial->timeline || !build_check_inputs(options->plan, error))
@@ -227,6 +202,6 @@ void trial_release(struct trial *trial)
     decision_release(&trial->row);
     buffer_release(&trial->advice);
     buffer_release(&trial->key);
-    buffer_release(&trial->lessons);
+    lookalikes_release(&trial->mistakes);
     *trial = (struct trial){0};
 }

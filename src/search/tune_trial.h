@@ -32,11 +32,8 @@ struct trial {
     signed char *call_wishes; /* for each of the base's calls and functions: an enum wish */
     signed char *callee_wishes;
     int64_t checked; /* the decisions before this one are known to be answered rightly */
-    /* The last checked decision that the base has too, and its call there. */
-    int64_t anchor_index;
-    size_t anchor_call;
-    struct buffer
-        lessons; /* the latest observations that were guessed wrongly, each with its wish */
+    int64_t drift;   /* of the last checked decision that the base has too, from its index there */
+    struct lookalikes mistakes; /* the decisions that were guessed wrongly; each tag is a wish */
     struct decision row;
     struct buffer advice;
     struct buffer key;
