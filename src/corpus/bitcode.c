@@ -6,6 +6,7 @@
 #include "fingerprint.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/build/summary.h"
+#include "mlgodb/compiler/tool/tool.h"
 
 /* -dD keeps the macros, among them the compiler's version. */
 static const char preprocess_flags[] = "-E -dD -w";
@@ -20,6 +21,8 @@ struct bitcode {
     char *source;
     char *folder;
     char *path;
+    struct strings launcher;
+    struct inquiry inquiry;
     struct capture preprocessor;
     struct capture compiler;
 };
@@ -111,6 +114,31 @@ static bool make_folder(struct bitcode *bitcode, struct error *error)
     return folder_make(bitcode->folder, 0700, error);
 }
 
+/* A compiler that cannot be examined has an identity too, and its compile says what is wrong. */
+static bool begin(struct bitcode *bitcode, struct error *error)
+{
+    struct tool tool;
+    struct tool_place place = {.inquiry = &bitcode->inquiry,
+                               .program = bitcode->command.items[bitcode->launcher.count],
+                               .launcher = &bitcode->launcher,
+                               .timeout = bitcode->request.timeout};
+    tool_examine(&tool, &place, NULL);
+    struct digest compiler = tool.identity;
+    tool_release(&tool);
+    if (bitcode->inquiry.waiting)
+        return true;
+    inquiry_release(&bitcode->inquiry);
+    buffer_printf(&bitcode->identity, " %s", compiler.text);
+    return launch(bitcode, &bitcode->preprocessor, preprocess_flags, on_preprocessed, error);
+}
+
+static void on_answered(void *data)
+{
+    struct error error;
+    if (!begin(data, &error))
+        finish(data, false, &error);
+}
+
 struct bitcode *bitcode_start(const struct bitcode_request *request, struct error *error)
 {
     struct bitcode *bitcode = memory_allocate(1, sizeof *bitcode);
@@ -118,15 +146,17 @@ struct bitcode *bitcode_start(const struct bitcode_request *request, struct erro
                                                 .timeout = request->timeout,
                                                 .done = request->done,
                                                 .data = request->data};
+    bitcode->inquiry =
+        (struct inquiry){.loop = request->loop, .retry = on_answered, .data = bitcode};
     bitcode->source = string_copy(request->source);
+    strings_add_all(&bitcode->launcher, request->launcher);
     strings_add_all(&bitcode->command, request->launcher);
     strings_add_all(&bitcode->command, request->command);
     strings_add(&bitcode->command, request->source);
     strings_quote(&bitcode->command, &bitcode->identity);
-    fingerprint_program(request->command->items[0], NULL, &bitcode->identity);
+
     fingerprint_words(request->command, &bitcode->identity);
-    if (make_folder(bitcode, error) &&
-        launch(bitcode, &bitcode->preprocessor, preprocess_flags, on_preprocessed, error))
+    if (make_folder(bitcode, error) && begin(bitcode, error))
         return bitcode;
     bitcode_free(bitcode);
     return NULL;
@@ -136,6 +166,8 @@ void bitcode_free(struct bitcode *bitcode)
 {
     if (!bitcode)
         return;
+    inquiry_release(&bitcode->inquiry);
+    strings_release(&bitcode->launcher);
     capture_release(&bitcode->preprocessor);
     capture_release(&bitcode->compiler);
     strings_release(&bitcode->command);

@@ -15,6 +15,7 @@ struct episode {
     struct recording recording;
     struct preparation *preparation;
     struct timer soon;
+    struct planning *planning;
     struct plan *plan;
     struct timeline *timeline;
     struct checkpoints *checkpoints;
@@ -166,9 +167,8 @@ static bool start_builds(struct episode *episode, struct error *error)
 {
     static const struct build_events events = {.decision = on_decision, .finished = on_built};
     const struct episode_options *options = &episode->options;
-    episode->plan = plan_new(&episode->recording, false, error);
-    if (!episode->plan || !baseline_start(&episode->baseline, options->loop, episode->plan,
-                                          options->timeout, on_either_built, episode, error))
+    if (!baseline_start(&episode->baseline, options->loop, episode->plan, options->timeout,
+                        on_either_built, episode, error))
         return false;
     episode->timeline = timeline_create(NULL, false, plan_recording(episode->plan), error);
     if (!episode->timeline)
@@ -187,16 +187,23 @@ static bool start_builds(struct episode *episode, struct error *error)
     return episode->build != NULL;
 }
 
-static void on_prepared(void *data, const struct error *failure)
+static void on_planned(void *data, struct plan *plan, const struct error *failure)
 {
+    struct episode *episode = data;
     struct error error;
-    if (failure || !start_builds(data, &error))
-        end(data, failure ? failure : &error);
+    episode->plan = plan;
+    if (failure || !start_builds(episode, &error))
+        end(episode, failure ? failure : &error);
 }
 
-static void on_start(void *data)
+static void on_prepared(void *data, const struct error *failure)
 {
-    on_prepared(data, NULL);
+    struct episode *episode = data;
+    if (failure)
+        end(episode, failure);
+    else
+        episode->planning =
+            planning_start(episode->options.loop, &episode->recording, false, on_planned, episode);
 }
 
 struct episode *episode_start(const struct episode_options *options)
@@ -209,7 +216,7 @@ struct episode *episode_start(const struct episode_options *options)
         episode->preparation = corpus_prepare(options->corpus, options->module, &episode->recording,
                                               options->loop, on_prepared, episode);
     else
-        timer_start(&episode->soon, options->loop, 0, on_start, episode);
+        on_prepared(episode, NULL);
     return episode;
 }
 
@@ -223,8 +230,8 @@ void episode_free(struct episode *episode)
     checkpoints_free(episode->checkpoints);
     baseline_release(&episode->baseline);
     timeline_close(episode->timeline, NULL);
-    if (episode->plan)
-        plan_free(episode->plan);
+    plan_free(episode->plan);
+    planning_free(episode->planning);
     recording_release(&episode->recording);
     names_release(&episode->functions);
     buffer_release(&episode->text);

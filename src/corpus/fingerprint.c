@@ -1,6 +1,5 @@
 #include "fingerprint.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,35 +7,6 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-
-static void add_stamp(const char *path, struct buffer *out)
-{
-    struct stat status;
-    if (stat(path, &status) == 0)
-        buffer_printf(out, " %s %jd %jd.%09ld", path, (intmax_t)status.st_size,
-                      (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
-void fingerprint_program(const char *name, const char *folder, struct buffer *out)
-{
-    char *found = path_find_program(name, folder);
-    char *program = found ? realpath(found, NULL) : NULL;
-    free(found);
-    if (!program)
-        return;
-    add_stamp(program, out);
-    /* In a shared build, an edit to a pass relinks a library and leaves the program alone. */
-    char *home = path_folder(program);
-    char *pattern = string_format("%s/../lib/lib{LLVM,clang}*.so*", home);
-    glob_t libraries = {0};
-    if (glob(pattern, GLOB_BRACE, NULL, &libraries) == 0)
-        for (size_t i = 0; i < libraries.gl_pathc; i++)
-            add_stamp(libraries.gl_pathv[i], out);
-    globfree(&libraries);
-    free(pattern);
-    free(home);
-    free(program);
-}
 
 /* Only regular files are read: a pipe would be drained. */
 static void add_file(const char *folder, const char *name, struct buffer *out)

@@ -1,4 +1,4 @@
-/* Text that changes when a program or a named file does, for the keys of kept results. Each
+/* Text that changes when a named file does, for the keys of kept results. Each
  * function appends to `out`. */
 #ifndef MLGODB_CORPUS_FINGERPRINT_H
 #define MLGODB_CORPUS_FINGERPRINT_H
@@ -6,9 +6,6 @@
 #include "mlgodb/base/hash.h"
 #include "mlgodb/base/strings.h"
 
-/* By the size and time of the program that a shell in `folder` would find, and of the LLVM
- * libraries installed beside it. It holds for one machine only. */
-void fingerprint_program(const char *name, const char *folder, struct buffer *out);
 /* By content: each file or model folder that a word names, alone or after "=". */
 void fingerprint_words(const struct strings *words, struct buffer *out);
 /* The same for a command line, with the program that it runs if that is a script. */

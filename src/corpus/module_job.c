@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fingerprint.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 
@@ -81,14 +80,15 @@ static void on_baseline(void *data)
         finish(job, &error);
 }
 
-static struct digest module_digest(const struct recording *recording)
+static struct digest module_digest(const struct plan *plan)
 {
+    const struct recording *recording = plan_recording(plan);
     struct buffer text = {0};
     buffer_printf(&text, "%s\n%s\n", recording->folder,
                   recording->compiler ? recording->compiler : "");
     strings_quote(&recording->command, &text);
     strings_quote(&recording->environment, &text);
-    fingerprint_program(recording->command.items[0], recording->folder, &text);
+    buffer_append_text(&text, plan_tool(plan)->identity.text);
     struct digest digest = digest_bytes(text.data, text.length);
     buffer_release(&text);
     return digest;
@@ -122,21 +122,30 @@ static bool reuse(struct module_job *job)
     return job->reused;
 }
 
-static void on_prepared(void *data, const struct error *failure)
+static void on_planned(void *data, struct plan *plan, const struct error *failure)
 {
     struct module_job *job = data;
     struct error error;
-    job->plan = failure ? NULL : plan_new(&job->recording, false, &error);
-    if (!job->plan) {
-        finish(job, failure ? failure : &error);
+    job->plan = plan;
+    if (!plan) {
+        finish(job, failure);
         return;
     }
-    job->provenance.module = module_digest(plan_recording(job->plan));
+    job->provenance.module = module_digest(plan);
     if (reuse(job))
         finish(job, NULL);
     else if (!baseline_start(&job->baseline, job->options->loop, job->plan, job->options->timeout,
                              on_baseline, job, &error))
         finish(job, &error);
+}
+
+static void on_prepared(void *data, const struct error *failure)
+{
+    struct module_job *job = data;
+    if (failure)
+        finish(job, failure);
+    else
+        job->planning = planning_start(job->options->loop, &job->recording, false, on_planned, job);
 }
 
 void module_job_start(struct module_job *job, const struct corpus_run_options *options,
@@ -164,8 +173,8 @@ void module_job_release(struct module_job *job)
     policies_free(job->policies);
     timeline_close(job->timeline, NULL);
     baseline_release(&job->baseline);
-    if (job->plan)
-        plan_free(job->plan);
+    plan_free(job->plan);
+    planning_free(job->planning);
     preparation_free(job->preparation);
     recording_release(&job->recording);
     module_result_release(&job->result);

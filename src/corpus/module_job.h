@@ -18,6 +18,7 @@ struct module_job {
     struct provenance provenance;
     struct recording recording;
     struct preparation *preparation;
+    struct planning *planning;
     struct plan *plan;
     struct baseline baseline;
     struct timeline *timeline;

@@ -57,7 +57,9 @@ static struct outcome *measure(const char *file)
     struct invocation invocation = {0};
     struct outcome *outcome = outcome_new();
     strings_add(&invocation.outputs, file);
-    invocation_measure(&invocation, plan, ".", outcome);
+    struct inquiry blocking = {0};
+    invocation_measure(&invocation, plan, ".", &blocking, outcome);
+    inquiry_release(&blocking);
     invocation_release(&invocation);
     plan_free(plan);
     return outcome;

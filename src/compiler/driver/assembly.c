@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 
 #include "driver.h"
+#include "listing.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/compiler/tool/listing.h"
 
 enum {
     SIDES = 2,

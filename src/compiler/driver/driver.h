@@ -3,7 +3,6 @@
 #define MLGODB_COMPILER_DRIVER_DRIVER_H
 
 #include "job.h"
-#include "mlgodb/base/capture.h"
 #include "mlgodb/compiler/driver/invocation.h"
 #include "mlgodb/compiler/tool/tool.h"
 
@@ -12,6 +11,7 @@ struct plan {
     struct plan_facts facts;
     struct inputs inputs;
     const struct driver *driver;
+    struct inquiry *inquiry; /* only while the plan is being made */
     struct tool tool;
     struct tool linker; /* the lld that clang runs for LTO; its path is NULL otherwise */
 
@@ -67,9 +67,9 @@ bool plan_examine_tool(const struct plan *plan, const char *program, struct tool
                        struct error *error);
 /* Adds the compiler or one of its jobs' programs, behind the launcher that side runs use. */
 void plan_add_program(const struct plan *plan, const char *program, struct strings *command);
-/* Runs such a program to its end. It fails only if the program could not start. */
-bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
-              struct error *error);
+/* Runs such a program, as inquiry_ask does. */
+const struct capture *plan_ask(const struct plan *plan, struct inquiry *inquiry,
+                               const struct strings *words, struct error *error);
 /* Hands the command to driver_opaque, because the compiler does not answer that option. */
 void plan_make_opaque(struct plan *plan, const char *option);
 

@@ -97,16 +97,14 @@ static bool is_dry_run(const struct capture *answer)
 static bool knows_dry_runs(const struct plan *plan)
 {
     struct strings command = {0};
-    struct capture answer = {0};
     strings_add(&command, plan->command.items[0]);
     strings_add(&command, "-###");
-    bool knows = plan_ask(plan, &command, &answer, NULL) && is_dry_run(&answer);
-    capture_release(&answer);
+    const struct capture *answer = plan_ask(plan, plan->inquiry, &command, NULL);
     strings_release(&command);
-    return knows;
+    return answer && is_dry_run(answer);
 }
 
-static bool ask_for_jobs(struct plan *plan, struct error *error)
+static bool ask_for_jobs(struct plan *plan, struct inquiry *inquiry, struct error *error)
 {
     /* The driver itself writes or deletes these files, even in a dry run. */
     static const struct option_rule rules[] = {
@@ -126,19 +124,17 @@ static bool ask_for_jobs(struct plan *plan, struct error *error)
     for (struct option option = {0}; option_next(rules, words, &option);)
         if (option.effect != EFFECT_DROPPED)
             strings_add(&command, words->items[option.first]);
-    struct capture answer = {0};
-    bool ran = plan_ask(plan, &command, &answer, error);
-    if (ran) {
-        jobs_release(plan);
-        plan->jobs_are_guessed = false;
-        read_complaint(plan, &answer);
-        read_jobs(plan, buffer_text(&answer.err));
-    }
-    if (ran && !plan->tool.direct && !plan->job_count && !is_dry_run(&answer))
-        plan_make_opaque(plan, answer.timed_out ? "-### (it timed out)" : "-###");
-    capture_release(&answer);
+    const struct capture *answer = plan_ask(plan, inquiry, &command, error);
     strings_release(&command);
-    return ran;
+    if (!answer)
+        return false;
+    jobs_release(plan);
+    plan->jobs_are_guessed = false;
+    read_complaint(plan, answer);
+    read_jobs(plan, buffer_text(&answer->err));
+    if (!plan->tool.direct && !plan->job_count && !is_dry_run(answer))
+        plan_make_opaque(plan, answer->timed_out ? "-### (it timed out)" : "-###");
+    return true;
 }
 
 static bool understand(struct plan *plan, struct error *error)
@@ -154,7 +150,7 @@ static bool understand(struct plan *plan, struct error *error)
     if (plan->tool.direct && !plan->tool.configured && !is_overridden && job_guess_cc1(plan))
         return true;
     if (plan->tool.direct || plan->tool.probed || knows_dry_runs(plan))
-        return ask_for_jobs(plan, error);
+        return ask_for_jobs(plan, plan->inquiry, error);
     plan_make_opaque(plan, "-###");
     return true;
 }
@@ -211,7 +207,7 @@ static bool lay_out_real(struct layout *layout, struct error *error)
 static bool lay_out_side(struct layout *layout, struct error *error)
 {
     struct plan *plan = layout->plan;
-    if (plan->jobs_are_guessed && !ask_for_jobs(plan, error))
+    if (plan->jobs_are_guessed && !ask_for_jobs(plan, layout->request->inquiry, error))
         return false;
     if (!plan->job_count)
         plan_refuse_side_runs(plan, "clang rejects the command");

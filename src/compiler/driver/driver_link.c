@@ -1,11 +1,9 @@
 /* A linker's job, and ld.lld as a command of its own. lld compiles the bitcode among its inputs. */
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "driver.h"
 #include "mlgodb/base/file.h"
-#include "mlgodb/compiler/tool/elf_file.h"
+#include "mlgodb/compiler/tool/object.h"
 
 static const struct option_rule linker_rules[] = {
     {"o", FORM_VALUE, EFFECT_OUTPUT},
@@ -108,33 +106,10 @@ struct job *job_add_linker(struct plan *plan, const struct strings *words)
     return job;
 }
 
-static bool starts_with_bitcode(int descriptor, off_t offset)
-{
-    char magic[4];
-    return pread(descriptor, magic, sizeof magic, offset) == sizeof magic &&
-           memcmp(magic, "BC\xc0\xde", sizeof magic) == 0;
-}
-
-static bool has_bitcode_member(const struct elf_file *archive)
-{
-    bool found = false;
-    Elf_Cmd command = ELF_C_READ;
-    for (Elf *member; !found && (member = elf_begin(archive->descriptor, command, archive->elf));) {
-        found = starts_with_bitcode(archive->descriptor, elf_getbase(member));
-        command = elf_next(member);
-        elf_end(member);
-    }
-    return found;
-}
-
 static bool holds_bitcode(const char *folder, const char *name)
 {
     char *path = path_join(folder, name);
-    struct elf_file file;
-    bool holds = elf_file_open(&file, path) &&
-                 (elf_kind(file.elf) == ELF_K_AR ? has_bitcode_member(&file)
-                                                 : starts_with_bitcode(file.descriptor, 0));
-    elf_file_close(&file);
+    bool holds = object_holds_bitcode(path);
     free(path);
     return holds;
 }

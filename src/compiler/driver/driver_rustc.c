@@ -82,15 +82,12 @@ static const struct product *main_product(const struct strings *emitted)
 static const char *linked_name(struct plan *plan)
 {
     struct strings command = {0};
-    struct capture answer = {0};
     strings_add_all(&command, &plan->command);
     strings_add(&command, "--print=file-names");
-    const char *name = NULL;
-    if (plan_ask(plan, &command, &answer, NULL) && answer.out.length)
-        name = plan_text(plan, "%.*s", (int)strcspn(answer.out.data, "\n"), answer.out.data);
-    capture_release(&answer);
+    const struct capture *answer = plan_ask(plan, plan->inquiry, &command, NULL);
     strings_release(&command);
-    return name;
+    const char *names = answer ? buffer_text(&answer->out) : "";
+    return *names ? plan_text(plan, "%.*s", (int)strcspn(names, "\n"), names) : NULL;
 }
 
 static const char *find_source(const struct job *job)

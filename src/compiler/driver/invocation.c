@@ -6,7 +6,6 @@
 #include "driver.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool/object.h"
-#include "mlgodb/compiler/tool/probe.h"
 
 enum {
     LARGEST_FILE_LIST = 256 << 20
@@ -138,7 +137,7 @@ void invocation_collect_inputs(const struct invocation *invocation, struct plan 
 }
 
 void invocation_measure(const struct invocation *invocation, struct plan *plan, const char *scratch,
-                        struct outcome *outcome)
+                        struct inquiry *inquiry, struct outcome *outcome)
 {
     struct buffer digests = {0};
     struct digest digest = {0};
@@ -147,7 +146,8 @@ void invocation_measure(const struct invocation *invocation, struct plan *plan, 
     for (size_t i = 0; i < invocation->outputs.count; i++) {
         char *path = path_join(scratch, invocation->outputs.items[i]);
         struct object_size size;
-        if (object_measure(path, &plan->tool, outcome, &size) && digest_file(path, &digest, NULL)) {
+        if (object_measure(path, &plan->tool, inquiry, outcome, &size) &&
+            digest_file(path, &digest, NULL)) {
             buffer_append_text(&digests, digest.text);
             total += size.bytes;
             comparable = comparable && !(size.is_whole_file && invocation->embeds_flags);

@@ -7,7 +7,15 @@
 #include "driver.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/compiler/tool/probe.h"
+
+struct planning {
+    struct recording recording;
+    bool replaying;
+    struct inquiry inquiry;
+    struct timer start;
+    planning_callback *done;
+    void *data;
+};
 
 /* No other variable is recorded, since the rest may hold secrets. */
 static const char *const recorded_variables[] = {
@@ -72,7 +80,8 @@ bool plan_mentions(const struct plan *plan, const char *text)
 
 static struct tool_place place_of(const struct plan *plan, const char *program)
 {
-    return (struct tool_place){.program = program,
+    return (struct tool_place){.inquiry = plan->inquiry,
+                               .program = program,
                                .folder = plan->recording.folder,
                                .environment = &plan->environment,
                                .launcher = &plan->side_launcher,
@@ -96,17 +105,18 @@ void plan_add_program(const struct plan *plan, const char *program, struct strin
     strings_add(command, program);
 }
 
-bool plan_ask(const struct plan *plan, const struct strings *words, struct capture *answer,
-              struct error *error)
+const struct capture *plan_ask(const struct plan *plan, struct inquiry *inquiry,
+                               const struct strings *words, struct error *error)
 {
     struct strings command = {0};
     plan_add_program(plan, words->items[0], &command);
     for (size_t i = 1; i < words->count; i++)
         strings_add(&command, words->items[i]);
     struct tool_place place = place_of(plan, words->items[0]);
-    bool ran = probe_ask(&plan->tool, &place, &command, answer, error);
+    place.inquiry = inquiry;
+    const struct capture *answer = tool_ask(&plan->tool, &place, &command, error);
     strings_release(&command);
-    return ran;
+    return answer;
 }
 
 static bool settle_folder(struct plan *plan, struct error *error)
@@ -182,19 +192,69 @@ static bool choose_driver(struct plan *plan, struct error *error)
     return true;
 }
 
-struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error)
+/* NULL if the command is refused, or the inquiry is waiting. */
+static struct plan *attempt(const struct recording *recording, bool replaying,
+                            struct inquiry *inquiry, struct error *error)
 {
     struct plan *plan = memory_allocate(1, sizeof *plan);
+    plan->inquiry = inquiry;
     recording_copy(&plan->recording, recording);
     settle_environment(plan, replaying);
     if (settle_folder(plan, error)) {
         split_command(plan);
-        if (choose_driver(plan, error) && plan->driver->understand(plan, error) &&
-            plan_conclude(plan, error))
+        if (choose_driver(plan, error) && !inquiry->waiting &&
+            plan->driver->understand(plan, error) && !inquiry->waiting &&
+            plan_conclude(plan, error)) {
+            plan->inquiry = NULL;
             return plan;
+        }
     }
     plan_free(plan);
     return NULL;
+}
+
+struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error)
+{
+    struct inquiry blocking = {0};
+    struct plan *plan = attempt(recording, replaying, &blocking, error);
+    inquiry_release(&blocking);
+    return plan;
+}
+
+static void try_planning(void *data)
+{
+    struct planning *planning = data;
+    struct error error;
+    struct plan *plan =
+        attempt(&planning->recording, planning->replaying, &planning->inquiry, &error);
+    if (planning->inquiry.waiting)
+        return;
+    inquiry_release(&planning->inquiry);
+    planning->done(planning->data, plan, plan ? NULL : &error);
+}
+
+struct planning *planning_start(struct loop *loop, const struct recording *recording,
+                                bool replaying, planning_callback *done, void *data)
+{
+    struct planning *planning = memory_allocate(1, sizeof *planning);
+    *planning =
+        (struct planning){.replaying = replaying,
+                          .inquiry = {.loop = loop, .retry = try_planning, .data = planning},
+                          .done = done,
+                          .data = data};
+    recording_copy(&planning->recording, recording);
+    timer_start(&planning->start, loop, 0, try_planning, planning);
+    return planning;
+}
+
+void planning_free(struct planning *planning)
+{
+    if (!planning)
+        return;
+    timer_stop(&planning->start);
+    inquiry_release(&planning->inquiry);
+    recording_release(&planning->recording);
+    free(planning);
 }
 
 void plan_free(struct plan *plan)
@@ -234,4 +294,19 @@ const struct plan_facts *plan_facts(const struct plan *plan)
 struct inputs *plan_inputs(struct plan *plan)
 {
     return &plan->inputs;
+}
+
+const struct tool *plan_tool(const struct plan *plan)
+{
+    return &plan->tool;
+}
+
+bool plan_check_inputs(struct plan *plan, struct error *error)
+{
+    struct strings changed = {0};
+    bool same = !inputs_find_changed(&plan->inputs, plan->recording.folder, &changed) ||
+                FAIL(error, "%s%s changed since the compile began, so it cannot be repeated",
+                     changed.items[0], changed.count > 1 ? " and other inputs have" : " has");
+    strings_release(&changed);
+    return same;
 }

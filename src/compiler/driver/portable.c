@@ -118,10 +118,11 @@ static void add_dependencies(const struct restating *restating, const struct job
             for (size_t i = 0; i < option.count; i++)
                 strings_add(&command, job->words.items[option.first + i]);
     strings_split(&command, "-Eonly -dependency-file - -MT all -sys-header-deps", NULL);
-    struct capture answer = {0};
-    if (plan_ask(plan, &command, &answer, NULL) && answer.status == 0)
-        add_prerequisites(restating, buffer_text(&answer.out));
-    capture_release(&answer);
+    struct inquiry blocking = {0};
+    const struct capture *answer = plan_ask(plan, &blocking, &command, NULL);
+    if (answer && answer->status == 0)
+        add_prerequisites(restating, buffer_text(&answer->out));
+    inquiry_release(&blocking);
     strings_release(&command);
 }
 
@@ -169,10 +170,12 @@ bool portable_check(struct plan *plan, struct error *error)
                     plan->facts.driver);
     /* A clang command's jobs are known for certain only once a side run has been laid out. */
     struct invocation invocation;
+    struct inquiry blocking = {0};
     const struct invocation_request request = {
-        .role = ROLE_BASELINE, .scratch = "/nonexistent", .scratch_for_compiler = "/nonexistent"};
+        .role = ROLE_BASELINE, .scratch = "/nonexistent", .inquiry = &blocking};
     bool settled = invocation_make(&invocation, plan, &request, error);
     invocation_release(&invocation);
+    inquiry_release(&blocking);
     return settled;
 }
 

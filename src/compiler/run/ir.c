@@ -141,15 +141,6 @@ static bool read_decision(struct ir_fetch *fetch, struct timeline *timeline, str
     return fetch->earlier != NULL;
 }
 
-static bool check_inputs(struct plan *plan, struct error *error)
-{
-    struct strings changed = {0};
-    bool same = !inputs_find_changed(plan_inputs(plan), plan_recording(plan)->folder, &changed) ||
-                FAIL(error, "%s has changed since the compile", changed.items[0]);
-    strings_release(&changed);
-    return same;
-}
-
 static bool start_run(struct ir_fetch *fetch, struct plan *plan, struct error *error)
 {
     static const struct run_events events = {
@@ -175,7 +166,7 @@ struct ir_fetch *ir_fetch_start(struct loop *loop, struct plan *plan, struct tim
 {
     struct ir_fetch *fetch = memory_allocate(1, sizeof *fetch);
     *fetch = (struct ir_fetch){.loop = loop, .index = index, .callback = callback, .data = data};
-    if (read_decision(fetch, timeline, error) && check_inputs(plan, error) &&
+    if (read_decision(fetch, timeline, error) && plan_check_inputs(plan, error) &&
         start_run(fetch, plan, error))
         return fetch;
     ir_fetch_free(fetch);

@@ -55,6 +55,8 @@ void run_free(struct run *run)
     run_halt(run);
     run_close_outputs(run);
     capture_release(&run->score);
+    inquiry_release(&run->inquiry);
+    strings_release(&run->llvm);
     remark_source_close(&run->remark_source);
     file_close(&run->folder);
     file_close(&run->library);
@@ -237,12 +239,15 @@ void run_answer(struct run *run, const void *advice)
         run_dispatch_soon(run);
 }
 
+static void on_answered(void *data);
+
 struct run *run_new(const struct run_options *options, struct error *error)
 {
     struct run *run = memory_allocate(1, sizeof *run);
     *run = (struct run){
         .options = *options,
         .events = options->events ? *options->events : (struct run_events){0},
+        .inquiry = {.loop = options->loop, .retry = on_answered, .data = run},
         .progress.module = -1,
         .process = {.control = -1, .exit_descriptor = -1},
         .outputs = {{.ends = {-1, -1}}, {.ends = {-1, -1}}},
@@ -289,30 +294,40 @@ bool run_open(struct run *run, struct error *error)
     return run_open_outputs(run, error);
 }
 
-static bool make_invocation(struct run *run, struct error *error)
+static bool lay_out_and_start(struct run *run, struct error *error)
 {
-    struct run_options *options = &run->options;
+    const struct run_options *options = &run->options;
     const struct recording *recording = plan_recording(options->plan);
-    options->forkable &= options->role == ROLE_SIDE || options->role == ROLE_TWIN;
-    run->refusal = options->forkable ? plan_facts(options->plan)->no_checkpoints : NULL;
-    options->forkable &= !run->refusal;
     /* Any run may start from this one's checkpoints, and only a remark tells of the size cap. */
     bool remarks_help =
         options->forkable || (recording->size_cap && options->role != ROLE_BASELINE);
     struct invocation_request request = {
         .role = options->role,
+        .inquiry = &run->inquiry,
         .scratch = run->scratch.path,
         .scratch_for_compiler = options->forkable ? PRELOAD_FOLDER_PATH : run->scratch.path,
         .sites =
             options->sites || (remarks_help && !plan_facts(options->plan)->sites_change_output),
         .spills = options->spills || options->forkable,
-        .llvm = options->llvm,
+        .llvm = &run->llvm,
     };
     if (!invocation_make(&run->progress.invocation, options->plan, &request, error))
-        return false;
-    if (options->forkable)
-        run->library = forking_open_library(&run->refusal);
-    return true;
+        return run->inquiry.waiting;
+    return run_open(run, error) &&
+           (!run->progress.invocation.step_count || run_start_step(run, error));
+}
+
+static void start_late(struct run *run)
+{
+    struct error error;
+    if (!lay_out_and_start(run, &error))
+        run_end(run, ENDING_FAILED, RUN_STATUS_FAILED, error.message);
+}
+
+static void on_answered(void *data)
+{
+    struct run *run = data;
+    run_call(run, run->outcome ? run_measure : start_late);
 }
 
 struct run *run_start(const struct run_options *options, struct error *error)
@@ -322,8 +337,14 @@ struct run *run_start(const struct run_options *options, struct error *error)
     if (!run)
         return NULL;
     run->progress.remarks = remarks_new();
-    if (make_invocation(run, error) && run_open(run, error) &&
-        (!run->progress.invocation.step_count || run_start_step(run, error)))
+    if (options->llvm)
+        strings_add_all(&run->llvm, options->llvm);
+    bool forks = options->forkable && (options->role == ROLE_SIDE || options->role == ROLE_TWIN);
+    run->refusal = forks ? plan_facts(options->plan)->no_checkpoints : NULL;
+    run->options.forkable = forks && !run->refusal;
+    if (run->options.forkable)
+        run->library = forking_open_library(&run->refusal);
+    if (lay_out_and_start(run, error))
         return run;
     run_free(run);
     return NULL;

@@ -76,7 +76,7 @@ static bool pass_on_stdout(struct run *run, struct error *error)
     return passed;
 }
 
-static void measure_and_report(struct run *run)
+void run_measure(struct run *run)
 {
     const struct invocation *invocation = &run->progress.invocation;
     struct plan *plan = run->options.plan;
@@ -84,8 +84,16 @@ static void measure_and_report(struct run *run)
     bool has_outputs = outcome_succeeded(run->outcome);
     if (!run->resumed)
         invocation_collect_inputs(invocation, plan, run->scratch.path);
-    if (has_outputs)
-        invocation_measure(invocation, plan, run->scratch.path, run->outcome);
+    if (has_outputs) {
+        struct outcome *measured = outcome_copy(run->outcome);
+        invocation_measure(invocation, plan, run->scratch.path, &run->inquiry, measured);
+        if (run->inquiry.waiting) {
+            outcome_free(measured);
+            return;
+        }
+        outcome_free(run->outcome);
+        run->outcome = measured;
+    }
     remarks_report(run->progress.remarks, run->outcome);
 
     struct error error;
@@ -115,7 +123,7 @@ void run_end(struct run *run, enum ending ending, int status, const char *messag
     remarks_end(run->progress.remarks);
     run_report_sites(run);
     if (!run->freed)
-        measure_and_report(run);
+        run_measure(run);
 }
 
 /* A compiler that claims success must have left each channel between two decisions. */

@@ -55,6 +55,8 @@ struct run_process {
 struct run {
     struct run_options options;
     struct run_events events;
+    struct strings llvm;    /* the options', kept until the run has been laid out */
+    struct inquiry inquiry; /* for clang's jobs at the start, and for llvm-size at the end */
     struct scratch scratch;
     struct run_progress progress;
     struct run_process process;
@@ -118,6 +120,7 @@ void run_release_process(struct run *run);
 /* run_ending.c; each may give the last event */
 
 void run_step_ended(struct run *run, int status, bool signalled);
+void run_measure(struct run *run);
 void run_end(struct run *run, enum ending ending, int status, const char *message);
 
 #endif

@@ -1,4 +1,4 @@
-#include "mlgodb/compiler/tool/elf_file.h"
+#include "elf_file.h"
 
 #include <fcntl.h>
 #include <limits.h>

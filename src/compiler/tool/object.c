@@ -5,8 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "mlgodb/base/capture.h"
-#include "mlgodb/compiler/tool/probe.h"
+#include "elf_file.h"
 
 /* llvm-size's "text": what is loaded, and is code or cannot be written. */
 static int64_t measure_elf(Elf *elf, struct outcome *outcome)
@@ -17,7 +16,7 @@ static int64_t measure_elf(Elf *elf, struct outcome *outcome)
         if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
             (header.sh_flags & SHF_EXECINSTR || !(header.sh_flags & SHF_WRITE)))
             size += (int64_t)header.sh_size;
-    object_measure_functions(elf, outcome);
+    elf_measure_functions(elf, outcome);
     return size;
 }
 
@@ -47,31 +46,31 @@ static bool may_have_sections(int descriptor)
     return memchr(start, '\0', (size_t)got) || memcmp(start, "!<arch>\n", 8) == 0;
 }
 
-static bool ask_llvm_size(const char *path, const struct tool *tool, int64_t *size)
+static bool ask_llvm_size(const char *path, const struct tool *tool, struct inquiry *inquiry,
+                          int64_t *size)
 {
     char *program = tool_find_sibling(tool, "llvm-size");
     if (!program)
         return false;
     struct strings command = {0};
-    struct capture answer = {0};
+
     strings_add(&command, program);
     strings_add(&command, path);
     bool found = false;
-    if (capture_run(&answer, &(struct child_options){.command = &command}, PROBE_SECONDS, NULL)) {
-        for (const char *line = buffer_text(&answer.out); (line = strchr(line, '\n'));) {
-            char *end;
-            *size += strtoll(++line, &end, 10);
-            found = found || end != line;
-        }
+    const struct capture *answer = inquiry_ask(
+        inquiry, &(struct child_options){.command = &command}, INQUIRY_SECONDS, false, NULL);
+    for (const char *line = answer ? buffer_text(&answer->out) : ""; (line = strchr(line, '\n'));) {
+        char *end;
+        *size += strtoll(++line, &end, 10);
+        found = found || end != line;
     }
-    capture_release(&answer);
     strings_release(&command);
     free(program);
     return found;
 }
 
-bool object_measure(const char *path, const struct tool *tool, struct outcome *outcome,
-                    struct object_size *size)
+bool object_measure(const char *path, const struct tool *tool, struct inquiry *inquiry,
+                    struct outcome *outcome, struct object_size *size)
 {
     struct elf_file file;
     struct stat status;
@@ -81,8 +80,38 @@ bool object_measure(const char *path, const struct tool *tool, struct outcome *o
         size->bytes = measure_elf(file.elf, outcome);
     else if (opened &&
              !(elf_kind(file.elf) == ELF_K_AR && measure_archive(&file, outcome, &size->bytes)) &&
-             !(may_have_sections(file.descriptor) && ask_llvm_size(path, tool, &size->bytes)))
+             !(may_have_sections(file.descriptor) &&
+               ask_llvm_size(path, tool, inquiry, &size->bytes)))
         *size = (struct object_size){.bytes = status.st_size, .is_whole_file = true};
     elf_file_close(&file);
     return opened;
+}
+
+static bool starts_with_bitcode(int descriptor, off_t offset)
+{
+    char magic[4];
+    return pread(descriptor, magic, sizeof magic, offset) == sizeof magic &&
+           memcmp(magic, "BC\xc0\xde", sizeof magic) == 0;
+}
+
+static bool has_bitcode_member(const struct elf_file *archive)
+{
+    bool found = false;
+    Elf_Cmd command = ELF_C_READ;
+    for (Elf *member; !found && (member = elf_begin(archive->descriptor, command, archive->elf));) {
+        found = starts_with_bitcode(archive->descriptor, elf_getbase(member));
+        command = elf_next(member);
+        elf_end(member);
+    }
+    return found;
+}
+
+bool object_holds_bitcode(const char *path)
+{
+    struct elf_file file;
+    bool holds = elf_file_open(&file, path) &&
+                 (elf_kind(file.elf) == ELF_K_AR ? has_bitcode_member(&file)
+                                                 : starts_with_bitcode(file.descriptor, 0));
+    elf_file_close(&file);
+    return holds;
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf_file.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/compiler/tool/object.h"
 
 struct function {
     struct elf_symbol symbol;
@@ -188,7 +188,7 @@ static uint64_t hash_function(const struct object *object, struct function *func
     return hash;
 }
 
-void object_measure_functions(Elf *elf, struct outcome *outcome)
+void elf_measure_functions(Elf *elf, struct outcome *outcome)
 {
     struct object object = {.elf = elf, .symbols = elf_symbols_find(elf, SHT_SYMTAB)};
     if (!gelf_getehdr(elf, &object.header))

@@ -1,12 +1,11 @@
 /* The probe needs no host: its advice is a regular file of zeros, and its observations go to
  * regular files. */
-#include "mlgodb/compiler/tool/probe.h"
+#include "examine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/base/scratch.h"
 #include "mlgodb/wire/stream.h"
 
 enum {
@@ -96,20 +95,17 @@ static void make_command(const struct probe *probe, unsigned advisors, struct st
 static bool compile(const struct probe *probe, unsigned *advisors)
 {
     struct strings command = {0};
-    struct capture capture = {0};
     make_command(probe, *advisors, &command);
-    bool succeeded =
-        probe_ask(probe->tool, probe->place, &command, &capture, NULL) && capture.status == 0;
+    const struct capture *answer = tool_ask(probe->tool, probe->place, &command, NULL);
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         char *complaint =
             string_format("Unknown command line argument '%s", advisor_get(kind)->channel_flag);
-        if (strstr(buffer_text(&capture.err), complaint))
+        if (answer && strstr(buffer_text(&answer->err), complaint))
             *advisors &= ~ADVISOR_BIT(kind);
         free(complaint);
     }
-    capture_release(&capture);
     strings_release(&command);
-    return succeeded;
+    return answer && answer->status == 0;
 }
 
 /* Reads the default of the probe's call, which is "yes" unless it was put elsewhere. */
@@ -151,12 +147,15 @@ static void read_results(const struct probe *probe, unsigned advisors)
     buffer_release(&code);
 }
 
-void probe_channels(struct tool *tool, const struct tool_place *place, const struct strings *start)
+void tool_probe(struct tool *tool, const struct tool_place *place, const struct strings *start)
 {
-    struct scratch scratch;
-    if (!scratch_make(&scratch, NULL))
+    struct scratch *scratch = &place->inquiry->scratch;
+    if (!scratch->path && !scratch_make(scratch, NULL))
         return;
-    struct probe probe = {.tool = tool, .place = place, .start = start, .folder = scratch.path};
+    /* One inquiry may probe both a compiler and the stand-in for its linker. */
+    char *folder = path_join(scratch->path, digest_bytes(tool->path, strlen(tool->path)).text);
+    folder_make(folder, 0700, NULL);
+    struct probe probe = {.tool = tool, .place = place, .start = start, .folder = folder};
     unsigned advisors = tool_kind_advisors(tool->kind);
     unsigned tried;
     bool succeeded;
@@ -166,5 +165,5 @@ void probe_channels(struct tool *tool, const struct tool_place *place, const str
     } while (advisors && advisors != tried);
     if (succeeded || !advisors)
         read_results(&probe, advisors);
-    scratch_release(&scratch);
+    free(folder);
 }

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "examine.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/compiler/tool/probe.h"
 
 const char *tool_kind_name(enum tool_kind kind)
 {
@@ -66,16 +66,34 @@ static bool read_version(struct tool *tool, const char *text)
            take_version(tool, has_targets ? TOOL_LLC : TOOL_OPT, text, "LLVM version ");
 }
 
-static bool ask(const struct tool *tool, const struct tool_place *place,
-                const struct strings *start, const char *option, struct capture *answer,
-                struct error *error)
+const struct capture *tool_ask(const struct tool *tool, const struct tool_place *place,
+                               const struct strings *command, struct error *error)
+{
+    struct strings environment = {0};
+    if (place->environment)
+        strings_add_all(&environment, place->environment);
+    strings_add(&environment, CACHE_OFF);
+    struct child_options options = {
+        .command = command, .folder = place->folder, .environment = &environment};
+    /* A wrapper may hang on anything. If it answers more slowly than a whole compile may take, that
+     * compile would time out too. */
+    bool hurried = !tool->direct && place->timeout > 0 && place->timeout < INQUIRY_SECONDS;
+    const struct capture *answer = inquiry_ask(
+        place->inquiry, &options, hurried ? place->timeout : INQUIRY_SECONDS, !tool->direct, error);
+    strings_release(&environment);
+    return answer;
+}
+
+static const struct capture *ask(const struct tool *tool, const struct tool_place *place,
+                                 const struct strings *start, const char *option,
+                                 struct error *error)
 {
     struct strings command = {0};
     strings_add_all(&command, start);
     strings_add(&command, option);
-    bool ran = probe_ask(tool, place, &command, answer, error);
+    const struct capture *answer = tool_ask(tool, place, &command, error);
     strings_release(&command);
-    return ran;
+    return answer;
 }
 
 static bool reject(struct tool *tool, const char *program, const struct capture *answer,
@@ -95,27 +113,28 @@ static bool reject(struct tool *tool, const char *program, const struct capture 
 static bool identify(struct tool *tool, const struct tool_place *place, struct strings *start,
                      struct error *error)
 {
-    struct capture answer = {0};
     bool launched = place->launcher && place->launcher->count;
     if (launched && tool_count_interpreter_words(place->launcher))
         strings_add_all(start, place->launcher);
     strings_add(start, place->program);
-    bool ran = ask(tool, place, start, "--version", &answer, error);
-    if ((!ran || answer.status != 0) && !answer.timed_out && launched && start->count == 1) {
+    const struct capture *answer = ask(tool, place, start, "--version", error);
+    if ((!answer || (answer->status != 0 && !answer->timed_out)) && launched && start->count == 1) {
         strings_release(start);
         strings_add_all(start, place->launcher);
         strings_add(start, place->program);
-        ran = ask(tool, place, start, "--version", &answer, error);
+        answer = ask(tool, place, start, "--version", error);
     }
-    const char *text = buffer_text(answer.out.length ? &answer.out : &answer.err);
-    bool known =
-        ran && (read_version(tool, text) || reject(tool, place->program, &answer, text, error));
-    if (known && tool->kind == TOOL_RUSTC && ask(tool, place, start, "-vV", &answer, NULL)) {
-        const char *line = strstr(buffer_text(&answer.out), "LLVM version:");
+    if (!answer)
+        return false;
+
+    const char *text = buffer_text(answer->out.length ? &answer->out : &answer->err);
+    if (!read_version(tool, text))
+        return reject(tool, place->program, answer, text, error);
+    if (tool->kind == TOOL_RUSTC && (answer = ask(tool, place, start, "-vV", NULL))) {
+        const char *line = strstr(buffer_text(&answer->out), "LLVM version:");
         tool->major = line ? (int)strtol(strchr(line, ':') + 1, NULL, 10) : 0;
     }
-    capture_release(&answer);
-    return known;
+    return true;
 }
 
 /* lld reads no source, so the opt or clang that was built with it is probed in its place. */
@@ -147,7 +166,7 @@ static void hash_program(struct tool *tool)
     inputs_release(&inputs);
 }
 
-static void probe(struct tool *tool, const struct tool_place *place, const struct strings *start,
+static void study(struct tool *tool, const struct tool_place *place, const struct strings *start,
                   const char *key)
 {
     bool old = tool->major && tool->major < FIRST_WITH_CHANNELS;
@@ -157,34 +176,48 @@ static void probe(struct tool *tool, const struct tool_place *place, const struc
     if (tool->kind == TOOL_LLD)
         probe_linker(tool, place);
     else
-        probe_channels(tool, place, start);
+        tool_probe(tool, place, start);
     if (!tool->real_path)
         return;
-    struct strings files = {0};
-    strings_add(&files, tool->real_path);
-    hash_program(tool);
-    if (tool->direct) {
-        char *folder = path_folder(tool->real_path);
-        strings_add(&files, folder); /* where a configuration file could appear */
-        free(folder);
-        probe_program(tool, place, &files);
+    struct strings paths = {0};
+    tool_list_libraries(tool, place, start, &paths);
+    if (!place->inquiry->waiting) {
+        tool_set_identity(tool, &paths);
+        hash_program(tool);
+        strings_add(&paths, tool->real_path);
+        if (tool->direct) {
+            char *folder = path_folder(tool->real_path);
+            strings_add(&paths, folder); /* where a configuration file could appear */
+            free(folder);
+            tool_read_program(tool);
+        }
+        if (tool->probed)
+            tool_cache_store(tool, key, &paths);
     }
-    if (tool->probed)
-        probe_cache_store(tool, key, &files);
-    strings_release(&files);
+    strings_release(&paths);
 }
 
 static char *make_key(const struct tool *tool, const struct tool_place *place)
 {
-    const char *libraries = getenv("LD_LIBRARY_PATH");
-    for (size_t i = 0; place->environment && i < place->environment->count; i++)
-        if (text_starts_with(place->environment->items[i], "LD_LIBRARY_PATH"))
-            libraries = place->environment->items[i];
-    return string_format("%s\n%s\n%s\n%s", tool->path, tool->real_path ? tool->real_path : "",
-                         tool->version ? tool->version : "", libraries ? libraries : "");
+    const char *search = getenv("LD_LIBRARY_PATH");
+    for (size_t i = 0; place->environment && i < place->environment->count; i++) {
+        const char *change = place->environment->items[i];
+        if (text_starts_with(change, "LD_LIBRARY_PATH"))
+            search = strchr(change, '=') ? strchr(change, '=') + 1 : NULL;
+    }
+    /* The loader takes a relative or empty entry from the compile's folder. */
+    bool relative = search && search[0] != '/';
+    for (const char *colon = search; colon && (colon = strchr(colon, ':'));)
+        relative |= *++colon != '/';
+    char *folder = relative ? path_absolute(place->folder ? place->folder : ".") : string_copy("");
+    char *key =
+        string_format("%s\n%s\n%s\n%s\n%s", tool->path, tool->real_path ? tool->real_path : "",
+                      tool->version ? tool->version : "", search ? search : "", folder);
+    free(folder);
+    return key;
 }
 
-bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error)
+static bool examine(struct tool *tool, const struct tool_place *place, struct error *error)
 {
     char *found = path_find_program(place->program, place->folder);
     *tool = (struct tool){
@@ -192,21 +225,32 @@ bool tool_examine(struct tool *tool, const struct tool_place *place, struct erro
         .real_path = found ? realpath(found, NULL) : NULL,
     };
     free(found);
+    tool_set_identity(tool, &(struct strings){0});
     /* rustc's own program is only a stub, and more often rustup's proxy. */
     tool->direct = tool->real_path && tool_kind_by_name(tool->real_path) < TOOL_RUSTC &&
-                   probe_is_native_program(tool->real_path);
+                   tool_is_native(tool->real_path);
 
     /* A script or a proxy can switch compilers without changing, so its version is in the key. */
     struct strings start = {0};
     bool known = tool->direct || identify(tool, place, &start, error);
     char *key = make_key(tool, place);
-    if (known && !probe_cache_load(tool, key)) {
+    if (known && !tool_cache_load(tool, key)) {
         known = !tool->direct || identify(tool, place, &start, error);
         if (known)
-            probe(tool, place, &start, key);
+            study(tool, place, &start, key);
     }
     free(key);
     strings_release(&start);
+    return known;
+}
+
+bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error)
+{
+    struct inquiry blocking = {0};
+    struct tool_place here = *place;
+    here.inquiry = place->inquiry ? place->inquiry : &blocking;
+    bool known = examine(tool, &here, error);
+    inquiry_release(&blocking);
     return known;
 }
 

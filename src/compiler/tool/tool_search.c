@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "examine.h"
 #include "mlgodb/base/file.h"
-#include "mlgodb/compiler/tool/probe.h"
 #include "mlgodb/compiler/tool/tool.h"
 
 /* Whether `part` stands between dashes in the program's name. */

@@ -7,6 +7,7 @@
 
 struct invocation_request {
     enum role role;
+    struct inquiry *inquiry; /* for any role but the real one, which may need `-###` first */
     /* The run's empty scratch folder, as mlgodb spells it and as the compiler must. They differ
      * for a run that can be forked, where the second is /proc/self/fd/N. */
     const char *scratch;
@@ -48,6 +49,6 @@ void invocation_collect_inputs(const struct invocation *invocation, struct plan 
                                const char *scratch);
 /* Fills in the size, the digest and each function's size and hash. */
 void invocation_measure(const struct invocation *invocation, struct plan *plan, const char *scratch,
-                        struct outcome *outcome);
+                        struct inquiry *inquiry, struct outcome *outcome);
 
 #endif

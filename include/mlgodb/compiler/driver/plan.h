@@ -2,11 +2,12 @@
 #ifndef MLGODB_COMPILER_DRIVER_PLAN_H
 #define MLGODB_COMPILER_DRIVER_PLAN_H
 
-#include "mlgodb/trace/inputs.h"
+#include "mlgodb/compiler/tool/tool.h"
 #include "mlgodb/trace/outcome.h"
 #include "mlgodb/trace/recording.h"
 
 struct plan;
+struct planning;
 
 enum role {
     ROLE_REAL,     /* the user's own command; it alone writes the user's files */
@@ -33,10 +34,18 @@ struct plan_facts {
     struct strings notes; /* what mlgodb changed, such as making back ends serial */
 };
 
-/* Blocks briefly, for `-###` and a cached probe. It copies the recording. A NULL folder is the
- * current one. With `replaying`, the recording's environment is used in place of the present one.
- */
+/* Makes a plan on the loop, which takes `-###` and a cached probe. It copies the recording. A NULL
+ * folder is the current one. With `replaying`, the recording's environment is used in place of the
+ * present one. `done` comes once, from the loop, with a plan that is now the caller's or else a
+ * failure, and may free the planning. */
+typedef void planning_callback(void *data, struct plan *plan, const struct error *failure);
+struct planning *planning_start(struct loop *loop, const struct recording *recording,
+                                bool replaying, planning_callback *done, void *data);
+/* Cancels it if it is still at work. Accepts NULL. */
+void planning_free(struct planning *planning);
+/* The same, but blocks, so it is for use before a loop runs. */
 struct plan *plan_new(const struct recording *recording, bool replaying, struct error *error);
+/* Accepts NULL. */
 void plan_free(struct plan *plan);
 /* For a plan that has had no run yet. */
 void plan_keep_size_cap(struct plan *plan);
@@ -44,8 +53,12 @@ void plan_keep_size_cap(struct plan *plan);
 /* The recording, completed with the folder, environment, compiler and advisors. */
 const struct recording *plan_recording(const struct plan *plan);
 const struct plan_facts *plan_facts(const struct plan *plan);
+/* The compiler. With --channel it may be zeroed. */
+const struct tool *plan_tool(const struct plan *plan);
 /* The inputs seen so far. Runs add the headers as they learn them. */
 struct inputs *plan_inputs(struct plan *plan);
+/* Fails, naming one, if any has changed since it was seen. */
+bool plan_check_inputs(struct plan *plan, struct error *error);
 /* Says why a compile that ended this way, having printed `output`, asked for no advice. */
 void plan_explain_silence(const struct plan *plan, const struct outcome *outcome,
                           const char *output, struct buffer *out);

@@ -1,5 +1,6 @@
 /* A compile, restated so that it runs in a tree that holds copies of its inputs. In that tree each
- * file lies at its original path, and the compile starts in the copy of its folder. */
+ * file lies at its original path, and the compile starts in the copy of its folder. Checking and
+ * restating both block while they ask clang. */
 #ifndef MLGODB_COMPILER_DRIVER_PORTABLE_H
 #define MLGODB_COMPILER_DRIVER_PORTABLE_H
 

@@ -1,5 +1,9 @@
 /* One execution of the compiler. It owns its scratch folder, FIFOs, processes and parsers, and
- * never blocks. It knows nothing of policies or traces. */
+ * knows nothing of policies or traces.
+ *
+ * It never waits for another program's work. Three short waits remain: for a fork's reply, which
+ * takes a millisecond unless someone has stopped the process; for a killed process to go; and at
+ * most a second for a real run that is freed early to remove its files. */
 #ifndef MLGODB_COMPILER_RUN_RUN_H
 #define MLGODB_COMPILER_RUN_RUN_H
 
@@ -42,6 +46,7 @@ struct run_options {
     void *data;
 };
 
+/* A side run may first have to ask clang for its jobs. If that fails, it ends as ENDING_FAILED. */
 struct run *run_start(const struct run_options *options, struct error *error);
 /* Ends its processes, the real run's gently, and removes its scratch folder. Accepts NULL. */
 void run_free(struct run *run);

@@ -2,7 +2,6 @@
 #ifndef MLGODB_COMPILER_TOOL_OBJECT_H
 #define MLGODB_COMPILER_TOOL_OBJECT_H
 
-#include "mlgodb/compiler/tool/elf_file.h"
 #include "mlgodb/compiler/tool/tool.h"
 #include "mlgodb/trace/outcome.h"
 
@@ -13,9 +12,9 @@ struct object_size {
 
 /* Gives the first column of llvm-size, and adds the functions of an ELF file to the outcome. Other
  * object formats are left to the llvm-size beside the tool. False if it is not a regular file. */
-bool object_measure(const char *path, const struct tool *tool, struct outcome *outcome,
-                    struct object_size *size);
-/* Adds each function's size, and a hash of its code that holds when other code moves. */
-void object_measure_functions(Elf *elf, struct outcome *outcome);
+bool object_measure(const char *path, const struct tool *tool, struct inquiry *inquiry,
+                    struct outcome *outcome, struct object_size *size);
+/* Whether the file is bitcode, or an archive with a member that is. */
+bool object_holds_bitcode(const char *path);
 
 #endif

@@ -7,7 +7,11 @@
 #define MLGODB_COMPILER_TOOL_TOOL_H
 
 #include "mlgodb/advisor/advisor.h"
+#include "mlgodb/compiler/tool/inquiry.h"
 #include "mlgodb/trace/inputs.h"
+
+/* ccache would answer without compiling, and even under -### write the object that it kept. */
+#define CACHE_OFF "CCACHE_DISABLE=1"
 
 enum tool_kind {
     TOOL_CLANG,
@@ -26,6 +30,9 @@ struct tool {
     char *version;   /* the line of --version that names it */
     int major;       /* the LLVM release that it claims to be, or 0 */
     struct input content;
+    /* A key for whatever is made with it, on this machine. It changes with the program, and with
+     * the LLVM libraries that the loader takes for it, even behind a script. */
+    struct digest identity;
 
     bool mute;       /* it runs, but does not say what it is */
     bool direct;     /* the program is the compiler itself, not a script or a proxy */
@@ -40,6 +47,8 @@ struct tool {
 };
 
 struct tool_place {
+    struct inquiry
+        *inquiry; /* which puts the questions; tool_examine takes NULL, and then blocks */
     const char *program;
     const char *folder;                /* NULL for the current one */
     const struct strings *environment; /* changes, as child_options takes them; may be NULL */
@@ -50,6 +59,9 @@ struct tool_place {
 /* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
 bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error);
 void tool_release(struct tool *tool);
+/* Runs one of the tool's commands, as inquiry_ask does. */
+const struct capture *tool_ask(const struct tool *tool, const struct tool_place *place,
+                               const struct strings *command, struct error *error);
 /* What keeps the program from being forked, as in "has a sanitizer runtime"; or NULL. */
 const char *tool_refuse_forking(const struct tool *tool);
 

@@ -1,6 +1,6 @@
 /* Makes llvm-objdump's disassembly of a function independent of where the function lies. */
-#ifndef MLGODB_COMPILER_TOOL_LISTING_H
-#define MLGODB_COMPILER_TOOL_LISTING_H
+#ifndef MLGODB_COMPILER_DRIVER_LISTING_H
+#define MLGODB_COMPILER_DRIVER_LISTING_H
 
 #include "mlgodb/base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "mlgodb/compiler/tool/listing.h"
+#include "listing.h"
 
 #include <ctype.h>
 #include <stdlib.h>

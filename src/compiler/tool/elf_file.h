@@ -5,6 +5,8 @@
 #include <gelf.h>
 #include <stdbool.h>
 
+#include "mlgodb/trace/outcome.h"
+
 struct elf_file {
     int descriptor;
     Elf *elf; /* of kind ELF_K_NONE if the file is neither ELF nor an archive */
@@ -34,5 +36,8 @@ struct elf_symbol {
 struct elf_symbols elf_symbols_find(Elf *elf, unsigned type);
 /* False past the last. */
 bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct elf_symbol *symbol);
+
+/* Adds each function's size, and a hash of its code that holds when other code moves. */
+void elf_measure_functions(Elf *elf, struct outcome *outcome);
 
 #endif

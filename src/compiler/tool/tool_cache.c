@@ -1,4 +1,5 @@
-#include "mlgodb/compiler/tool/probe.h"
+/* Telling whether a tool is as it was, and keeping what was found out about it until then. */
+#include "examine.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 
 #include "mlgodb/base/file.h"
 
-#define ENTRY_FORMAT "{si ss si ss sI sb sb sb si sb sb so}"
+#define ENTRY_FORMAT "{si ss si ss ss sI sb sb sb si sb sb so}"
 
 static char *entry_path(const char *key)
 {
@@ -31,6 +32,18 @@ static json_int_t stamp_file(const char *path)
     return (json_int_t)hash_bytes(status.st_ino, facts, sizeof facts);
 }
 
+void tool_set_identity(struct tool *tool, const struct strings *paths)
+{
+    struct buffer text = {0};
+    const char *program = tool->real_path ? tool->real_path : tool->path;
+    buffer_printf(&text, "%s %lld\n", program, (long long)stamp_file(program));
+    for (size_t i = 0; i < paths->count; i++)
+        if (file_exists(paths->items[i]))
+            buffer_printf(&text, "%lld\n", (long long)stamp_file(paths->items[i]));
+    tool->identity = digest_bytes(text.data, text.length);
+    buffer_release(&text);
+}
+
 static bool files_are_unchanged(json_t *files)
 {
     const char *path;
@@ -46,13 +59,14 @@ static bool files_are_unchanged(json_t *files)
 static bool read_entry(struct tool *tool, json_t *entry)
 {
     int kind, major, configured, preloads, sanitized, channels, misplaced, legacy;
-    const char *version, *digest;
+    const char *version, *digest, *identity;
     json_int_t stamp;
     json_t *files;
     if (json_unpack(entry, ENTRY_FORMAT, "kind", &kind, "version", &version, "major", &major,
-                    "digest", &digest, "stamp", &stamp, "configured", &configured, "preloads",
-                    &preloads, "sanitized", &sanitized, "channels", &channels, "default_misplaced",
-                    &misplaced, "legacy_mangling", &legacy, "files", &files) != 0 ||
+                    "identity", &identity, "digest", &digest, "stamp", &stamp, "configured",
+                    &configured, "preloads", &preloads, "sanitized", &sanitized, "channels",
+                    &channels, "default_misplaced", &misplaced, "legacy_mangling", &legacy, "files",
+                    &files) != 0 ||
         kind < 0 || kind >= TOOL_KINDS || !files_are_unchanged(files))
         return false;
     tool->kind = (enum tool_kind)kind;
@@ -60,6 +74,7 @@ static bool read_entry(struct tool *tool, json_t *entry)
     tool->version = string_copy(version);
     tool->major = major;
     snprintf(tool->content.digest.text, sizeof tool->content.digest.text, "%s", digest);
+    snprintf(tool->identity.text, sizeof tool->identity.text, "%s", identity);
     tool->content.stamp = (uint64_t)stamp;
     tool->configured = configured;
     tool->preloads = preloads;
@@ -71,7 +86,7 @@ static bool read_entry(struct tool *tool, json_t *entry)
     return true;
 }
 
-bool probe_cache_load(struct tool *tool, const char *key)
+bool tool_cache_load(struct tool *tool, const char *key)
 {
     char *path = entry_path(key);
     json_t *entry = path ? json_load_file(path, 0, NULL) : NULL;
@@ -81,19 +96,19 @@ bool probe_cache_load(struct tool *tool, const char *key)
     return loaded;
 }
 
-void probe_cache_store(const struct tool *tool, const char *key, const struct strings *files)
+void tool_cache_store(const struct tool *tool, const char *key, const struct strings *paths)
 {
     json_t *stamps = json_object();
     bool whole = true;
-    for (size_t i = 0; whole && i < files->count; i++)
-        whole = !json_object_set_new(stamps, files->items[i],
-                                     json_integer(stamp_file(files->items[i])));
-    json_t *entry = json_pack(ENTRY_FORMAT, "kind", (int)tool->kind, "version", tool->version,
-                              "major", tool->major, "digest", tool->content.digest.text, "stamp",
-                              (json_int_t)tool->content.stamp, "configured", tool->configured,
-                              "preloads", tool->preloads, "sanitized", tool->sanitized, "channels",
-                              (int)tool->channels, "default_misplaced", tool->default_misplaced,
-                              "legacy_mangling", tool->legacy_mangling, "files", stamps);
+    for (size_t i = 0; whole && i < paths->count; i++)
+        whole = !json_object_set_new(stamps, paths->items[i],
+                                     json_integer(stamp_file(paths->items[i])));
+    json_t *entry = json_pack(
+        ENTRY_FORMAT, "kind", (int)tool->kind, "version", tool->version, "major", tool->major,
+        "identity", tool->identity.text, "digest", tool->content.digest.text, "stamp",
+        (json_int_t)tool->content.stamp, "configured", tool->configured, "preloads", tool->preloads,
+        "sanitized", tool->sanitized, "channels", (int)tool->channels, "default_misplaced",
+        tool->default_misplaced, "legacy_mangling", tool->legacy_mangling, "files", stamps);
     char *text = entry && whole ? json_dumps(entry, JSON_INDENT(1)) : NULL;
     char *path = entry_path(key);
     if (text && path)
