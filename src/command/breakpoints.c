@@ -11,8 +11,9 @@ static const char *const kind_names[] = {[BREAKPOINT_LASTING] = "break",
                                          [BREAKPOINT_TEMPORARY] = "tbreak",
                                          [BREAKPOINT_WATCH] = "watch"};
 
-static enum command_result add(struct call *call, enum breakpoint_kind kind, const char *text)
+static enum command_result add(struct call *call, const char *text)
 {
+    enum breakpoint_kind kind = call->variant;
     struct breakpoints *list = session_breakpoints(call->session);
     const struct breakpoint *entry = breakpoints_add(list, kind, text, call->error);
     if (!entry)
@@ -27,10 +28,10 @@ static enum command_result add(struct call *call, enum breakpoint_kind kind, con
 }
 
 /* Without an argument it breaks here: on this callee, or this function of the allocator's. */
-static enum command_result add_break(struct call *call, enum breakpoint_kind kind)
+static enum command_result add_break(struct call *call)
 {
     if (*call->argument)
-        return add(call, kind, call->argument);
+        return add(call, call->argument);
     if (call->cancelled || !session_knows(call->session, USES_SITE))
         return COMMAND_WAITING;
     struct decision decision = {0};
@@ -39,26 +40,11 @@ static enum command_result add_break(struct call *call, enum breakpoint_kind kin
         const char *name = decision.has_site ? decision.site.callee : decision.context;
         char *text =
             *name ? string_copy(name) : string_format("if index == %" PRId64, decision.index);
-        result = add(call, kind, text);
+        result = add(call, text);
         free(text);
     }
     decision_release(&decision);
     return result;
-}
-
-static enum command_result lasting(struct call *call)
-{
-    return add_break(call, BREAKPOINT_LASTING);
-}
-
-static enum command_result temporary(struct call *call)
-{
-    return add_break(call, BREAKPOINT_TEMPORARY);
-}
-
-static enum command_result watch(struct call *call)
-{
-    return add(call, BREAKPOINT_WATCH, call->argument);
 }
 
 static enum command_result delete_breakpoints(struct call *call)
@@ -143,18 +129,21 @@ static const struct command commands[] = {
      .usage = "[NAME|FILE:LINE] [if EXPR]",
      .summary = "Stop at a function, a line or a condition.",
      .bare_traits = TRAIT_AT_CURSOR,
-     .run = lasting,
+     .variant = BREAKPOINT_LASTING,
+     .run = add_break,
      .complete = complete_expression},
     {.name = "tbreak",
      .usage = "[NAME|FILE:LINE] [if EXPR]",
      .summary = "The same, but only once.",
      .bare_traits = TRAIT_AT_CURSOR,
-     .run = temporary,
+     .variant = BREAKPOINT_TEMPORARY,
+     .run = add_break,
      .complete = complete_expression},
     {.name = "watch",
      .usage = "EXPR",
      .summary = "Stop where a value changes.",
-     .run = watch,
+     .variant = BREAKPOINT_WATCH,
+     .run = add_break,
      .complete = complete_expression},
     {.name = "delete",
      .alias = "d",

@@ -105,6 +105,7 @@ static enum command_result call_handler(struct interpreter *interpreter, const c
     call->interpreter = interpreter;
     call->session = interpreter->session;
     call->data = entry->data;
+    call->variant = command->variant;
     call->out = &out;
     call->aside = &aside;
     enum command_result result = command->run(call);

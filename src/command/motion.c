@@ -6,16 +6,12 @@ static enum command_result move(struct call *call, enum motion motion, int64_t a
     return command_result_of(session_move(call->session, motion, amount, call->error));
 }
 
+/* The variant is the direction. */
 static enum command_result step(struct call *call)
 {
     int64_t count = 1;
-    return call_number(call, 1, &count) ? move(call, MOTION_STEP, count) : COMMAND_FAILED;
-}
-
-static enum command_result reverse_step(struct call *call)
-{
-    int64_t count = 1;
-    return call_number(call, 1, &count) ? move(call, MOTION_STEP, -count) : COMMAND_FAILED;
+    return call_number(call, 1, &count) ? move(call, MOTION_STEP, call->variant * count)
+                                        : COMMAND_FAILED;
 }
 
 static enum command_result go_to(struct call *call)
@@ -24,29 +20,9 @@ static enum command_result go_to(struct call *call)
     return call_number(call, 0, &index) ? move(call, MOTION_GOTO, index) : COMMAND_FAILED;
 }
 
-static enum command_result go_on(struct call *call)
+static enum command_result travel(struct call *call)
 {
-    return move(call, MOTION_CONTINUE, 0);
-}
-
-static enum command_result go_back(struct call *call)
-{
-    return move(call, MOTION_REVERSE_CONTINUE, 0);
-}
-
-static enum command_result complete(struct call *call)
-{
-    return move(call, MOTION_COMPLETE, 0);
-}
-
-static enum command_result finish(struct call *call)
-{
-    return move(call, MOTION_FINISH, 0);
-}
-
-static enum command_result previous_context(struct call *call)
-{
-    return move(call, MOTION_PREVIOUS_CONTEXT, 0);
+    return move(call, call->variant, 0);
 }
 
 static enum command_result advise(struct call *call)
@@ -81,6 +57,7 @@ static const struct command commands[] = {
      .repeats = true,
      .traits = TRAIT_AT_CURSOR,
      .bare_traits = TRAIT_AWAITED,
+     .variant = 1,
      .run = step},
     {.name = "advise",
      .alias = "a",
@@ -95,35 +72,41 @@ static const struct command commands[] = {
      .usage = "",
      .summary = "Go on to a breakpoint or the end.",
      .repeats = true,
-     .run = go_on},
+     .variant = MOTION_CONTINUE,
+     .run = travel},
     {.name = "complete",
      .usage = "",
      .summary = "Finish the compile as suggested, past any breakpoint.",
-     .run = complete},
+     .variant = MOTION_COMPLETE,
+     .run = travel},
     {.name = "finish",
      .alias = "f",
      .usage = "",
      .summary = "Go on to the next context; for the inliner, the next caller.",
      .repeats = true,
      .traits = TRAIT_AT_CURSOR,
-     .run = finish},
+     .variant = MOTION_FINISH,
+     .run = travel},
     {.name = "reverse-step",
      .alias = "rs",
      .usage = "[N]",
      .summary = "Move back N decisions, changing nothing.",
      .repeats = true,
-     .run = reverse_step},
+     .variant = -1,
+     .run = step},
     {.name = "reverse-continue",
      .alias = "rc",
      .usage = "",
      .summary = "Move back to a breakpoint or the start.",
      .repeats = true,
-     .run = go_back},
+     .variant = MOTION_REVERSE_CONTINUE,
+     .run = travel},
     {.name = "previous-context",
      .usage = "",
      .summary = "Move back to the start of a context or caller.",
      .repeats = true,
-     .run = previous_context},
+     .variant = MOTION_PREVIOUS_CONTEXT,
+     .run = travel},
     {.name = "goto",
      .alias = "g",
      .usage = "INDEX",

@@ -25,9 +25,8 @@ static bool is_large_enough(const struct grid *grid)
 
 static void arrange(struct ui *ui)
 {
-    layout_arrange(
-        ui,
-        (struct area){.top = 1, .width = ui->grid.width, .height = ui->grid.height - FIXED_ROWS});
+    struct area body = {.top = 1, .width = ui->grid.width, .height = ui->grid.height - FIXED_ROWS};
+    layout_arrange(ui, body);
 }
 
 void frame_draw(struct ui *ui)

@@ -23,6 +23,7 @@ struct call {
     struct session *session;
     const char *argument; /* the rest of the line, trimmed; "" if there is none */
     void *data;           /* as given to interpreter_add_commands */
+    int variant;          /* the command's */
     struct buffer *out;   /* for whole lines; it is made safe before it is shown */
     struct buffer *aside; /* the same, for confirmations, which a script does not ask for */
     struct error *error;
@@ -49,6 +50,7 @@ struct command {
     bool immediate;      /* when typed, it runs even while another waits; it must not wait itself */
     unsigned traits;
     unsigned bare_traits; /* further ones, when it has no argument */
+    int variant;          /* tells apart the commands that share a handler */
     enum command_result (*run)(struct call *call);
     /* Adds every word that its argument might hold; may be NULL. */
     void (*complete)(struct call *call, struct strings *words);
