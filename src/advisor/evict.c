@@ -180,6 +180,7 @@ const struct advisor advisor_evict = {
     .kind = ADVISOR_EVICT,
     .name = "evict",
     .stage = STAGE_ALLOCATOR,
+    .never_asked = "the register allocator never had to evict: no function ran short of registers",
     .has_candidates = true,
     .mode_flag = "-regalloc-enable-advisor",
     .log_flag = "-regalloc-training-log",

@@ -118,6 +118,7 @@ const struct advisor advisor_priority = {
     .kind = ADVISOR_PRIORITY,
     .name = "priority",
     .stage = STAGE_ALLOCATOR,
+    .never_asked = "the greedy register allocator had no live range to allocate",
     .random_bits = FLT_MANT_DIG,
     .mode_flag = "-regalloc-enable-priority-advisor",
     .log_flag = "-regalloc-priority-training-log",

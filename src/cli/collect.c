@@ -6,6 +6,7 @@
 
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/compiler/tool/training.h"
@@ -84,20 +85,18 @@ static void print_table(const char *path, const struct summary *summary)
     buffer_printf(&out, ": %lld decision%s in %zu context%s\n", (long long)summary->decisions,
                   summary->decisions == 1 ? "" : "s", summary->contexts.count,
                   summary->contexts.count == 1 ? "" : "s");
+    struct table table = {.layout = "rrl"};
     if (summary->decisions)
-        buffer_printf(&out, "%10s %12s  %s\n", "decisions", "score", "context");
+        strings_split(&table.cells, "decisions score context", NULL);
     for (size_t i = 0; i < summary->contexts.count; i++) {
         const struct tally *tally = &summary->tallies[i];
         char *name = text_demangle(summary->contexts.items[i].text, true);
-        buffer_printf(&out, "%10lld ", (long long)tally->decisions);
-        if (tally->has_score)
-            buffer_printf(&out, "%12g  ", tally->score);
-        else
-            buffer_printf(&out, "%12s  ", "-");
-        text_append_safe(&out, *name ? name : "(the module)");
-        buffer_append_byte(&out, '\n');
+        table_add(&table, "%lld", (long long)tally->decisions);
+        table_add(&table, tally->has_score ? "%g" : "-", tally->score);
+        table_add(&table, "%s", *name ? name : "(the module)");
         free(name);
     }
+    table_take(&table, &out);
     fputs(out.data, stdout);
     buffer_release(&out);
 }

@@ -29,21 +29,6 @@ static const struct option_spec option_top = {
     .value = "N",
     .help = "list N modules from each end of the ranking (default 20)"};
 
-static void append_table(const struct results *results, size_t measured, size_t top,
-                         struct buffer *out)
-{
-    results_format_heading(results, out);
-    buffer_append_byte(out, '\n');
-    for (size_t i = 0; i < results->count; i++) {
-        if (i == top && measured / 2 > top) {
-            buffer_printf(out, "%9s  %zu more; --top lists them\n", "...", measured - 2 * top);
-            i = measured - top;
-        }
-        results_format_module(&results->items[i], out);
-        buffer_append_byte(out, '\n');
-    }
-}
-
 static void append_notes(const struct results *results, const struct totals *totals,
                          struct buffer *out)
 {
@@ -76,8 +61,7 @@ static int report(const struct arguments *arguments, const struct results *resul
         return failed ? EXIT_FINDING : EXIT_FINE;
     }
     struct buffer text = {0};
-    append_table(results, totals.measured, (size_t)arguments_count(arguments, "top", DEFAULT_TOP),
-                 &text);
+    results_format_modules(results, (size_t)arguments_count(arguments, "top", DEFAULT_TOP), &text);
     buffer_printf(&text, "\n%zu module%s: %zu worse, %zu better, %zu unchanged, %zu failed\n",
                   results->count, results->count == 1 ? "" : "s", totals.grown, totals.shrunk,
                   totals.measured - totals.grown - totals.shrunk, failed);
@@ -131,7 +115,7 @@ static bool make_recording(const struct arguments *arguments, struct loop *loop,
     if (!cli_recording(arguments, false, recording, error))
         return false;
     if (!recording->advisors)
-        recording->advisors = ADVISOR_BIT(ADVISOR_INLINE);
+        recording->advisors = ADVISOR_BIT(advisors_first(advisors_at(STAGE_INLINER))->kind);
     struct policies *policies = cli_policies(arguments, loop, recording->advisors, error);
     if (!policies)
         return false;

@@ -79,13 +79,13 @@ static void on_decision(void *data, const struct decision *decision)
     episode->options.reply(episode->options.data, out->data);
 }
 
-static void add_score(json_t *reply, const char *context, double policy, double plain)
+static void add_score(json_t *reply, const char *context, double policy, double baseline)
 {
     json_t *key = json_from_text(context);
     const char *name = json_string_value(key);
     json_object_set_new(json_object_get(reply, "score_policy"), name, summary_cost_json(policy));
-    json_object_set_new(json_object_get(reply, "score_default"), name, summary_cost_json(plain));
-    json_t *reward = json_real(outcome_reward(policy, plain));
+    json_object_set_new(json_object_get(reply, "score_default"), name, summary_cost_json(baseline));
+    json_t *reward = json_real(outcome_reward(policy, baseline));
     json_object_set_new(json_object_get(reply, "reward"), name, reward ? reward : json_null());
     json_decref(key);
 }
@@ -94,17 +94,17 @@ static void add_score(json_t *reply, const char *context, double policy, double 
 static void add_scores(json_t *reply, const struct episode *episode)
 {
     const struct outcome *outcome = build_outcome(episode->build);
-    const struct outcome *plain = episode->baseline.outcome;
+    const struct outcome *baseline = episode->baseline.outcome;
     bool scored = episode->recording.score != NULL;
     json_object_update_new(reply,
                            json_pack("{s{} s{} s{}}", "score_policy", "score_default", "reward"));
     if (!scored)
-        add_score(reply, "default", (double)outcome->size, (double)plain->size);
+        add_score(reply, "default", (double)outcome->size, (double)baseline->size);
     const struct names *contexts = scored ? &outcome->names : &episode->functions;
     for (size_t i = 0; i < contexts->count; i++) {
         const char *context = contexts->items[i].text;
         const struct measure *ours = outcome_find(outcome, context);
-        const struct measure *theirs = outcome_find(plain, context);
+        const struct measure *theirs = outcome_find(baseline, context);
         if (!ours || !theirs)
             continue;
         if (scored && ours->has_score && theirs->has_score)

@@ -1,4 +1,4 @@
-/* One module of a corpus run: its bitcode, its plain build and its build under the policy, one
+/* One module of a corpus run: its bitcode, its baseline and its build under the policy, one
  * after another; or else its result from an earlier run, if that still holds. */
 #ifndef MLGODB_CORPUS_MODULE_JOB_H
 #define MLGODB_CORPUS_MODULE_JOB_H

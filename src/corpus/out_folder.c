@@ -210,13 +210,12 @@ static void fill_listing(struct module_listing *listing, const struct results *r
         buffer_printf(&text, "%zu of %zu modules: ", results->count, total);
     results_format_totals(results, &text);
     listing->title = buffer_take(&text);
-    results_format_heading(results, &text);
-    listing->heading = buffer_take(&text);
+    results_format_modules(results, SIZE_MAX, &text);
+    char *lines = text.data;
+    listing->heading = string_copy(strsep(&lines, "\n"));
     for (size_t i = 0; i < results->count; i++) {
         const struct module_result *result = &results->items[i];
-        buffer_clear(&text);
-        results_format_module(result, &text);
-        strings_add(&listing->lines, text.data);
+        strings_add(&listing->lines, strsep(&lines, "\n"));
         strings_add(&listing->traces, result->trace ? result->trace : "");
     }
     buffer_release(&text);

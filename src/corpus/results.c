@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/wire/json.h"
-
-#define ROW_FORMAT "%9s %11s %11s %8s %9s %9s  "
 
 void module_result_release(struct module_result *result)
 {
@@ -151,42 +150,56 @@ void results_format_totals(const struct results *results, struct buffer *out)
                   100 * totals.median_reward);
 }
 
-void results_format_heading(const struct results *results, struct buffer *out)
+static void add_number(struct table *table, void (*format)(double number, struct buffer *out),
+                       double number)
 {
-    buffer_printf(out, ROW_FORMAT "module", "change", results->scored ? "score" : "size",
-                  "baseline", "reward", "decisions", "overrides");
+    struct buffer text = {0};
+    format(number, &text);
+    table_add(table, "%s", text.data);
+    buffer_release(&text);
 }
 
-void results_format_module(const struct module_result *result, struct buffer *out)
+static void format_count(double count, struct buffer *out)
 {
-    enum {
-        CHANGE,
-        COST,
-        BASELINE,
-        REWARD,
-        DECISIONS,
-        OVERRIDES,
-        COLUMNS
-    };
-    if (result->failure) {
-        buffer_printf(out, "%9s  ", "failed");
-        text_append_safe(out, result->name);
-        buffer_append_text(out, ": ");
-        text_append_safe(out, result->failure);
-        return;
+    text_append_grouped(out, (int64_t)count);
+}
+
+static void add_module(struct table *table, const struct module_result *result)
+{
+    add_number(table, summary_change, growth(result));
+    add_number(table, summary_cost, result->cost);
+    add_number(table, summary_cost, result->baseline);
+    table_add(table, "%+.2f%%", 100 * outcome_reward(result->cost, result->baseline));
+    add_number(table, format_count, (double)result->decisions);
+    add_number(table, format_count, (double)result->overrides);
+    table_add(table, "%s%s", result->name, result->capped ? " (size cap)" : "");
+}
+
+void results_format_modules(const struct results *results, size_t top, struct buffer *out)
+{
+    struct table table = {.layout = "rrrrrrl"};
+    const char *headings[] = {"change",    results->scored ? "score" : "size",
+                              "baseline",  "reward",
+                              "decisions", "overrides",
+                              "module"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        table_add(&table, "%s", headings[i]);
+    size_t measured = results_totals(results).measured;
+    for (size_t i = 0; i < measured; i++) {
+        if (i == top && measured / 2 > top) {
+            strings_split(&table.cells, "... '' '' '' '' ''", NULL);
+            table_add(&table, "%zu more; --top lists them", measured - 2 * top);
+            i = measured - top;
+        }
+        add_module(&table, &results->items[i]);
     }
-    struct buffer cells[COLUMNS] = {{0}};
-    summary_change(growth(result), &cells[CHANGE]);
-    summary_cost(result->cost, &cells[COST]);
-    summary_cost(result->baseline, &cells[BASELINE]);
-    buffer_printf(&cells[REWARD], "%+.2f%%", 100 * outcome_reward(result->cost, result->baseline));
-    text_append_grouped(&cells[DECISIONS], result->decisions);
-    text_append_grouped(&cells[OVERRIDES], result->overrides);
-    buffer_printf(out, ROW_FORMAT, cells[CHANGE].data, cells[COST].data, cells[BASELINE].data,
-                  cells[REWARD].data, cells[DECISIONS].data, cells[OVERRIDES].data);
-    text_append_safe(out, result->name);
-    if (result->capped)
-        buffer_append_text(out, " (size cap)");
-    for (size_t i = 0; i < COLUMNS; i++)
-        buffer_release(&cells[i]);
+    table_take(&table, out);
+
+    /* A reason needs the room that the numbers take. */
+    table.layout = "rl";
+    for (size_t i = measured; i < results->count; i++) {
+        table_add(&table, "failed");
+        table_add(&table, "%s: %s", results->items[i].name, results->items[i].failure);
+    }
+    table_take(&table, out);
 }

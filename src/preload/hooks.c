@@ -93,7 +93,7 @@ static bool takes_over_buffering(int descriptor)
     if (!is_scratch_fifo(descriptor, &status))
         return false;
     if (!state.greeted)
-        copies_greet();
+        forks_greet();
     state.greeted = true;
     if (!*state.remark_name || fstatat64(PRELOAD_FOLDER, state.remark_name, &remarks, 0) != 0 ||
         remarks.st_ino != status.st_ino)
@@ -145,7 +145,7 @@ ssize_t read(int fd, void *buf, size_t nbytes)
     struct stat64 status;
     if (state.greeted && is_scratch_fifo(fd, &status)) {
         flush_remark();
-        copies_await_advice(fd);
+        forks_await_advice(fd);
     }
     return next(fd, buf, nbytes);
 }

@@ -28,7 +28,7 @@ struct open_files {
     int count;
 };
 
-/* False if a copy could not have them all to itself. */
+/* False if a fork could not have them all to itself. */
 bool open_files_list(struct open_files *files);
 /* Lets go of them, of the folder and of the output pipes, keeping their numbers taken. */
 void open_files_park(const struct open_files *files);
@@ -37,10 +37,10 @@ bool open_files_restore(const struct open_files *files);
 /* Gives `from` the number `to`. */
 bool descriptor_move(int from, int to);
 
-void copies_greet(void);
+void forks_greet(void);
 /* Serves mlgodb's requests until there is advice to read. It returns in each process that is to
  * go on compiling. */
-void copies_await_advice(int channel);
+void forks_await_advice(int channel);
 
 #pragma GCC visibility pop
 

@@ -8,9 +8,9 @@ static void the_log_is_summarised_by_context(void **state)
     shell(box, 0, "mlgodb collect -o 'a log' --launcher nice -- " STAND_IN);
     assert_contains(box->err, "-enable-ml-inliner=development -training-log=/");
     assert_string_equal(box->out, "a log: 3 decisions in 2 contexts\n"
-                                  " decisions        score  context\n"
-                                  "         2          1.5  first()\n"
-                                  "         1           -2  second\n");
+                                  "decisions  score  context\n"
+                                  "        2    1.5  first()\n"
+                                  "        1     -2  second\n");
     shell(box, 0, "mlgodb collect --json -o 'a log' -- " STAND_IN);
     assert_int_equal(integer_at(box, "contexts.0.decisions"), 2);
     shell(box, 0, "mlgodb dump --format jsonl 'a log' | wc -l; ls a*");

@@ -67,6 +67,20 @@ static void the_report_leads_to_bisect_and_replay(void **state)
     module_listing_release(&listing);
 }
 
+static void a_long_ranking_shows_its_ends_and_its_failures(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 1,
+          "mkdir src; for m in a b c d; do echo 'int x;' >src/$m.c; done; echo ! >src/bad.c\n"
+          "mlgodb corpus src --top 1");
+    assert_contains(
+        box->out, "change  size  baseline  reward  decisions  overrides  module\n"
+                  "     0     0         0  +0.00%          0          0  a.c\n"
+                  "   ...                                                2 more; --top lists them\n"
+                  "     0     0         0  +0.00%          0          0  d.c\n"
+                  "failed  bad.c: ");
+}
+
 static void an_extracted_corpus_builds_as_its_sources_do(void **state)
 {
     struct sandbox *box = *state;
@@ -301,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(a_folder_is_ranked_against_plain_builds),
         sandbox_test(the_report_leads_to_bisect_and_replay),
+        sandbox_test(a_long_ranking_shows_its_ends_and_its_failures),
         sandbox_test(an_extracted_corpus_builds_as_its_sources_do),
         sandbox_test(a_thinlto_corpus_inlines_across_modules),
         sandbox_test(a_database_runs_in_its_folders_and_writes_nothing_there),

@@ -46,6 +46,7 @@ struct advisor {
     enum advisor_kind kind;
     const char *name;
     enum advisor_stage stage;
+    const char *never_asked;  /* why a compile that reached its stage may have asked it nothing */
     bool has_sites;           /* each decision concerns a call, which remarks name */
     bool has_candidates;      /* it picks a position of the mask, and features have a column each */
     bool default_is_stand_in; /* LLVM does not send its own choice, so the default is mlgodb's */
@@ -56,6 +57,7 @@ struct advisor {
     const char *mode_flag;    /* takes "=release" or "=development" */
     const char *log_flag;     /* takes "=FILE", in development mode */
     const char *channel_flag; /* takes "=BASE" */
+    const char *default_flag; /* adds LLVM's own choice to each observation; may be NULL */
 
     const struct glossary_entry *glossary; /* its features in LLVM 17 to 22, in header order */
     size_t glossary_size;

@@ -1,4 +1,4 @@
-/* Builds the modules of a corpus under a policy and plainly, several at a time. */
+/* Builds the modules of a corpus under a policy, and their baselines, several at a time. */
 #ifndef MLGODB_CORPUS_CORPUS_RUN_H
 #define MLGODB_CORPUS_CORPUS_RUN_H
 

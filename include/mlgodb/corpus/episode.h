@@ -1,5 +1,5 @@
 /* One episode of ml-compiler-opt's gym loop: a compile in scratch that waits for each answer,
- * beside its plain build. */
+ * beside its baseline. */
 #ifndef MLGODB_CORPUS_EPISODE_H
 #define MLGODB_CORPUS_EPISODE_H
 

@@ -55,9 +55,10 @@ void results_rank(struct results *results);
 struct totals results_totals(const struct results *results);
 
 json_t *results_json(const struct results *results);
-/* Each appends one line of safe text, without its newline. */
+/* Appends one line of safe text, without its newline. */
 void results_format_totals(const struct results *results, struct buffer *out);
-void results_format_heading(const struct results *results, struct buffer *out);
-void results_format_module(const struct module_result *result, struct buffer *out);
+/* Appends a heading and a line for each module of ranked results, but only `top` from each end of
+ * those that were measured. */
+void results_format_modules(const struct results *results, size_t top, struct buffer *out);
 
 #endif

@@ -1,14 +1,14 @@
 /* What mlgodb and its preloaded library say to each other.
  *
  * The library greets mlgodb over the control socket when the compiler first uses a channel. From
- * then on, a compiler that waits for advice, like a parked copy, answers each request with one
- * reply. Every copy is a child of mlgodb, and dies with it. */
+ * then on, a compiler that waits for advice, like a parked fork, answers each request with one
+ * reply. Every fork is a child of mlgodb, and dies with it. */
 #ifndef MLGODB_PRELOAD_PROTOCOL_H
 #define MLGODB_PRELOAD_PROTOCOL_H
 
 #include <stdint.h>
 
-/* The compiler's descriptors. It reaches scratch through the first, so a copy needs only to
+/* The compiler's descriptors. It reaches scratch through the first, so a fork needs only to
  * replace that one for the files that it has yet to open to be its own. */
 enum {
     PRELOAD_FOLDER = 100,
@@ -26,9 +26,9 @@ enum {
 
 /* A request is one of these bytes, with descriptors. */
 enum preload_request {
-    /* These two fork, and bring the copy's control socket. A parked process takes only the first.
+    /* These two fork, and bring the fork's control socket. A parked process takes only the first.
      */
-    PRELOAD_PARK_COPY,
+    PRELOAD_PARK_FORK,
     PRELOAD_PARK_ORIGINAL,
     /* A parked process goes on compiling, with the descriptors below. */
     PRELOAD_RESUME,
@@ -45,7 +45,7 @@ enum preload_result {
     PRELOAD_GREETING,
     PRELOAD_DONE,
     PRELOAD_HAS_THREADS,
-    PRELOAD_SHARES_FILES, /* it has a file open that its copies could not have to themselves */
+    PRELOAD_SHARES_FILES, /* it has a file open that its forks could not have to themselves */
     PRELOAD_NO_RESOURCES, /* fork failed, which may pass */
 };
 

@@ -60,7 +60,10 @@ const char *plan_text(struct plan *plan, const char *format, ...) PRINTF_LIKE(2,
 /* The first reason given stands. */
 void plan_refuse_side_runs(struct plan *plan, const char *reason);
 void plan_refuse_checkpoints(struct plan *plan, const char *reason);
-bool plan_advises(const struct plan *plan, enum advisor_kind kind);
+/* Whether it uses any advisor of that stage. */
+bool plan_advises(const struct plan *plan, enum advisor_stage stage);
+/* Where the user named no advisor, takes the first of that stage. */
+void plan_default_to(struct plan *plan, enum advisor_stage stage);
 /* Whether any word of the command holds the text. */
 bool plan_mentions(const struct plan *plan, const char *text);
 bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,

@@ -11,15 +11,16 @@ static bool understand(struct plan *plan, struct error *error)
     plan->facts.no_sites = plan->facts.no_side_runs;
     plan->facts.may_read_stdin = true;
 
-    /* Any program may speak on a channel, so one that is not known is no error. */
-    if (plan_mentions(plan, "-inliner-interactive-include-default") &&
-        plan_examine_tool(plan, plan->command.items[0], &plan->tool, NULL))
-        plan->facts.default_misplaced = plan->tool.default_misplaced;
-
     unsigned named = 0;
-    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
-        if (plan_mentions(plan, advisor_get(kind)->channel_flag))
-            named |= ADVISOR_BIT(kind);
+    bool sends_default = false;
+    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
+        const struct advisor *advisor = advisor_get(kind);
+        named |= plan_mentions(plan, advisor->channel_flag) ? ADVISOR_BIT(kind) : 0;
+        sends_default |= advisor->default_flag && plan_mentions(plan, advisor->default_flag);
+    }
+    /* Any program may speak on a channel, so one that is not known is no error. */
+    if (sends_default && plan_examine_tool(plan, plan->command.items[0], &plan->tool, NULL))
+        plan->facts.default_misplaced = plan->tool.default_misplaced;
     if (!plan->recording.advisors)
         plan->recording.advisors = named ? named : ADVISOR_BIT(ADVISOR_UNKNOWN) - 1;
     return true;

@@ -31,8 +31,8 @@ static void add_link(struct plan *plan, const struct strings *words)
     }
     plan->facts.driver = driver_link.name;
     bool is_full = job_find(job, "plugin-opt", NULL) && !job_find(job, "plugin-opt=thinlto", NULL);
-    if (is_full && plan->job_count == 1 && !plan->recording.advisors)
-        plan->recording.advisors = ADVISOR_BIT(ADVISOR_EVICT);
+    if (is_full && plan->job_count == 1)
+        plan_default_to(plan, STAGE_ALLOCATOR);
     job_optimises_at_link(plan, job);
 }
 

@@ -167,7 +167,7 @@ void job_optimises_at_link(struct plan *plan, struct job *job)
     job->remarks_per_module = true;
     if (!job_links_bitcode(plan, job))
         job->hint = "no input is bitcode; compile them with -flto=thin";
-    else if (plan->recording.advisors <= ADVISOR_BIT(ADVISOR_INLINE) && plan->job_count == 1)
+    else if (!plan_advises(plan, STAGE_ALLOCATOR) && plan->job_count == 1)
         job->hint = "the link had no calls to inline; note that only ThinLTO asks the inliner's "
                     "advisor, and full LTO only the allocator's (--advisor evict)";
     plan_refuse_checkpoints(plan, "lld runs several threads");

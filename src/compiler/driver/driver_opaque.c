@@ -39,8 +39,8 @@ static bool understand(struct plan *plan, struct error *error)
     enum tool_kind named = tool_kind_by_name(plan->command.items[0]);
     plan->tool.kind = named == TOOL_KINDS ? TOOL_CLANG : named;
     plan->tool.channels = tool_kind_advisors(plan->tool.kind);
-    if (!plan->recording.advisors && named == TOOL_LLC)
-        plan->recording.advisors = ADVISOR_BIT(ADVISOR_EVICT);
+    if (named == TOOL_LLC)
+        plan_default_to(plan, STAGE_ALLOCATOR);
     plan_make_opaque(plan, "--version");
     return true;
 }

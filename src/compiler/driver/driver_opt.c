@@ -118,8 +118,7 @@ static bool understand_llc(struct plan *plan, struct error *error)
     const char *allocator = "greedy";
     job_find(job, "filetype", &type);
     job_find(job, "regalloc", &allocator);
-    if (!plan->recording.advisors)
-        plan->recording.advisors = ADVISOR_BIT(ADVISOR_EVICT);
+    plan_default_to(plan, STAGE_ALLOCATOR);
     if (!job->output && !job->idle && strcmp(type, "null") != 0) {
         const char *extension = strcmp(type, "obj") == 0 ? ".o" : ".s";
         if (!input)

@@ -13,12 +13,13 @@ static bool check_advisors(const struct plan *plan, const struct tool *tool, str
             return FAIL(error,
                         "the command already has %s: remove it, or give its value to --channel",
                         advisor->channel_flag);
-        if (!plan_advises(plan, kind) || tool->channels & ADVISOR_BIT(kind))
+        if (!(plan->recording.advisors & ~tool->channels & ADVISOR_BIT(kind)))
             continue;
         if (!(tool_kind_advisors(tool->kind) & ADVISOR_BIT(kind)))
             return FAIL(error, "%s has no %s, so it never asks the %s advisor; see --advisor",
                         tool_kind_name(tool->kind),
-                        kind == ADVISOR_INLINE ? "inliner" : "register allocator", advisor->name);
+                        advisor->stage == STAGE_INLINER ? "inliner" : "register allocator",
+                        advisor->name);
         return FAIL(error,
                     "%s (%s) is too old: it has no interactive channel for the %s advisor, which "
                     "came with LLVM 17; 'mlgodb doctor' lists usable compilers",
@@ -60,7 +61,7 @@ static void judge_sites(struct plan *plan)
             facts->sites_change_output = true;
     }
     facts->real_names_sites = !taken && !facts->sites_change_output;
-    if (!plan_advises(plan, ADVISOR_INLINE))
+    if (!(plan->recording.advisors & advisors_with_sites()))
         facts->no_sites = "only the inliner's decisions have call sites";
     else if (!facts->real_names_sites && facts->no_side_runs)
         facts->no_sites =
@@ -81,7 +82,7 @@ static bool judge_tools(struct plan *plan, struct error *error)
         if (!check_advisors(plan, tool, error))
             return false;
         if (earlier && earlier->default_misplaced != tool->default_misplaced &&
-            plan_advises(plan, ADVISOR_INLINE))
+            plan_advises(plan, STAGE_INLINER))
             return FAIL(error,
                         "%s and %s send the inliner's default differently: compile and link "
                         "in separate commands",
@@ -101,8 +102,7 @@ bool plan_conclude(struct plan *plan, struct error *error)
         plan->tool.version ? string_format("%s (%s)", plan->tool.path, plan->tool.version) : NULL;
     if (plan->driver == &driver_channel)
         return true;
-    if (!plan->recording.advisors)
-        plan->recording.advisors = ADVISOR_BIT(ADVISOR_INLINE);
+    plan_default_to(plan, STAGE_INLINER);
     if (!judge_tools(plan, error))
         return false;
     for (size_t i = 0; !plan->facts.passes_through && i < plan->job_count; i++)
@@ -126,13 +126,13 @@ static const char *explain_jobs(const struct plan *plan)
     if (plan->driver == &driver_channel)
         return "the compiler sent nothing on the channel; check that it optimises, and has both "
                "the advisor's enabling flag and its channel flag with this base";
-    if (plan->recording.advisors == ADVISOR_BIT(ADVISOR_INLINE))
-        return "the code has no calls that the inliner could choose to inline";
-    if (plan_advises(plan, ADVISOR_INLINE))
+    if (plan_advises(plan, STAGE_INLINER) && plan_advises(plan, STAGE_ALLOCATOR))
         return "the code has no calls to inline, and the register allocator had nothing to ask";
-    if (plan_advises(plan, ADVISOR_PRIORITY))
-        return "the greedy register allocator had no live range to allocate";
-    return "the register allocator never had to evict: no function ran short of registers";
+    /* Of one stage's advisors, the last is asked most readily, so its silence says most. */
+    enum advisor_kind last = ADVISOR_UNKNOWN - 1;
+    while (last && !(plan->recording.advisors & ADVISOR_BIT(last)))
+        last--;
+    return advisor_get(last)->never_asked;
 }
 
 void plan_explain_silence(const struct plan *plan, const struct outcome *outcome,

@@ -17,7 +17,7 @@ static void open_channels(struct layout *layout)
 {
     const struct plan *plan = layout->plan;
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
-        if (!plan_advises(plan, kind))
+        if (!(plan->recording.advisors & ADVISOR_BIT(kind)))
             continue;
         const struct advisor *advisor = advisor_get(kind);
         char *base = layout_path(layout, advisor->name);
@@ -25,12 +25,11 @@ static void open_channels(struct layout *layout)
         strings_add_format(&layout->llvm, "%s=release", advisor->mode_flag);
         strings_add_format(&layout->llvm, "%s=%s", advisor->channel_flag, base);
         free(base);
+        if (advisor->default_flag && layout->request->role != ROLE_TWIN)
+            strings_add(&layout->llvm, advisor->default_flag);
     }
-    if (!plan_advises(plan, ADVISOR_INLINE))
-        return;
-    if (layout->request->role != ROLE_TWIN)
-        strings_add(&layout->llvm, "-inliner-interactive-include-default");
-    if (!plan->recording.size_cap && !plan_mentions(plan, SIZE_CAP_OPTION))
+    if (plan_advises(plan, STAGE_INLINER) && !plan->recording.size_cap &&
+        !plan_mentions(plan, SIZE_CAP_OPTION))
         strings_add(&layout->llvm, SIZE_CAP_OPTION "=1000");
 }
 
@@ -49,8 +48,7 @@ static void choose_remarks(struct layout *layout)
     if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)))
         return;
     bool sites = request->sites && request->role != ROLE_BASELINE && !plan->facts.no_sites;
-    bool spills = request->spills && (sites || !changing) &&
-                  (plan_advises(plan, ADVISOR_EVICT) || plan_advises(plan, ADVISOR_PRIORITY));
+    bool spills = request->spills && (sites || !changing) && plan_advises(plan, STAGE_ALLOCATOR);
     if (!sites && !spills)
         return;
     layout->remark_passes = !spills ? "inline" : sites ? "inline|regalloc" : "regalloc";

@@ -133,8 +133,7 @@ static bool has_any(const struct job *job, const char *const *names)
 static void judge_advisors(struct plan *plan, struct job *job, const struct action *action,
                            bool optimises)
 {
-    bool wants_allocator =
-        plan_advises(plan, ADVISOR_EVICT) || plan_advises(plan, ADVISOR_PRIORITY);
+    bool wants_allocator = plan_advises(plan, STAGE_ALLOCATOR);
     const char *triple = "";
     job_find(job, "triple", &triple);
     if (strcmp(action->name, "E") == 0)
@@ -147,9 +146,9 @@ static void judge_advisors(struct plan *plan, struct job *job, const struct acti
                      (const char *const[]){"disable-llvm-passes", "disable-llvm-optzns", NULL}) &&
              !(wants_allocator && action->has_back_end))
         job->idle = "-disable-llvm-passes turns the optimiser off";
-    else if (wants_allocator && !plan_advises(plan, ADVISOR_INLINE) && !action->has_back_end)
+    else if (wants_allocator && !plan_advises(plan, STAGE_INLINER) && !action->has_back_end)
         job->hint = "the output is IR (-emit-llvm or -flto), so no registers are allocated";
-    else if (wants_allocator && !plan_advises(plan, ADVISOR_INLINE) &&
+    else if (wants_allocator && !plan_advises(plan, STAGE_INLINER) &&
              text_starts_with(triple, "wasm"))
         job->hint = "WebAssembly has no register allocator";
 }

@@ -65,9 +65,15 @@ void plan_refuse_checkpoints(struct plan *plan, const char *reason)
         plan->facts.no_checkpoints = reason;
 }
 
-bool plan_advises(const struct plan *plan, enum advisor_kind kind)
+bool plan_advises(const struct plan *plan, enum advisor_stage stage)
 {
-    return plan->recording.advisors & ADVISOR_BIT(kind);
+    return plan->recording.advisors & advisors_at(stage);
+}
+
+void plan_default_to(struct plan *plan, enum advisor_stage stage)
+{
+    if (!plan->recording.advisors)
+        plan->recording.advisors = ADVISOR_BIT(advisors_first(advisors_at(stage))->kind);
 }
 
 bool plan_mentions(const struct plan *plan, const char *text)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
-#include "run_snapshot.h"
+#include "run_parking.h"
 
 enum {
     MOST_CHECKPOINTS = 128,
@@ -26,12 +26,13 @@ static const double most_memory = 2.0 * (1 << 30);
 /* Forkable runs all ask for remarks, so that they can share checkpoints, unless that changes what
  * they build. Then only those that need sites do, and the two kinds are kept apart. */
 enum output_kind {
-    OUTPUT_PLAIN = 1,
+    OUTPUT_UNCHANGED = 1,
     OUTPUT_CHANGED = 2,
-    OUTPUT_EITHER = OUTPUT_PLAIN | OUTPUT_CHANGED,
+    OUTPUT_EITHER = OUTPUT_UNCHANGED | OUTPUT_CHANGED,
 };
 
-struct checkpoint {
+/* A checkpoint, with what the pool knows of it. */
+struct entry {
     uint64_t number; /* from 1, in order of making */
     uint64_t parent; /* the one before it on its path, or 0 */
     double saving;   /* seconds of compiling since that one */
@@ -41,11 +42,11 @@ struct checkpoint {
     uint64_t last_use;
     /* How many searches in a row have found it off their path, as after a wrong guess. */
     unsigned misses;
-    struct snapshot snapshot;
+    struct checkpoint checkpoint;
 };
 
 struct checkpoints {
-    struct checkpoint items[MOST_CHECKPOINTS + 1];
+    struct entry items[MOST_CHECKPOINTS + 1];
     size_t count;
     uint64_t made;
     uint64_t uses;
@@ -62,7 +63,7 @@ struct checkpoints *checkpoints_new(struct loop *loop)
     return pool;
 }
 
-static void drop(struct checkpoints *pool, struct checkpoint *dropped)
+static void drop(struct checkpoints *pool, struct entry *dropped)
 {
     for (size_t i = 0; i < pool->count; i++) {
         if (pool->items[i].parent == dropped->number) {
@@ -70,7 +71,7 @@ static void drop(struct checkpoints *pool, struct checkpoint *dropped)
             pool->items[i].saving += dropped->saving;
         }
     }
-    snapshot_release(&dropped->snapshot, &pool->reaper);
+    checkpoint_release(&dropped->checkpoint, &pool->reaper);
     *dropped = pool->items[--pool->count];
 }
 
@@ -84,24 +85,24 @@ void checkpoints_free(struct checkpoints *pool)
     free(pool);
 }
 
-static int64_t index_of(const struct checkpoint *checkpoint)
+static int64_t index_of(const struct entry *entry)
 {
-    return checkpoint->snapshot.progress.index;
+    return entry->checkpoint.progress.index;
 }
 
 /* The compile time that it saves, weighed by how likely it is to be used. */
-static double usefulness(const struct checkpoints *pool, const struct checkpoint *checkpoint)
+static double usefulness(const struct checkpoints *pool, const struct entry *entry)
 {
-    if (checkpoint->last_use + PROTECTED_CHECKPOINTS > pool->uses)
+    if (entry->last_use + PROTECTED_CHECKPOINTS > pool->uses)
         return INFINITY;
-    double distance = fabs((double)(index_of(checkpoint) - pool->focus)) / FOCUS_WIDTH;
+    double distance = fabs((double)(index_of(entry) - pool->focus)) / FOCUS_WIDTH;
     double nearness = pool->focus < 0 ? 1 : 1 + 4 / (1 + 3 * distance);
-    return checkpoint->saving * nearness / (1 + checkpoint->misses);
+    return entry->saving * nearness / (1 + entry->misses);
 }
 
 static void drop_least_useful(struct checkpoints *pool)
 {
-    struct checkpoint *least = &pool->items[0];
+    struct entry *least = &pool->items[0];
     double lowest = INFINITY;
     for (size_t i = 0; i < pool->count; i++) {
         double value = usefulness(pool, &pool->items[i]);
@@ -128,11 +129,11 @@ static double resident_bytes(pid_t pid)
 }
 
 /* How many the size of this one fit in a quarter of the memory and of the descriptors. */
-static size_t capacity_for(const struct snapshot *snapshot)
+static size_t capacity_for(const struct checkpoint *checkpoint)
 {
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double each =
-        resident_bytes(snapshot->parked.pid) / PRIVATE_FRACTION + (double)snapshot->file_bytes;
+        resident_bytes(checkpoint->parked.pid) / PRIVATE_FRACTION + (double)checkpoint->file_bytes;
     double capacity = fmin(fmin(memory / 4, most_memory) / fmax(each, 1), MOST_CHECKPOINTS);
     struct rlimit descriptors;
     if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
@@ -140,34 +141,33 @@ static size_t capacity_for(const struct snapshot *snapshot)
     return (size_t)fmax(capacity, FEWEST_CHECKPOINTS);
 }
 
-static void follow(struct run_progress *progress, const struct checkpoint *checkpoint)
+static void follow(struct run_progress *progress, const struct entry *entry)
 {
-    progress->checkpoint = checkpoint->number;
+    progress->checkpoint = entry->number;
     progress->since_checkpoint = 0;
 }
 
 static enum output_kind output_of(const struct run_options *options)
 {
     return options->sites && plan_facts(options->plan)->sites_change_output ? OUTPUT_CHANGED
-                                                                            : OUTPUT_PLAIN;
+                                                                            : OUTPUT_UNCHANGED;
 }
 
-static struct checkpoint *find_state(struct checkpoints *pool, const struct run *run,
-                                     uint64_t path_hash)
+static struct entry *find_state(struct checkpoints *pool, const struct run *run, uint64_t path_hash)
 {
     for (size_t i = 0; i < pool->count; i++) {
-        struct checkpoint *checkpoint = &pool->items[i];
-        if (checkpoint->path_hash == path_hash && index_of(checkpoint) == run->progress.index &&
-            checkpoint->role == run->options.role && checkpoint->output == output_of(&run->options))
-            return checkpoint;
+        struct entry *entry = &pool->items[i];
+        if (entry->path_hash == path_hash && index_of(entry) == run->progress.index &&
+            entry->role == run->options.role && entry->output == output_of(&run->options))
+            return entry;
     }
     return NULL;
 }
 
 static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, bool wanted)
 {
-    struct checkpoint *added = &pool->items[pool->count];
-    *added = (struct checkpoint){
+    struct entry *added = &pool->items[pool->count];
+    *added = (struct entry){
         .parent = run->progress.checkpoint,
         .saving = run->progress.since_checkpoint,
         .role = run->options.role,
@@ -176,14 +176,15 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
     };
     /* Also after a failure, so that the next attempt is not made at once. */
     run->progress.since_checkpoint = 0;
-    if (!snapshot_take(&added->snapshot, run, wanted && run->options.prompt_sites, &pool->reaper))
+    if (!checkpoint_take(&added->checkpoint, run, wanted && run->options.prompt_sites,
+                         &pool->reaper))
         return;
     pool->count++;
     added->number = ++pool->made;
     added->last_use = ++pool->uses;
     follow(&run->progress, added);
-    follow(&added->snapshot.progress, added);
-    for (size_t capacity = capacity_for(&added->snapshot); pool->count > capacity;)
+    follow(&added->checkpoint.progress, added);
+    for (size_t capacity = capacity_for(&added->checkpoint); pool->count > capacity;)
         drop_least_useful(pool);
 }
 
@@ -191,14 +192,14 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
 static void read_meter(struct run *run)
 {
     struct run_process *process = &run->process;
-    pid_t pid = process->copy.pid ? process->copy.pid : process->child.pid;
+    pid_t pid = process->forked.pid ? process->forked.pid : process->child.pid;
     clockid_t clock = 0;
     struct timespec used;
     if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
         return;
     double meter = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-    /* A copy may bring time with it, but all of a fresh compiler's is this run's own. */
-    if (pid == process->metered || !process->copy.pid)
+    /* A fork may bring time with it, but all of a fresh compiler's is this run's own. */
+    if (pid == process->metered || !process->forked.pid)
         run->progress.since_checkpoint += meter - process->meter;
     process->metered = pid;
     process->meter = meter;
@@ -208,10 +209,10 @@ void checkpoints_offer(struct checkpoints *pool, struct run *run, uint64_t path_
 {
     if (!pool || pool->refusal)
         return;
-    if (snapshot_is_possible(run)) {
+    if (checkpoint_is_possible(run)) {
         struct run_progress *progress = &run->progress;
         read_meter(run);
-        struct checkpoint *known = find_state(pool, run, path_hash);
+        struct entry *known = find_state(pool, run, path_hash);
         if (known)
             follow(progress, known);
         else if (wanted || !progress->checkpoint || progress->since_checkpoint >= spacing_seconds)
@@ -228,21 +229,20 @@ void checkpoints_focus(struct checkpoints *pool, int64_t index)
         pool->focus = index;
 }
 
-static struct checkpoint *find_latest(struct checkpoints *pool, enum role role,
-                                      enum output_kind outputs, struct timeline *timeline,
-                                      int64_t limit)
+static struct entry *find_latest(struct checkpoints *pool, enum role role, enum output_kind outputs,
+                                 struct timeline *timeline, int64_t limit)
 {
-    struct checkpoint *latest = NULL;
+    struct entry *latest = NULL;
     for (size_t i = 0; pool && i < pool->count; i++) {
-        struct checkpoint *checkpoint = &pool->items[i];
-        int64_t index = index_of(checkpoint);
-        if (checkpoint->role != role || !(checkpoint->output & outputs) ||
+        struct entry *entry = &pool->items[i];
+        int64_t index = index_of(entry);
+        if (entry->role != role || !(entry->output & outputs) ||
             index > timeline_answered(timeline))
             continue;
-        bool on_path = timeline_path_hash(timeline, index) == checkpoint->path_hash;
-        checkpoint->misses = on_path ? 0 : checkpoint->misses + 1;
+        bool on_path = timeline_path_hash(timeline, index) == entry->path_hash;
+        entry->misses = on_path ? 0 : entry->misses + 1;
         if (on_path && index <= limit && (!latest || index > index_of(latest)))
-            latest = checkpoint;
+            latest = entry;
     }
     return latest;
 }
@@ -250,26 +250,26 @@ static struct checkpoint *find_latest(struct checkpoints *pool, enum role role,
 int64_t checkpoints_find(struct checkpoints *pool, enum role role, struct timeline *timeline,
                          int64_t limit)
 {
-    const struct checkpoint *latest = find_latest(pool, role, OUTPUT_EITHER, timeline, limit);
+    const struct entry *latest = find_latest(pool, role, OUTPUT_EITHER, timeline, limit);
     return latest ? index_of(latest) : -1;
 }
 
 /* A scout uses up a checkpoint that lies close behind another, since it is about to leave a new one
  * a little further on. That halves its forks. */
-static struct run *resume(struct checkpoints *pool, struct checkpoint *checkpoint,
+static struct run *resume(struct checkpoints *pool, struct entry *entry,
                           const struct run_options *options)
 {
-    enum resumption how = options->prompt_sites ? RESUME_ORIGINAL : RESUME_COPY;
-    if (options->prompt_sites && checkpoint->parent && checkpoint->saving < spacing_seconds)
+    enum resumption how = options->prompt_sites ? RESUME_ORIGINAL : RESUME_FORK;
+    if (options->prompt_sites && entry->parent && entry->saving < spacing_seconds)
         how = RESUME_FOR_GOOD;
-    struct run *run = snapshot_resume(&checkpoint->snapshot, options, how, &pool->reaper);
-    checkpoint->last_use = ++pool->uses;
+    struct run *run = checkpoint_resume(&entry->checkpoint, options, how, &pool->reaper);
+    entry->last_use = ++pool->uses;
     if (run && how == RESUME_FOR_GOOD) {
-        run->progress.checkpoint = checkpoint->parent;
-        run->progress.since_checkpoint += checkpoint->saving;
+        run->progress.checkpoint = entry->parent;
+        run->progress.since_checkpoint += entry->saving;
     }
     if (!run || how == RESUME_FOR_GOOD)
-        drop(pool, checkpoint);
+        drop(pool, entry);
     return run;
 }
 
@@ -277,7 +277,7 @@ struct run *checkpoints_start(struct checkpoints *pool, const struct run_options
                               struct timeline *timeline, int64_t limit, struct error *error)
 {
     enum output_kind output = output_of(options);
-    for (struct checkpoint *latest;
+    for (struct entry *latest;
          (latest = find_latest(pool, options->role, output, timeline, limit));) {
         struct run *resumed = resume(pool, latest, options);
         if (resumed)

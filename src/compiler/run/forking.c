@@ -63,7 +63,7 @@ static struct preload_reply await_reply(int control)
     return reply;
 }
 
-enum preload_result forking_copy(int control, enum preload_request request, struct copy *copy)
+enum preload_result forking_fork(int control, enum preload_request request, struct fork *forked)
 {
     int ends[2];
     if (!forking_make_sockets(ends))
@@ -79,11 +79,11 @@ enum preload_result forking_copy(int control, enum preload_request request, stru
     }
     /* Otherwise it would be killed with the run that it came from. */
     setpgid(reply.pid, reply.pid);
-    *copy = (struct copy){.pid = reply.pid, .control = ends[0]};
+    *forked = (struct fork){.pid = reply.pid, .control = ends[0]};
     return PRELOAD_DONE;
 }
 
-bool forking_resume(const struct copy *parked, const int descriptors[PRELOAD_DESCRIPTORS])
+bool forking_resume(const struct fork *parked, const int descriptors[PRELOAD_DESCRIPTORS])
 {
     return send_request(parked->control, PRELOAD_RESUME, descriptors, PRELOAD_DESCRIPTORS) &&
            await_reply(parked->control).result == PRELOAD_DONE;
@@ -110,15 +110,15 @@ static void expect_death(struct reaper *reaper, pid_t pid)
     reap_the_dead(reaper);
 }
 
-void reaper_kill(struct reaper *reaper, struct copy *copy)
+void reaper_kill(struct reaper *reaper, struct fork *forked)
 {
-    if (copy->pid <= 0)
+    if (forked->pid <= 0)
         return;
-    kill(-copy->pid, SIGKILL);
-    kill(copy->pid, SIGKILL);
-    close(copy->control);
-    expect_death(reaper, copy->pid);
-    *copy = (struct copy){0};
+    kill(-forked->pid, SIGKILL);
+    kill(forked->pid, SIGKILL);
+    close(forked->control);
+    expect_death(reaper, forked->pid);
+    *forked = (struct fork){0};
 }
 
 void reaper_kill_child(struct reaper *reaper, struct child *child)

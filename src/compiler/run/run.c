@@ -226,7 +226,7 @@ void run_answer(struct run *run, const void *advice)
     const struct schema *schema = channel->schema;
     bool has_remarks = run->remark_source.pipe >= 0 || run->remark_source.pattern;
     run_channel_answer(channel, run->options.loop, advice);
-    if (has_remarks && schema->advisor->kind == ADVISOR_INLINE)
+    if (has_remarks && schema->advisor->has_sites)
         remarks_expect(run->progress.remarks, run->progress.index, &schema->header,
                        run->observation.bytes,
                        number_to_real(tensor_get(schema->advice, advice, 0)) != 0);
@@ -353,8 +353,8 @@ struct run *run_start(const struct run_options *options, struct error *error)
 pid_t run_pid(const struct run *run)
 {
     const struct run_process *process = &run->process;
-    if (process->copy.pid)
-        return process->copy.pid;
+    if (process->forked.pid)
+        return process->forked.pid;
     pid_t holder = run->asking ? holder_find(run->asking->stream_path) : 0;
     if (holder)
         return holder;

@@ -2,7 +2,7 @@
  *   run.c          its life, and the decisions
  *   run_process.c  its processes and their output
  *   run_ending.c   its outcome
- *   run_snapshot.c parking it, and resuming a parked one */
+ *   run_parking.c  parking it, and resuming a parked one */
 #ifndef MLGODB_COMPILER_RUN_RUN_PRIVATE_H
 #define MLGODB_COMPILER_RUN_RUN_PRIVATE_H
 
@@ -39,12 +39,12 @@ struct run_output {
     struct watch watch;
 };
 
-/* The process of the present step: mlgodb's child, a copy, or one that the user started. */
+/* The process of the present step: mlgodb's child, a fork, or one that the user started. */
 struct run_process {
     struct child child;
     int control; /* to a child's library, or -1 */
     bool greeted;
-    struct copy copy;
+    struct fork forked;
     pid_t attached;
     int exit_descriptor; /* of an attached process, or -1 */
     struct watch exit_watch;
@@ -110,9 +110,9 @@ bool run_open_outputs(struct run *run, struct error *error);
 void run_drain_outputs(struct run *run);
 void run_close_outputs(struct run *run);
 bool run_start_step(struct run *run, struct error *error);
-/* Has its copy, which is parked, go on compiling. */
-bool run_resume_copy(struct run *run);
-void run_exchange_copy(struct run *run, struct copy *other);
+/* Has its fork, which is parked, go on compiling. */
+bool run_resume_fork(struct run *run);
+void run_exchange_fork(struct run *run, struct fork *other);
 /* Looks for the compiler that the user has started, to learn when it ends. */
 bool run_attach(struct run *run, struct error *error);
 void run_release_process(struct run *run);

@@ -76,11 +76,11 @@ static void collect_status(struct run *run)
     int status = 0; /* only its parent learns that of an attached process */
     if (process->child.pid) {
         status = child_wait(&process->child, &signalled);
-    } else if (process->copy.pid) {
+    } else if (process->forked.pid) {
         /* The reaper waits for it in earnest, so that its number stays ours until it is killed. */
         siginfo_t ended = {0};
-        kill(process->copy.pid, SIGKILL); /* no effect, unless it hung up without ending */
-        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process->copy.pid, &ended, WEXITED | WNOWAIT));
+        kill(process->forked.pid, SIGKILL); /* no effect, unless it hung up without ending */
+        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process->forked.pid, &ended, WEXITED | WNOWAIT));
         signalled = ended.si_code != CLD_EXITED;
         status = ended.si_status + (signalled ? 128 : 0);
     }
@@ -185,15 +185,15 @@ static bool watch_other(struct run *run, pid_t pid)
     return run->process.exit_descriptor >= 0;
 }
 
-void run_exchange_copy(struct run *run, struct copy *other)
+void run_exchange_fork(struct run *run, struct fork *other)
 {
-    struct copy own = run->process.copy;
-    run->process.copy = *other;
+    struct fork own = run->process.forked;
+    run->process.forked = *other;
     *other = own;
-    watch_exit(run, run->process.copy.control);
+    watch_exit(run, run->process.forked.control);
 }
 
-bool run_resume_copy(struct run *run)
+bool run_resume_fork(struct run *run)
 {
     const int descriptors[PRELOAD_DESCRIPTORS] = {
         [PRELOAD_NEW_FOLDER] = run->folder,
@@ -201,8 +201,8 @@ bool run_resume_copy(struct run *run)
             run->options.inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1],
         [PRELOAD_NEW_STDERR] = run->outputs[1].ends[1],
     };
-    watch_exit(run, run->process.copy.control);
-    return forking_resume(&run->process.copy, descriptors);
+    watch_exit(run, run->process.forked.control);
+    return forking_resume(&run->process.forked, descriptors);
 }
 
 /* Where the process cannot be found, the run ends when the compiler closes the channel. */
@@ -235,7 +235,7 @@ void run_release_process(struct run *run)
     struct run_process *process = &run->process;
     watch_stop(&process->exit_watch);
     if (run->reaper) {
-        reaper_kill(run->reaper, &process->copy);
+        reaper_kill(run->reaper, &process->forked);
         reaper_kill_child(run->reaper, &process->child);
     } else {
         child_release(&process->child, run->options.role == ROLE_REAL);

@@ -77,8 +77,8 @@ static void make_command(const struct probe *probe, unsigned advisors, struct st
         strings_add_format(&options, "%s=release", advisor->mode_flag);
         strings_add_format(&options, "%s=%s/%s", advisor->channel_flag, probe->folder,
                            advisor->name);
-        if (kind == ADVISOR_INLINE)
-            strings_add(&options, "-inliner-interactive-include-default");
+        if (advisor->default_flag)
+            strings_add(&options, advisor->default_flag);
     }
     write_file(probe, recipe->file, "", recipe->program, strlen(recipe->program));
     strings_add_all(command, probe->start);
@@ -131,11 +131,12 @@ static void read_results(const struct probe *probe, unsigned advisors)
     struct tool *tool = probe->tool;
     struct buffer stream = {0};
     struct buffer code = {0};
-    read_file(probe, advisor_get(ADVISOR_INLINE)->name, &stream);
+    const struct advisor *inliner = advisors_first(advisors_at(STAGE_INLINER));
+    read_file(probe, inliner->name, &stream);
     read_file(probe, "code", &code);
     tool->channels = advisors;
     tool->legacy_mangling = strstr(buffer_text(&code), "_ZN5probe") != NULL;
-    if (advisors & ADVISOR_BIT(ADVISOR_INLINE)) {
+    if (advisors & ADVISOR_BIT(inliner->kind)) {
         /* A program that only imitates the protocol may send any default. */
         bool compiled = memmem(buffer_text(&code), code.length, "caller", strlen("caller"));
         tool->probed = compiled && stream.length && read_default(&stream, &tool->default_misplaced);

@@ -15,9 +15,8 @@ const char *tool_kind_name(enum tool_kind kind)
 
 unsigned tool_kind_advisors(enum tool_kind kind)
 {
-    unsigned inliner = ADVISOR_BIT(ADVISOR_INLINE);
-    unsigned allocator = ADVISOR_BIT(ADVISOR_EVICT) | ADVISOR_BIT(ADVISOR_PRIORITY);
-    return (kind == TOOL_LLC ? 0 : inliner) | (kind == TOOL_OPT ? 0 : allocator);
+    return (kind == TOOL_LLC ? 0 : advisors_at(STAGE_INLINER)) |
+           (kind == TOOL_OPT ? 0 : advisors_at(STAGE_ALLOCATOR));
 }
 
 void tool_add_option(enum tool_kind kind, const char *option, struct strings *words)

@@ -6,15 +6,6 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool/tool.h"
 
-static const struct mode {
-    const char *enable_flag;
-    const char *log_flag;
-} modes[ADVISOR_UNKNOWN] = {
-    [ADVISOR_INLINE] = {"enable-ml-inliner", "training-log"},
-    [ADVISOR_EVICT] = {"regalloc-enable-advisor", "regalloc-training-log"},
-    [ADVISOR_PRIORITY] = {"regalloc-enable-priority-advisor", "regalloc-priority-training-log"},
-};
-
 static enum tool_kind find_kind(const struct strings *command)
 {
     const char *program = command->items[tool_find_in_command(command, NULL)];
@@ -28,36 +19,40 @@ static enum tool_kind find_kind(const struct strings *command)
     return kind == TOOL_KINDS ? TOOL_CLANG : kind;
 }
 
-static const struct mode *find_mode(const struct training_request *request)
+static const struct advisor *find_advisor(const struct training_request *request)
 {
     const char *flag = request->log_flag ? request->log_flag : "";
     if (request->advisor != ADVISOR_UNKNOWN)
-        return &modes[request->advisor];
-    if (strstr(flag, "priority"))
-        return &modes[ADVISOR_PRIORITY];
-    if (strstr(flag, "regalloc") || find_kind(request->command) == TOOL_LLC)
-        return &modes[ADVISOR_EVICT];
-    return &modes[ADVISOR_INLINE];
+        return advisor_get(request->advisor);
+    /* Only the later advisors of a stage have their names in their flags. */
+    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
+        const struct advisor *advisor = advisor_get(kind);
+        if (strstr(advisor->log_flag, advisor->name) && strstr(flag, advisor->name))
+            return advisor;
+    }
+    bool allocates = strstr(flag, "regalloc") || find_kind(request->command) == TOOL_LLC;
+    return advisors_first(advisors_at(allocates ? STAGE_ALLOCATOR : STAGE_INLINER));
 }
 
-/* Without its dashes, or an equals sign at its end. The caller frees it. */
+/* With one dash, and without an equals sign at its end. The caller frees it. */
 static char *log_flag_name(const struct training_request *request)
 {
-    const char *flag = request->log_flag ? request->log_flag : find_mode(request)->log_flag;
+    const char *flag = request->log_flag ? request->log_flag : find_advisor(request)->log_flag;
     flag += strspn(flag, "-");
-    return string_copy_part(flag, strcspn(flag, "="));
+    return string_format("-%.*s", (int)strcspn(flag, "="), flag);
 }
 
 static void add_option(enum tool_kind kind, const char *name, const char *value,
                        struct strings *command)
 {
-    char *option = string_format("-%s=%s", name, value);
+    char *option = string_format("%s=%s", name, value);
     tool_add_option(kind, option, command);
     free(option);
 }
 
 static bool has_option(const struct strings *command, const char *name)
 {
+    name += strspn(name, "-");
     for (size_t i = 0; i < command->count; i++) {
         const char *word = command->items[i] + strspn(command->items[i], "-");
         if (strcspn(word, "=") == strlen(name) && strncmp(word, name, strlen(name)) == 0)
@@ -69,14 +64,14 @@ static bool has_option(const struct strings *command, const char *name)
 void training_make_command(const struct training_request *request, struct strings *command)
 {
     enum tool_kind kind = find_kind(request->command);
-    const struct mode *mode = find_mode(request);
+    const struct advisor *advisor = find_advisor(request);
     char *flag = log_flag_name(request);
     strings_add_all(command, request->command);
-    if (!has_option(request->command, mode->enable_flag))
-        add_option(kind, mode->enable_flag, "development", command);
+    if (!has_option(request->command, advisor->mode_flag))
+        add_option(kind, advisor->mode_flag, "development", command);
     /* Development mode refuses to start without a log of its own. */
-    if (strcmp(flag, mode->log_flag) != 0 && !has_option(request->command, mode->log_flag))
-        add_option(kind, mode->log_flag, "/dev/null", command);
+    if (strcmp(flag, advisor->log_flag) != 0 && !has_option(request->command, advisor->log_flag))
+        add_option(kind, advisor->log_flag, "/dev/null", command);
     add_option(kind, flag, request->log, command);
     free(flag);
 }
@@ -84,7 +79,7 @@ void training_make_command(const struct training_request *request, struct string
 bool training_was_rejected(const struct training_request *request, const char *messages)
 {
     char *complaint =
-        string_format("Unknown command line argument '-%s=", find_mode(request)->log_flag);
+        string_format("Unknown command line argument '%s=", find_advisor(request)->log_flag);
     bool rejected = strstr(messages, complaint) != NULL;
     free(complaint);
     return rejected;

@@ -1,4 +1,4 @@
-#include "run_snapshot.h"
+#include "run_parking.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -23,23 +23,23 @@ static void copy_progress(struct run_progress *to, const struct run_progress *fr
     to->remarks = remarks_copy(from->remarks);
 }
 
-static bool save_file(struct snapshot *snapshot, const FTSENT *entry, size_t folder_length)
+static bool save_file(struct checkpoint *checkpoint, const FTSENT *entry, size_t folder_length)
 {
-    snapshot->files = memory_grow(snapshot->files, &snapshot->file_capacity,
-                                  snapshot->file_count + 1, sizeof *snapshot->files);
-    struct saved_file *file = &snapshot->files[snapshot->file_count++];
+    checkpoint->files = memory_grow(checkpoint->files, &checkpoint->file_capacity,
+                                    checkpoint->file_count + 1, sizeof *checkpoint->files);
+    struct saved_file *file = &checkpoint->files[checkpoint->file_count++];
     *file = (struct saved_file){.name = string_copy(entry->fts_path + folder_length + 1),
                                 .mode = entry->fts_statp->st_mode};
     if (entry->fts_info == FTS_D || entry->fts_statp->st_size == 0)
         return true;
     bool saved =
-        file_read(entry->fts_path, MOST_FILE_BYTES - snapshot->file_bytes, &file->content, NULL);
-    snapshot->file_bytes += file->content.length;
+        file_read(entry->fts_path, MOST_FILE_BYTES - checkpoint->file_bytes, &file->content, NULL);
+    checkpoint->file_bytes += file->content.length;
     return saved;
 }
 
 /* The compiler waits, so its files stand still. FIFOs are left for the resumed run to make. */
-static bool save_files(struct snapshot *snapshot, char *folder)
+static bool save_files(struct checkpoint *checkpoint, char *folder)
 {
     FTS *tree = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     if (!tree)
@@ -47,7 +47,7 @@ static bool save_files(struct snapshot *snapshot, char *folder)
     bool saved = true;
     for (const FTSENT *entry; saved && (entry = fts_read(tree));)
         if (entry->fts_level > 0 && (entry->fts_info == FTS_D || entry->fts_info == FTS_F))
-            saved = save_file(snapshot, entry, strlen(folder));
+            saved = save_file(checkpoint, entry, strlen(folder));
     fts_close(tree);
     return saved;
 }
@@ -64,7 +64,7 @@ static bool restore_file(const struct saved_file *file, int folder)
     return restored;
 }
 
-bool snapshot_is_possible(struct run *run)
+bool checkpoint_is_possible(struct run *run)
 {
     struct run_process *process = &run->process;
     if (!run->asking || run->refusal)
@@ -74,18 +74,19 @@ bool snapshot_is_possible(struct run *run)
         if (!process->greeted)
             run->refusal = "the process that asks for advice did not load mlgodb's library";
     }
-    return process->greeted || process->copy.pid;
+    return process->greeted || process->forked.pid;
 }
 
-bool snapshot_take(struct snapshot *snapshot, struct run *run, bool guessing, struct reaper *reaper)
+bool checkpoint_take(struct checkpoint *checkpoint, struct run *run, bool guessing,
+                     struct reaper *reaper)
 {
     const struct run_process *process = &run->process;
     /* The first process of all belongs to its guardian's group, so it cannot outlive its run. */
-    bool exchange = guessing && process->copy.pid;
-    *snapshot = (struct snapshot){0};
+    bool exchange = guessing && process->forked.pid;
+    *checkpoint = (struct checkpoint){0};
     enum preload_result result =
-        forking_copy(process->copy.pid ? process->copy.control : process->control,
-                     exchange ? PRELOAD_PARK_ORIGINAL : PRELOAD_PARK_COPY, &snapshot->parked);
+        forking_fork(process->forked.pid ? process->forked.control : process->control,
+                     exchange ? PRELOAD_PARK_ORIGINAL : PRELOAD_PARK_FORK, &checkpoint->parked);
     if (result == PRELOAD_HAS_THREADS)
         run->refusal = "the compiler has several threads";
     if (result == PRELOAD_SHARES_FILES)
@@ -93,28 +94,28 @@ bool snapshot_take(struct snapshot *snapshot, struct run *run, bool guessing, st
     if (result != PRELOAD_DONE)
         return false;
     if (exchange)
-        run_exchange_copy(run, &snapshot->parked);
+        run_exchange_fork(run, &checkpoint->parked);
     /* The library passed on the last of its remarks before it replied. */
     remark_source_read(&run->remark_source, false, run->progress.remarks);
-    copy_progress(&snapshot->progress, &run->progress);
-    if (save_files(snapshot, run->scratch.path))
+    copy_progress(&checkpoint->progress, &run->progress);
+    if (save_files(checkpoint, run->scratch.path))
         return true;
-    snapshot_release(snapshot, reaper);
+    checkpoint_release(checkpoint, reaper);
     return false;
 }
 
-static bool take_process(struct run *run, struct snapshot *snapshot, enum resumption how)
+static bool take_process(struct run *run, struct checkpoint *checkpoint, enum resumption how)
 {
-    if (how != RESUME_FOR_GOOD && forking_copy(snapshot->parked.control, PRELOAD_PARK_COPY,
-                                               &run->process.copy) != PRELOAD_DONE)
+    if (how != RESUME_FOR_GOOD && forking_fork(checkpoint->parked.control, PRELOAD_PARK_FORK,
+                                               &run->process.forked) != PRELOAD_DONE)
         return false;
-    if (how != RESUME_COPY)
-        run_exchange_copy(run, &snapshot->parked);
-    return run_resume_copy(run);
+    if (how != RESUME_FORK)
+        run_exchange_fork(run, &checkpoint->parked);
+    return run_resume_fork(run);
 }
 
-struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options *options,
-                            enum resumption how, struct reaper *reaper)
+struct run *checkpoint_resume(struct checkpoint *checkpoint, const struct run_options *options,
+                              enum resumption how, struct reaper *reaper)
 {
     struct run *run = run_new(options, NULL);
     if (!run)
@@ -122,12 +123,12 @@ struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options 
     run->options.forkable = true;
     run->reaper = reaper;
     run->resumed = true;
-    run->first_index = snapshot->progress.index;
-    copy_progress(&run->progress, &snapshot->progress);
+    run->first_index = checkpoint->progress.index;
+    copy_progress(&run->progress, &checkpoint->progress);
     bool ready = true;
-    for (size_t i = 0; ready && i < snapshot->file_count; i++)
-        ready = restore_file(&snapshot->files[i], run->scratch.lock);
-    if (!ready || !run_open(run, NULL) || !take_process(run, snapshot, how)) {
+    for (size_t i = 0; ready && i < checkpoint->file_count; i++)
+        ready = restore_file(&checkpoint->files[i], run->scratch.lock);
+    if (!ready || !run_open(run, NULL) || !take_process(run, checkpoint, how)) {
         run_free(run);
         return NULL;
     }
@@ -135,14 +136,14 @@ struct run *snapshot_resume(struct snapshot *snapshot, const struct run_options 
     return run;
 }
 
-void snapshot_release(struct snapshot *snapshot, struct reaper *reaper)
+void checkpoint_release(struct checkpoint *checkpoint, struct reaper *reaper)
 {
-    reaper_kill(reaper, &snapshot->parked);
-    run_progress_release(&snapshot->progress);
-    for (size_t i = 0; i < snapshot->file_count; i++) {
-        free(snapshot->files[i].name);
-        buffer_release(&snapshot->files[i].content);
+    reaper_kill(reaper, &checkpoint->parked);
+    run_progress_release(&checkpoint->progress);
+    for (size_t i = 0; i < checkpoint->file_count; i++) {
+        free(checkpoint->files[i].name);
+        buffer_release(&checkpoint->files[i].content);
     }
-    free(snapshot->files);
-    *snapshot = (struct snapshot){0};
+    free(checkpoint->files);
+    *checkpoint = (struct checkpoint){0};
 }

@@ -28,7 +28,7 @@ static void reply(enum preload_result result, pid_t pid)
     send(PRELOAD_CONTROL, &message, sizeof message, MSG_NOSIGNAL);
 }
 
-void copies_greet(void)
+void forks_greet(void)
 {
     reply(PRELOAD_GREETING, getpid());
 }
@@ -55,14 +55,14 @@ static struct request receive(void)
     return request;
 }
 
-static void conclude(const struct request *request, enum preload_result result, pid_t copy)
+static void conclude(const struct request *request, enum preload_result result, pid_t forked)
 {
     for (size_t i = 0; i < request->count; i++)
         close(request->descriptors[i]);
-    reply(result, copy);
+    reply(result, forked);
 }
 
-/* Like fork, but the copy is a sibling. So mlgodb learns its status and reaps it, however long its
+/* Like fork(2), but it makes a sibling. So mlgodb learns its status and reaps it, however long its
  * line of descent, and whichever of its forebears have gone. */
 static pid_t fork_sibling(void)
 {
@@ -73,18 +73,18 @@ static pid_t fork_sibling(void)
 #endif
 }
 
-/* Returns as fork does. The copy has its own control socket. */
-static pid_t make_copy(const struct request *request)
+/* Returns as fork(2) does. The new process has its own control socket. */
+static pid_t make_fork(const struct request *request)
 {
     pid_t host = getppid();
-    pid_t copy = fork_sibling();
-    if (copy != 0)
-        conclude(request, copy > 0 ? PRELOAD_DONE : PRELOAD_NO_RESOURCES, copy);
+    pid_t forked = fork_sibling();
+    if (forked != 0)
+        conclude(request, forked > 0 ? PRELOAD_DONE : PRELOAD_NO_RESOURCES, forked);
     else if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != host ||
              !descriptor_move(request->descriptors[0], PRELOAD_CONTROL) ||
              fcntl(PRELOAD_CONTROL, F_SETFD, FD_CLOEXEC) != 0)
         _exit(FAILURE_STATUS);
-    return copy;
+    return forked;
 }
 
 /* Returns only in a process that is to go on compiling. */
@@ -93,7 +93,7 @@ static void stay_parked(const struct open_files *files)
     open_files_park(files);
     struct request request = receive();
     for (; request.kind != PRELOAD_RESUME; request = receive())
-        make_copy(&request);
+        make_fork(&request);
     if (request.count != PRELOAD_DESCRIPTORS ||
         !descriptor_move(request.descriptors[PRELOAD_NEW_FOLDER], PRELOAD_FOLDER) ||
         !descriptor_move(request.descriptors[PRELOAD_NEW_STDOUT], STDOUT_FILENO) ||
@@ -118,11 +118,11 @@ static void serve_request(void)
         conclude(&request, PRELOAD_HAS_THREADS, 0);
     else if (!open_files_list(&files))
         conclude(&request, PRELOAD_SHARES_FILES, 0);
-    else if (request.kind == PRELOAD_PARK_COPY ? make_copy(&request) == 0 : make_copy(&request) > 0)
+    else if (request.kind == PRELOAD_PARK_FORK ? make_fork(&request) == 0 : make_fork(&request) > 0)
         stay_parked(&files);
 }
 
-void copies_await_advice(int channel)
+void forks_await_advice(int channel)
 {
     /* mlgodb has its reply before it sends the advice, so the two never come together. */
     struct pollfd watched[] = {{.fd = channel, .events = POLLIN},
