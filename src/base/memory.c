@@ -42,6 +42,19 @@ void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size)
     return memory_resize(array, *capacity, size);
 }
 
+size_t memory_count_below(const void *array, size_t count, size_t size, int64_t key)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const int64_t *)((const char *)array + middle * size) < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 char *string_copy(const char *text)
 {
     return text ? string_copy_part(text, strlen(text)) : NULL;

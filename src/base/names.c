@@ -55,6 +55,21 @@ size_t names_add(struct names *names, const void *bytes, size_t length)
     return *slot - 1;
 }
 
+void *names_entry(struct names *names, void *array_address, size_t size, const void *bytes,
+                  size_t length)
+{
+    char *array;
+    memcpy(&array, array_address, sizeof array);
+    size_t had = names->capacity;
+    size_t number = names_add(names, bytes, length);
+    if (names->capacity > had) {
+        array = memory_resize(array, names->capacity, size);
+        memset(array + had * size, 0, (names->capacity - had) * size);
+        memcpy(array_address, &array, sizeof array);
+    }
+    return array + number * size;
+}
+
 ptrdiff_t names_find(const struct names *names, const void *bytes, size_t length)
 {
     if (!names->count)

@@ -40,6 +40,15 @@ void strings_add_all(struct strings *list, const struct strings *more)
         strings_add(list, more->items[i]);
 }
 
+void strings_add_shell(struct strings *list, const char *line, const char *file)
+{
+    strings_split(list, "/bin/sh -c", NULL);
+    strings_add_format(list, "%s%s", line, file ? " \"$1\"" : "");
+    strings_add(list, "sh");
+    if (file)
+        strings_add(list, file);
+}
+
 void strings_remove(struct strings *list, size_t position)
 {
     free(list->items[position]);

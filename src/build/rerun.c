@@ -3,7 +3,7 @@
 #include "mlgodb/build/build.h"
 #include "mlgodb/trace/packed.h"
 
-bool rerun_check(const struct timeline *timeline, struct error *error)
+static bool has_command(const struct timeline *timeline, struct error *error)
 {
     const struct recording *recording = timeline_recording(timeline);
     if (!recording)
@@ -18,7 +18,7 @@ bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error 
 {
     if (rerun->recording.command.count)
         return true;
-    if (!rerun_check(timeline, error))
+    if (!has_command(timeline, error))
         return false;
     if (!timeline_is_packed(timeline)) {
         recording_copy(&rerun->recording, timeline_recording(timeline));
@@ -55,8 +55,7 @@ bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, str
 
 void rerun_release(struct rerun *rerun)
 {
-    if (rerun->plan)
-        plan_free(rerun->plan);
+    plan_free(rerun->plan);
     recording_release(&rerun->recording);
     scratch_release(&rerun->unpacked);
     *rerun = (struct rerun){0};

@@ -49,10 +49,8 @@ int live_close(struct live *live, int status)
     struct error error;
     if (!timeline_close(live->timeline, &error) && status != EXIT_OWN_FAILURE)
         status = cli_fail(EXIT_OWN_FAILURE, &error);
-    if (live->policies)
-        policies_free(live->policies);
-    if (live->plan)
-        plan_free(live->plan);
+    policies_free(live->policies);
+    plan_free(live->plan);
     loop_free(live->loop);
     return status;
 }

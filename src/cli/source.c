@@ -44,14 +44,10 @@ static bool select_branch(struct timeline *timeline, const char *text, struct er
 static bool check_names(const struct selection *selection, struct error *error)
 {
     size_t count = timeline_schema_count(selection->timeline);
-    const struct schema **schemas = memory_allocate(count + 1, sizeof *schemas);
-    for (size_t i = 0; i < count; i++)
-        schemas[i] = timeline_schema(selection->timeline, i);
     /* A file without a header could have been any advisor's. */
     unsigned unseen = count == 0 ? ADVISOR_BIT(ADVISOR_UNKNOWN) - 1 : 0;
-    bool fine = expression_check(selection->where, schemas, count, unseen, error);
-    free(schemas);
-    return fine;
+    return expression_check(selection->where, timeline_schemas(selection->timeline), count, unseen,
+                            error);
 }
 
 /* What can be refused without the file comes first, since a large one takes a while to open. */

@@ -21,9 +21,7 @@ static bool plan_other(const struct arguments *arguments, const struct timeline 
     const struct recording *recorded = timeline_recording(timeline);
     struct recording recording;
     if (cli_recording(arguments, recorded && recorded->size_cap, &recording, error)) {
-        for (size_t i = 0; i < timeline_schema_count(timeline); i++)
-            recording.advisors |= ADVISOR_BIT(timeline_schema(timeline, i)->advisor->kind);
-        recording.advisors |= recorded ? recorded->advisors : 0;
+        recording.advisors |= timeline_advisors(timeline) | (recorded ? recorded->advisors : 0);
         recording.advisors &= ~ADVISOR_BIT(ADVISOR_UNKNOWN);
         rerun->plan = plan_new(&recording, false, error);
     }

@@ -33,14 +33,11 @@ static struct strings spell(const char *symbol)
 
 static const struct strings *spellings_of(struct symbols *symbols, const char *symbol)
 {
-    size_t known = symbols->names.count;
-    size_t number = names_add(&symbols->names, symbol, strlen(symbol));
-    if (number == known) {
-        symbols->spellings = memory_grow(symbols->spellings, &symbols->capacity, known + 1,
-                                         sizeof *symbols->spellings);
-        symbols->spellings[number] = spell(symbol);
-    }
-    return &symbols->spellings[number];
+    struct strings *spellings =
+        NAMES_ENTRY(&symbols->names, symbols->spellings, symbol, strlen(symbol));
+    if (!spellings->count)
+        *spellings = spell(symbol);
+    return spellings;
 }
 
 bool symbols_equal(struct symbols *symbols, const char *text, const char *symbol)

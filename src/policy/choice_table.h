@@ -23,14 +23,12 @@ struct choice {
 struct choice_index {
     struct names keys;
     struct choice **choices;
-    size_t capacity;
 };
 
 /* The source files of which the recording has marks. */
 struct ties {
     struct names names;
     struct edited_file *files;
-    size_t capacity;
 };
 
 struct choices {

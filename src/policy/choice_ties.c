@@ -38,10 +38,9 @@ void ties_add(struct choices *choices, struct choice *choice, const struct timel
     if (!digest)
         return;
     choice->mark = timeline_mark(timeline, &choice->site);
-    size_t number = names_add(&ties->names, choice->site.file, strlen(choice->site.file));
-    ties->files = memory_grow(ties->files, &ties->capacity, number + 1, sizeof *ties->files);
-    ties->files[number] =
-        (struct edited_file){.recorded_digest = names_intern(&choices->strings, digest)};
+    const char *name = choice->site.file;
+    NAMES_ENTRY(&ties->names, ties->files, name, strlen(name))->recorded_digest =
+        names_intern(&choices->strings, digest);
 }
 
 /* False for a recorded compile whose sources were edited later, as `eval` may be given. */

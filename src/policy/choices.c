@@ -13,13 +13,7 @@ static void index_release(struct choice_index *index)
 /* The key's entry, which is NULL if the key is new. It lasts until the next addition. */
 static struct choice **index_entry(struct choice_index *index, const void *key, size_t length)
 {
-    size_t known = index->keys.count;
-    size_t number = names_add(&index->keys, key, length);
-    index->choices =
-        memory_grow(index->choices, &index->capacity, number + 1, sizeof(struct choice *));
-    if (number == known)
-        index->choices[number] = NULL;
-    return &index->choices[number];
+    return NAMES_ENTRY(&index->keys, index->choices, key, length);
 }
 
 static struct choice *index_find(const struct choice_index *index, const void *key, size_t length)

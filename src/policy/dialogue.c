@@ -178,9 +178,7 @@ bool dialogue_start(struct dialogue *dialogue, const char *command, struct error
     for (int standard = 0; standard < 3; standard++)
         ends[standard] = open_pipe(&redirections[standard], standard);
     struct strings words = {0};
-    strings_add(&words, "/bin/sh");
-    strings_add(&words, "-c");
-    strings_add(&words, command);
+    strings_add_shell(&words, command, NULL);
     struct child_options options = {
         .command = &words, .redirections = redirections, .redirection_count = 3};
     bool started = ends[0] >= 0 && ends[1] >= 0 && ends[2] >= 0

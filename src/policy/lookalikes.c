@@ -46,15 +46,7 @@ void lookalikes_release(struct lookalikes *known)
 
 static size_t count_before(const struct lookalike_group *group, int64_t index)
 {
-    size_t low = 0;
-    for (size_t high = group->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (group->items[middle].index < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return memory_count_below(group->items, group->count, sizeof *group->items, index);
 }
 
 void lookalikes_add(struct lookalikes *known, const struct decision *decision, size_t tag)
@@ -62,13 +54,8 @@ void lookalikes_add(struct lookalikes *known, const struct decision *decision, s
     uint64_t signatures[LIKE_MODULE + 1];
     sign(decision, signatures);
     for (enum likeness level = LIKE_NOTHING; level <= LIKE_MODULE; level++) {
-        size_t count = known->signatures.count;
-        size_t number = names_add(&known->signatures, &signatures[level], sizeof *signatures);
-        known->groups =
-            memory_grow(known->groups, &known->capacity, number + 1, sizeof *known->groups);
-        struct lookalike_group *group = &known->groups[number];
-        if (number == count)
-            *group = (struct lookalike_group){0};
+        struct lookalike_group *group =
+            NAMES_ENTRY(&known->signatures, known->groups, &signatures[level], sizeof *signatures);
         size_t at = count_before(group, decision->index);
         if (at == group->count || group->items[at].index != decision->index) {
             group->items =

@@ -129,8 +129,7 @@ static bool prepare(struct policy *policy, const struct schema *schema, struct e
     struct model_policy *self = (struct model_policy *)policy;
     if (self->bound == schema)
         return true;
-    if (self->bound)
-        schema_drop(self->bound);
+    schema_drop(self->bound);
     self->bound = NULL;
     if (!check_missing(policy, schema, error))
         return false;
@@ -193,8 +192,7 @@ static void release(struct policy *policy)
     for (size_t i = 0; i < self->feed_count; i++)
         free(self->feeds[i].feature);
     free(self->feeds);
-    if (self->bound)
-        schema_drop(self->bound);
+    schema_drop(self->bound);
     model_free(self->model);
 }
 

@@ -55,8 +55,7 @@ void policies_adopt(struct policies *policies, unsigned advisors, struct policy 
             continue;
         struct seat old = policies->seats[kind];
         policies->seats[kind] = (struct seat){.policy = policy};
-        if (old.prepared)
-            schema_drop(old.prepared);
+        schema_drop(old.prepared);
         free_if_unseated(policies, old.policy);
     }
     free_if_unseated(policies, policy);
@@ -122,8 +121,7 @@ static bool prepare(struct policies *policies, const struct schema *schema, stru
     if (policy && policy->operations->prepare &&
         !policy->operations->prepare(policy, schema, error))
         return FAIL_PREFIX(error, "policy %.200s", policy->spec);
-    if (seat->prepared)
-        schema_drop(seat->prepared);
+    schema_drop(seat->prepared);
     seat->prepared = schema_hold(schema);
     return true;
 }

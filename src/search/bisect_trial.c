@@ -17,11 +17,7 @@ static bool start_test(struct bisect_trial *trial, const struct strings *outputs
     if (!outputs->count)
         return FAIL(error, "the compile has no output to give to --test");
     struct strings command = {0};
-    strings_add(&command, "/bin/sh");
-    strings_add(&command, "-c");
-    strings_add_format(&command, "%s \"$1\"", options->test);
-    strings_add(&command, "sh");
-    strings_add(&command, outputs->items[0]);
+    strings_add_shell(&command, options->test, outputs->items[0]);
     bool started =
         capture_start(&trial->test, options->loop, &(struct child_options){.command = &command},
                       options->timeout, on_tested, trial, error);

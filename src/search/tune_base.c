@@ -29,12 +29,10 @@ static struct timeline *copy_timeline(struct timeline *timeline, struct error *e
 static size_t add_function(struct tune_base *base, const char *symbol)
 {
     size_t known = base->symbols.count;
-    size_t number = names_add(&base->symbols, symbol, strlen(symbol));
-    base->functions =
-        memory_grow(base->functions, &base->function_capacity, number + 1, sizeof *base->functions);
-    if (number == known)
-        base->functions[number] = (struct function_row){.first_call = NO_CALL};
-    return number;
+    struct function_row *row = NAMES_ENTRY(&base->symbols, base->functions, symbol, strlen(symbol));
+    if (base->symbols.count > known)
+        row->first_call = NO_CALL;
+    return (size_t)(row - base->functions);
 }
 
 static void add_call(struct tune_base *base, const struct decision *decision,

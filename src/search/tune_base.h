@@ -37,7 +37,6 @@ struct tune_base {
 
     struct names symbols; /* numbered as the functions are */
     struct function_row *functions;
-    size_t function_capacity;
     unsigned references;
 };
 

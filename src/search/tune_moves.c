@@ -16,7 +16,7 @@ struct footprint {
     bool *holds;
 };
 
-void moves_add(struct moves *moves, struct move move)
+static void moves_add(struct moves *moves, struct move move)
 {
     moves->items =
         memory_grow(moves->items, &moves->capacity, moves->count + 1, sizeof *moves->items);
@@ -35,7 +35,7 @@ ptrdiff_t move_target(const struct move *move, const struct tune_base *base)
                       strlen(move->name));
 }
 
-bool move_changes(const struct move *move, const struct tune_base *base)
+static bool move_changes(const struct move *move, const struct tune_base *base)
 {
     ptrdiff_t target = move_target(move, base);
     if (target < 0)

@@ -22,12 +22,10 @@ struct moves {
     size_t capacity;
 };
 
-void moves_add(struct moves *moves, struct move move);
 void moves_add_all(struct moves *moves, const struct moves *more);
 
 /* The number of its call or function in this base, or -1. */
 ptrdiff_t move_target(const struct move *move, const struct tune_base *base);
-bool move_changes(const struct move *move, const struct tune_base *base);
 
 /* These add the moves that a base allows, with their names in `pool`. */
 void moves_list_callees(struct moves *moves, const struct tune_base *base, struct names *pool);

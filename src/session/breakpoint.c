@@ -14,8 +14,7 @@ static void release_entry(struct breakpoint *entry)
     free(entry->function);
     free(entry->file);
     free(entry->watched);
-    if (entry->expression)
-        expression_free(entry->expression);
+    expression_free(entry->expression);
 }
 
 void breakpoints_release(struct breakpoints *list)

@@ -2,7 +2,6 @@
 #include "state.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "mlgodb/build/consult.h"
 
@@ -55,18 +54,10 @@ bool session_knows(struct session *session, unsigned uses)
     return suggestion_fetch(session) >= SUGGESTION_READY;
 }
 
-static unsigned advisors_seen(const struct timeline *timeline)
-{
-    unsigned advisors = 0;
-    for (size_t i = 0; i < timeline_schema_count(timeline); i++)
-        advisors |= ADVISOR_BIT(timeline_schema(timeline, i)->advisor->kind);
-    return advisors;
-}
-
 unsigned session_advisors(const struct session *session)
 {
     const struct recording *recording = timeline_recording(session->timeline);
-    unsigned seen = advisors_seen(session->timeline);
+    unsigned seen = timeline_advisors(session->timeline);
     if (recording && !recording->channel)
         return seen | recording->advisors;
     return seen ? seen : ADVISOR_BIT(ADVISOR_KINDS) - 1;
@@ -86,14 +77,9 @@ struct expression *session_expression(struct session *session, const char *text,
 bool session_check_names(struct session *session, const struct expression *expression,
                          struct error *error)
 {
-    size_t count = timeline_schema_count(session->timeline);
-    const struct schema **schemas = memory_allocate(count, sizeof *schemas);
-    for (size_t i = 0; i < count; i++)
-        schemas[i] = timeline_schema(session->timeline, i);
-    unsigned unseen = session_advisors(session) & ~advisors_seen(session->timeline);
-    bool valid = expression_check(expression, schemas, count, unseen, error);
-    free(schemas);
-    return valid;
+    const struct timeline *timeline = session->timeline;
+    return expression_check(expression, timeline_schemas(timeline), timeline_schema_count(timeline),
+                            session_advisors(session) & ~timeline_advisors(timeline), error);
 }
 
 struct expression *session_filter(const struct session *session)
@@ -103,8 +89,7 @@ struct expression *session_filter(const struct session *session)
 
 void session_set_filter(struct session *session, struct expression *filter)
 {
-    if (session->filter)
-        expression_free(session->filter);
+    expression_free(session->filter);
     session->filter = filter;
     session->revision++;
 }

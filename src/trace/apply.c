@@ -119,9 +119,7 @@ static bool apply_file(struct packing *packing, struct fields *fields, uint64_t 
     const char *path = take_text(fields);
     if (fields->bad)
         return false;
-    size_t number = names_add(&packing->paths, path, strlen(path));
-    packing->offsets = memory_grow(packing->offsets, &packing->capacity, number + 1, sizeof offset);
-    packing->offsets[number] = offset;
+    *NAMES_ENTRY(&packing->paths, packing->offsets, path, strlen(path)) = offset;
     return true;
 }
 

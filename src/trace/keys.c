@@ -16,7 +16,6 @@ struct group {
 struct catalog {
     struct names names;
     struct group *groups;
-    size_t capacity;
     int64_t end; /* the first decision that it does not cover */
     struct buffer name;
 };
@@ -85,27 +84,14 @@ static void name_context(const struct decision *decision, struct buffer *key)
 
 static size_t count_before(const struct group *group, int64_t index)
 {
-    size_t low = 0;
-    for (size_t high = group->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (group->indexes[middle] < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return memory_count_below(group->indexes, group->count, sizeof index, index);
 }
 
 /* Puts the decision in the group that `name` names. */
 static void enter(struct catalog *catalog, int64_t index)
 {
-    size_t known = catalog->names.count;
-    size_t number = names_add(&catalog->names, catalog->name.data, catalog->name.length);
-    catalog->groups =
-        memory_grow(catalog->groups, &catalog->capacity, number + 1, sizeof *catalog->groups);
-    struct group *group = &catalog->groups[number];
-    if (number == known)
-        *group = (struct group){0};
+    struct group *group =
+        NAMES_ENTRY(&catalog->names, catalog->groups, catalog->name.data, catalog->name.length);
     size_t at = count_before(group, index);
     group->indexes = memory_grow(group->indexes, &group->capacity, group->count + 1, sizeof index);
     memmove(group->indexes + at + 1, group->indexes + at, (group->count++ - at) * sizeof index);

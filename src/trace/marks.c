@@ -60,22 +60,12 @@ uint64_t marks_of_line(const struct marks *marks, int64_t line)
 
 static struct marked_file *enter_file(struct marked_files *files, const char *name)
 {
-    size_t known = files->names.count;
-    size_t number = names_add(&files->names, name, strlen(name));
-    files->items = memory_grow(files->items, &files->capacity, number + 1, sizeof *files->items);
-    if (number == known)
-        files->items[number] = (struct marked_file){0};
-    return &files->items[number];
+    return NAMES_ENTRY(&files->names, files->items, name, strlen(name));
 }
 
 static uint64_t *enter_line(struct marked_file *file, int64_t line)
 {
-    size_t known = file->lines.count;
-    size_t number = names_add(&file->lines, &line, sizeof line);
-    file->marks = memory_grow(file->marks, &file->capacity, number + 1, sizeof *file->marks);
-    if (number == known)
-        file->marks[number] = 0;
-    return &file->marks[number];
+    return NAMES_ENTRY(&file->lines, file->marks, &line, sizeof line);
 }
 
 void marked_files_release(struct marked_files *files)

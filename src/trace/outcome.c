@@ -18,7 +18,6 @@ struct outcome *outcome_copy(const struct outcome *outcome)
     copy->message = string_copy(outcome->message);
     copy->names = (struct names){0};
     copy->measures = NULL;
-    copy->capacity = 0;
     for (size_t i = 0; i < outcome->names.count; i++)
         *outcome_measure(copy, outcome->names.items[i].text) = outcome->measures[i];
     return copy;
@@ -37,12 +36,10 @@ void outcome_free(struct outcome *outcome)
 struct measure *outcome_measure(struct outcome *outcome, const char *name)
 {
     size_t known = outcome->names.count;
-    size_t number = names_add(&outcome->names, name, strlen(name));
-    outcome->measures =
-        memory_grow(outcome->measures, &outcome->capacity, number + 1, sizeof *outcome->measures);
-    if (number == known)
-        outcome->measures[number] = (struct measure){.size = -1};
-    return &outcome->measures[number];
+    struct measure *measure = NAMES_ENTRY(&outcome->names, outcome->measures, name, strlen(name));
+    if (outcome->names.count > known)
+        measure->size = -1;
+    return measure;
 }
 
 const struct measure *outcome_find(const struct outcome *outcome, const char *name)

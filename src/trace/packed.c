@@ -18,10 +18,9 @@ void pack_contents_add(struct pack_contents *contents, const char *path, struct 
 {
     char *simple = path_simplify(path);
     size_t known = contents->paths.count;
-    if (names_add(&contents->paths, simple, strlen(simple)) == known) {
-        contents->files =
-            memory_grow(contents->files, &contents->capacity, known + 1, sizeof *content);
-        contents->files[known] = *content;
+    struct buffer *file = NAMES_ENTRY(&contents->paths, contents->files, simple, strlen(simple));
+    if (contents->paths.count > known) {
+        *file = *content;
         *content = (struct buffer){0};
     }
     buffer_release(content);

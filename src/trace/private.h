@@ -14,7 +14,6 @@ struct packing {
     char *obstacle;     /* why it cannot be re-executed, or NULL */
     struct names paths; /* of the files that it holds */
     uint64_t *offsets;  /* of each one's record */
-    size_t capacity;
     struct strings command;
     struct inputs originals; /* once timeline_inputs names the unpacked copies */
 };
@@ -30,14 +29,12 @@ struct marked_file {
     const char *digest; /* NULL until its marks are recorded */
     struct names lines; /* each an int64_t */
     uint64_t *marks;    /* one for each line */
-    size_t capacity;
     bool has_unmarked;
 };
 
 struct marked_files {
     struct names names;
     struct marked_file *items;
-    size_t capacity;
 };
 
 struct timeline {

@@ -166,6 +166,19 @@ const struct schema *timeline_schema(const struct timeline *timeline, size_t num
     return timeline->schemas[number];
 }
 
+const struct schema *const *timeline_schemas(const struct timeline *timeline)
+{
+    return (const struct schema *const *)timeline->schemas;
+}
+
+unsigned timeline_advisors(const struct timeline *timeline)
+{
+    unsigned advisors = 0;
+    for (size_t i = 0; i < timeline->schema_count; i++)
+        advisors |= ADVISOR_BIT(timeline->schemas[i]->advisor->kind);
+    return advisors;
+}
+
 const struct buffer *timeline_output(struct timeline *timeline)
 {
     return &timeline->current->output;

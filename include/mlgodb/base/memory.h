@@ -8,6 +8,7 @@
 #define MLGODB_BASE_MEMORY_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -20,6 +21,8 @@ NEVER_NULL void *memory_copy(const void *bytes, size_t size);
 
 /* Returns `array` with room for `needed` elements, updating `*capacity`. New room is not zeroed. */
 NEVER_NULL void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size);
+/* Of elements that each start with an int64_t, in ascending order: how many lie below the key. */
+size_t memory_count_below(const void *array, size_t count, size_t size, int64_t key);
 
 /* A copy of NULL is NULL. */
 char *string_copy(const char *text);

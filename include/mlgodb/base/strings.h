@@ -15,6 +15,8 @@ void strings_release(struct strings *list);
 void strings_add(struct strings *list, const char *text);
 void strings_add_format(struct strings *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void strings_add_all(struct strings *list, const struct strings *more);
+/* The words that run a line of sh, with `file` as a further argument unless that is NULL. */
+void strings_add_shell(struct strings *list, const char *line, const char *file);
 void strings_remove(struct strings *list, size_t position);
 void strings_sort(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);

@@ -13,9 +13,7 @@ struct rerun {
     struct scratch unpacked; /* holds a packed trace's inputs */
 };
 
-/* Says why the timeline holds no command that could be run again. It runs nothing. */
-bool rerun_check(const struct timeline *timeline, struct error *error);
-/* Fills in the recording, to show to the user, unless that is done. It runs nothing either. */
+/* Fills in the recording, to show to the user, unless that is done. It runs nothing. */
 bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error *error);
 /* This runs the recorded compiler, to probe it. With `strict`, edited inputs are refused, now and
  * by every build of the plan. */

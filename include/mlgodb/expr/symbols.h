@@ -11,7 +11,6 @@
 struct symbols {
     struct names names;
     struct strings *spellings; /* one list for each name */
-    size_t capacity;
 };
 
 void symbols_release(struct symbols *symbols);

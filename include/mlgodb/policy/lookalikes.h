@@ -16,8 +16,8 @@ enum likeness {
 };
 
 struct lookalike {
-    ptrdiff_t tag; /* as it was added; -1 if nothing was */
     int64_t index;
+    ptrdiff_t tag; /* as it was added; -1 if nothing was */
     enum likeness likeness;
 };
 
@@ -25,7 +25,6 @@ struct lookalike {
 struct lookalikes {
     struct names signatures;
     struct lookalike_group *groups; /* one for each signature */
-    size_t capacity;
 };
 
 void lookalikes_release(struct lookalikes *known);

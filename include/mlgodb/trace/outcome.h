@@ -38,7 +38,6 @@ struct outcome {
     bool capped; /* the inliner reached its size cap and stopped asking */
     struct names names;
     struct measure *measures; /* one for each name */
-    size_t capacity;
 };
 
 /* Starts as a clean exit with nothing measured. */

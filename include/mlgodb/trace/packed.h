@@ -8,7 +8,6 @@
 struct pack_contents {
     struct names paths;   /* absolute, without "." or ".." */
     struct buffer *files; /* one for each path */
-    size_t capacity;
     /* The compile, as it runs in a tree of these files: its folder's path leads from the tree's
      * root, and so must those of its inputs. */
     struct strings command;

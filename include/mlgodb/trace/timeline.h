@@ -85,6 +85,9 @@ bool timeline_get(struct timeline *timeline, int64_t index, struct decision *dec
 /* The distinct headers so far, on any branch. */
 size_t timeline_schema_count(const struct timeline *timeline);
 const struct schema *timeline_schema(const struct timeline *timeline, size_t number);
+const struct schema *const *timeline_schemas(const struct timeline *timeline);
+/* A mask of their advisors. */
+unsigned timeline_advisors(const struct timeline *timeline);
 
 /* A hash of the advice of the first `count` decisions. Where two timelines of one command agree on
  * it, their compilers are in the same state at decision `count`. Constant time, amortised. */
