@@ -188,15 +188,6 @@ bool out_folder_merge(const struct strings *folders, const char *out, struct res
     return merged;
 }
 
-bool out_folder_recognise(const char *path)
-{
-    struct strings manifests = {0};
-    manifest_find_all(path, &manifests);
-    bool found = manifests.count > 0;
-    strings_release(&manifests);
-    return found;
-}
-
 char *out_folder_trace(const char *path, const char *module)
 {
     return out_file_path(path, module, ".trace");

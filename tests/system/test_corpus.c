@@ -59,8 +59,8 @@ static void the_report_leads_to_bisect_and_replay(void **state)
     assert_string_equal(box->out, "mix\n");
 
     struct module_listing listing = {0};
-    assert_false(out_folder_recognise("src"));
-    assert_true(out_folder_recognise("my out") && out_folder_list("my out", &listing, NULL));
+    assert_false(out_folder_list("src", &listing, NULL));
+    assert_true(out_folder_list("my out", &listing, NULL));
     assert_int_equal(listing.lines.count, 3);
     assert_contains(listing.lines.items[2], "pressure.c");
     assert_string_equal(listing.traces.items[2], "my out/pressure.c.trace");

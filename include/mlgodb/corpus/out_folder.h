@@ -16,7 +16,6 @@ struct module_listing {
     struct strings traces; /* a path for each line; "" for a module that has no trace */
 };
 
-bool out_folder_recognise(const char *path);
 bool out_folder_list(const char *path, struct module_listing *listing, struct error *error);
 void module_listing_release(struct module_listing *listing);
 /* The path of a module's trace, which the caller frees. */
