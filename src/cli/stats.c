@@ -34,7 +34,6 @@ static bool add_with_context(void *data, const struct decision *decision, struct
 {
     struct survey *survey = data;
     const char *name = decision_function(decision);
-    name = name ? name : "";
     size_t context = names_add(&survey->contexts, name, strlen(name));
     if (survey->count == 0 || survey->stretches[survey->count - 1].context != context) {
         survey->stretches = memory_grow(survey->stretches, &survey->capacity, survey->count + 1,

@@ -93,7 +93,6 @@ static struct stretch *place(struct survey *survey, const struct decision *decis
         return last;
     bool is_caller = decision->schema->advisor->has_sites;
     const char *name = decision_function(decision);
-    name = name ? name : "";
     if (!last || last->module != decision->module || last->is_caller != is_caller ||
         strcmp(last->name, name) != 0) {
         survey->stretches =

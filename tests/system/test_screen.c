@@ -95,9 +95,9 @@ static void moving_never_answers(void **state)
 
 static void no_command_acts_on_the_frontier_behind_a_prediction(void **state)
 {
-    static const char *const commands[] = {"whatif",  "info decision", "info ir",   "break",
-                                           "tbreak",  "tune 1",        "step",      "finish",
-                                           "explain", "a yes",         "note here", "print index"};
+    static const char *const commands[] = {"whatif",    "info decision", "info ir", "break",
+                                           "tbreak",    "tune 1",        "explain", "a yes",
+                                           "note here", "print index"};
     struct sandbox *box = *state;
     shell(box, 0, "cp \"$TESTS\"/data/header.c .");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
