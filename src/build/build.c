@@ -8,17 +8,6 @@
 
 static const struct build_events no_events;
 
-bool build_check_inputs(struct plan *plan, struct error *error)
-{
-    struct strings changed = {0};
-    if (!inputs_find_changed(plan_inputs(plan), plan_recording(plan)->folder, &changed))
-        return true;
-    error_set(error, "%s%s changed since the compile began, so it cannot be repeated",
-              changed.items[0], changed.count > 1 ? " and other inputs have" : " has");
-    strings_release(&changed);
-    return false;
-}
-
 static bool is_over(const struct build *build)
 {
     return build->freed || build->outcome;

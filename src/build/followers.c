@@ -136,7 +136,7 @@ bool followers_start(struct build *build, struct error *error)
     int64_t answered = timeline_answered(options->timeline);
     bool resumes =
         checkpoints_find(options->checkpoints, ROLE_SIDE, options->timeline, answered) >= 0;
-    if ((real || !resumes) && !build_check_inputs(options->plan, error))
+    if ((real || !resumes) && !plan_check_inputs(options->plan, error))
         return false;
 
     bool hands_over = real && resumes && answered > 0;

@@ -1,6 +1,5 @@
 #include "mlgodb/build/rerun.h"
 
-#include "mlgodb/build/build.h"
 #include "mlgodb/trace/packed.h"
 
 static bool has_command(const struct timeline *timeline, struct error *error)
@@ -31,26 +30,16 @@ bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error 
     return false;
 }
 
-bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error)
+bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *plan,
+                 struct error *error)
 {
-    if (!rerun_prepare(rerun, timeline, error))
-        return false;
-    rerun->plan = plan_new(&rerun->recording, true, error);
-    if (!rerun->plan) {
-        rerun_release(rerun);
-        return false;
-    }
-    if (!strict)
-        return true;
-    struct inputs *inputs = plan_inputs(rerun->plan);
+    struct inputs *inputs = plan_inputs(plan);
     const struct inputs *recorded = timeline_inputs(timeline);
+    rerun->plan = plan;
     inputs_release(inputs);
     for (size_t i = 0; i < recorded->paths.count; i++)
         inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
-    if (build_check_inputs(rerun->plan, error))
-        return true;
-    rerun_release(rerun);
-    return false;
+    return plan_check_inputs(plan, error);
 }
 
 void rerun_release(struct rerun *rerun)

@@ -50,22 +50,17 @@ static bool proceed(void *data, const struct bisection *so_far)
 /* A --score on the command line replaces the trace's. */
 static bool make_plan(struct bisector *bisector, struct error *error)
 {
+    struct rerun *rerun = &bisector->rerun;
     const char *score = arguments_text(bisector->arguments, "score");
-    if (!rerun_prepare(&bisector->rerun, bisector->trace, error))
+    if (!rerun_prepare(rerun, bisector->trace, error))
         return false;
-    cli_announce(&bisector->rerun.recording);
-    if (!rerun_open(&bisector->rerun, bisector->trace, true, error))
-        return false;
-    if (!score)
-        return true;
-    struct recording recording;
-    recording_copy(&recording, plan_recording(bisector->rerun.plan));
-    free(recording.score);
-    recording.score = string_copy(score);
-    plan_free(bisector->rerun.plan);
-    bisector->rerun.plan = plan_new(&recording, true, error);
-    recording_release(&recording);
-    return bisector->rerun.plan != NULL;
+    if (score) {
+        free(rerun->recording.score);
+        rerun->recording.score = string_copy(score);
+    }
+    cli_announce(&rerun->recording);
+    struct plan *plan = plan_new(&rerun->recording, true, error);
+    return plan && rerun_adopt(rerun, bisector->trace, plan, error);
 }
 
 static bool search(struct bisector *bisector, struct error *error)

@@ -41,7 +41,8 @@ static bool make_plan(const struct arguments *arguments, struct timeline *timeli
     if (!rerun_prepare(rerun, timeline, error))
         return false;
     cli_announce(&rerun->recording);
-    return rerun_open(rerun, timeline, false, error);
+    rerun->plan = plan_new(&rerun->recording, true, error);
+    return rerun->plan != NULL;
 }
 
 static void print_json(const struct verdict *verdict, const struct strings *changed)

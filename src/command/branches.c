@@ -27,7 +27,7 @@ static void describe_branch(struct call *call, int number)
 static enum command_result list_branches(struct call *call)
 {
     if (call->cancelled ||
-        (!session_is_interactive(call->session) && !session_knows_sizes(call->session)))
+        (!session_is_interactive(call->session) && !session_fetch_sizes(call->session)))
         return COMMAND_WAITING;
     for (int i = 0; i < timeline_branch_count(session_timeline(call->session)); i++)
         describe_branch(call, i);

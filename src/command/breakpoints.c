@@ -32,7 +32,7 @@ static enum command_result add_break(struct call *call)
 {
     if (*call->argument)
         return add(call, call->argument);
-    if (call->cancelled || !session_knows(call->session, USES_SITE))
+    if (call->cancelled || !session_fetch_row(call->session, USES_SITE))
         return COMMAND_WAITING;
     struct decision decision = {0};
     enum command_result result = COMMAND_FAILED;
@@ -105,7 +105,7 @@ static enum command_result print(struct call *call)
     if (!expression)
         return COMMAND_FAILED;
     enum command_result result = COMMAND_WAITING;
-    if (!call->cancelled && session_knows(call->session, expression_uses(expression)))
+    if (!call->cancelled && session_fetch_row(call->session, expression_uses(expression)))
         result = command_result_of(print_value(call, expression));
     expression_free(expression);
     return result;

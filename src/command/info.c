@@ -106,7 +106,7 @@ static void describe(struct call *call, const struct decision *decision)
 
 static enum command_result info_decision(struct call *call)
 {
-    if (call->cancelled || !session_knows(call->session, USES_SITE | USES_SUGGESTED))
+    if (call->cancelled || !session_fetch_row(call->session, USES_SITE | USES_SUGGESTED))
         return COMMAND_WAITING;
     struct decision decision = {0};
     bool found = session_current(call->session, &decision, call->error);
@@ -135,7 +135,7 @@ static void append_size(struct buffer *out, const char *label, const struct outc
 
 static enum command_result info_size(struct call *call)
 {
-    if (call->cancelled || !session_knows_sizes(call->session))
+    if (call->cancelled || !session_fetch_sizes(call->session))
         return COMMAND_WAITING;
     struct session_status status = session_status(call->session);
     bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));

@@ -8,9 +8,9 @@
 
 enum stage {
     STAGE_IDLE,
-    STAGE_WAITING, /* the handler wants to be called again */
-    STAGE_ASKING,  /* it runs again if the user consents */
-    STAGE_ENDING,  /* the handler is done, but the session may still be carrying it out */
+    STAGE_WAITING,  /* the handler wants to be called again */
+    STAGE_DEFERRED, /* it runs again if the user consents */
+    STAGE_ENDING,   /* the handler is done, but the session may still be carrying it out */
 };
 
 struct interpreter {
@@ -131,8 +131,8 @@ static void run_current(struct interpreter *interpreter, bool cancelled)
     interpreter->stage = result == COMMAND_WAITING ? STAGE_WAITING : STAGE_ENDING;
     if (result != COMMAND_FAILED || cancelled)
         return;
-    if (session_status(interpreter->session).question) {
-        interpreter->stage = STAGE_ASKING;
+    if (session_status(interpreter->session).deferring) {
+        interpreter->stage = STAGE_DEFERRED;
         return;
     }
     drop_queue(interpreter);
@@ -189,8 +189,8 @@ static bool carry_on(struct interpreter *interpreter)
             return false;
         end_current(interpreter);
         return true;
-    case STAGE_ASKING:
-        if (session_status(session).question)
+    case STAGE_DEFERRED:
+        if (session_status(session).deferring)
             return false;
         if (!session_has_consent(session)) {
             cancel(interpreter);

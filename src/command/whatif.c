@@ -72,7 +72,7 @@ static enum command_result report(struct call *call, const struct whatif_result 
     if (!function && *call->argument)
         return command_result_of(
             FAIL(call->error, "no alternative changes a function called %s", call->argument));
-    const char *diff = function ? session_whatif_diff(call->session, chosen, function) : "";
+    const char *diff = function ? session_fetch_whatif_diff(call->session, chosen, function) : "";
     if (!diff)
         return COMMAND_WAITING;
     for (size_t i = 0; i < result->count; i++)

@@ -90,7 +90,7 @@ bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options 
     static const struct build_events events = {.finished = test_or_finish};
     trial->options = options;
     trial->timeline = timeline_create(NULL, false, plan_recording(options->plan), error);
-    if (!trial->timeline || !build_check_inputs(options->plan, error) ||
+    if (!trial->timeline || !plan_check_inputs(options->plan, error) ||
         !make_policies(trial, indexes, count, error))
         return false;
     struct build_options build = {

@@ -176,7 +176,7 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
         trial->checked = trial->base->calls[make_wishes(trial)].index;
     trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
                                       trial->checked, error);
-    if (!trial->timeline || !build_check_inputs(options->plan, error))
+    if (!trial->timeline || !plan_check_inputs(options->plan, error))
         return false;
     trial->options = (struct build_options){.loop = options->loop,
                                             .plan = options->plan,

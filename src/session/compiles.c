@@ -64,42 +64,63 @@ static void mention_recorded_policy(struct session *session)
                         specs->items[i]);
 }
 
+static void on_planned(void *data, struct plan *plan, const struct error *failure)
+{
+    struct session *session = data;
+    struct error *error = &session->planning_failure;
+    if (!plan)
+        *error = *failure;
+    if (plan && rerun_adopt(&session->rerun, session->timeline, plan, error) &&
+        make_writable(session, error)) {
+        session->plan = plan;
+        mention_recorded_policy(session);
+        compiles_attach(session);
+    } else {
+        rerun_release(&session->rerun);
+    }
+    compiles_stop_planning(session);
+}
+
+void compiles_stop_planning(struct session *session)
+{
+    planning_free(session->planning);
+    session->planning = NULL;
+}
+
+/* It fails at first in any case: the request is repeated after the consent, and after the plan. */
 static bool open_recorded(struct session *session, struct error *error)
 {
+    if (*session->planning_failure.message) {
+        error_set(error, "%s", session->planning_failure.message);
+        *session->planning_failure.message = '\0';
+        return false;
+    }
     if (!rerun_prepare(&session->rerun, session->timeline, error))
         return false;
-    struct buffer command = {0};
-    report_command(&session->rerun.recording, &command);
-    bool allowed = session->consent || !session->options.interactive;
-    if (allowed && session->options.announce) {
-        session->options.announce(session->options.data, &session->rerun.recording);
-    } else if (!allowed) {
+    session->consent |= !session->options.interactive;
+    if (!session->consent) {
+        struct buffer question = {0};
+        buffer_append_text(&question, "Run the recorded command? ");
+        report_command(&session->rerun.recording, &question);
         free(session->question);
-        session->question = string_format("Run the recorded command? %s", buffer_text(&command));
+        session->question = buffer_take(&question);
+    } else if (!session->planning) {
+        if (session->options.announce)
+            session->options.announce(session->options.data, &session->rerun.recording);
+        session->planning = planning_start(session->options.loop, &session->rerun.recording, true,
+                                           on_planned, session);
     }
-    buffer_release(&command);
-    if (!allowed)
-        return FAIL(error, "that needs the recorded command to be run");
-    if (!rerun_open(&session->rerun, session->timeline, true, error))
-        return false;
-    if (!make_writable(session, error)) {
-        rerun_release(&session->rerun);
-        return false;
-    }
-    session->plan = session->rerun.plan;
-    mention_recorded_policy(session);
-    compiles_attach(session);
-    return true;
+    return FAIL(error, "that needs the recorded command to be run");
 }
 
 bool compiles_prepare(struct session *session, struct error *error)
 {
-    if (!session->plan && !open_recorded(session, error))
-        return false;
+    if (!session->plan)
+        return open_recorded(session, error);
     const char *reason = plan_facts(session->plan)->no_side_runs;
     if (reason)
         return FAIL(error, "this compile cannot be repeated: %s", reason);
-    return build_check_inputs(session->plan, error);
+    return plan_check_inputs(session->plan, error);
 }
 
 static struct build_options compiles_options(const struct session *session)
@@ -275,6 +296,7 @@ pid_t session_pid(const struct session *session)
 
 void compiles_release(struct session *session)
 {
+    compiles_stop_planning(session);
     whatif_cancel(session);
     inspector_cancel(session);
     projections_release(session);

@@ -51,7 +51,7 @@ static enum progress load_row(struct session *session, struct error *error)
     struct decision *row = &session->row;
     unsigned needed = heeds_breakpoints(session) ? breakpoints_uses(&session->breakpoints) : 0;
     if (session->plan &&
-        !session_knows(session, needed | (moves_by_context(request) ? USES_SITE : 0)))
+        !session_fetch_row(session, needed | (moves_by_context(request) ? USES_SITE : 0)))
         return WAIT;
     if (!timeline_get(session->timeline, session->cursor, row, error) ||
         (needed & (USES_SUGGESTED | USES_ADVICE) && !suggestion_fill(session, row, error)))

@@ -109,7 +109,7 @@ int64_t session_branch_size(const struct session *session, int number, bool *pro
     return known ? projections->sizes[number] : SIZE_UNKNOWN;
 }
 
-bool session_knows_sizes(struct session *session)
+bool session_fetch_sizes(struct session *session)
 {
     if (compiles_running(session))
         compiles_start_scout(session);

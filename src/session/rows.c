@@ -34,7 +34,7 @@ bool session_current(struct session *session, struct decision *decision, struct 
                                        : "there are no decisions");
 }
 
-bool session_knows(struct session *session, unsigned uses)
+bool session_fetch_row(struct session *session, unsigned uses)
 {
     struct decision *row = &session->row;
     if (session->cursor >= timeline_answered(session->timeline) && compiles_running(session) &&

@@ -229,13 +229,14 @@ struct session_status session_status(struct session *session)
         .cursor = session->cursor,
         .frontier = session->waiting ? timeline_answered(timeline) : -1,
         .rows = timeline_count(timeline),
-        .background = session_is_indexing(session) || session->baseline.run ||
+        .background = session_is_indexing(session) || session->planning || session->baseline.run ||
                       session->projections.build ||
                       (session->scout && scout_is_running(session->scout)) ||
                       session->suggestion.state == SUGGESTION_PENDING ||
                       whatif_is_running(session) || inspector_is_running(session),
         .missing = session->missing.length ? session->missing.data : NULL,
         .question = session->question,
+        .deferring = session->question || session->planning,
         .baseline = timeline_baseline(timeline),
         .projected = outcome_succeeded(outcome) ? outcome
                      : running                  ? scout_outcome(session->scout)
@@ -260,6 +261,7 @@ void session_interrupt(struct session *session)
     if (session_is_busy(session))
         session_end_request(session, NULL);
     timer_stop(&session->rest_timer);
+    compiles_stop_planning(session);
     if (whatif_is_running(session))
         whatif_cancel(session);
     if (inspector_is_running(session))

@@ -70,6 +70,8 @@ struct session {
     struct timeline *copy; /* of a trace that cannot be written to; owned */
     struct plan *plan;
     struct rerun rerun;
+    struct planning *planning;     /* of the recorded command */
+    struct error planning_failure; /* for the request that is repeated; or empty */
     char *question;
     bool consent;
 
@@ -121,6 +123,7 @@ void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2
 void compiles_attach(struct session *session);
 /* Makes sure that the command can be repeated in scratch. */
 bool compiles_prepare(struct session *session, struct error *error);
+void compiles_stop_planning(struct session *session);
 struct build_options compiles_trial_options(const struct session *session);
 /* Starts the build of the current branch. */
 bool compiles_start(struct session *session, struct error *error);

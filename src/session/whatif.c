@@ -136,7 +136,7 @@ static bool begin(struct session *session)
 {
     struct whatif *whatif = session->whatif;
     if (!compiles_fetch_sites(session, timeline_count(session->timeline) - 1) ||
-        !session_knows(session, USES_SUGGESTED))
+        !session_fetch_row(session, USES_SUGGESTED))
         return false;
     if (session_row(session, whatif->result.index, &session->row, NULL))
         list_alternatives(whatif, &session->row);
@@ -203,7 +203,8 @@ static void start_diff(struct session *session, size_t alternative, const char *
     strings_release(&after);
 }
 
-const char *session_whatif_diff(struct session *session, size_t alternative, const char *function)
+const char *session_fetch_whatif_diff(struct session *session, size_t alternative,
+                                      const char *function)
 {
     struct whatif *whatif = session->whatif;
     if (!whatif || alternative >= whatif->result.count ||

@@ -221,15 +221,7 @@ void sieve_release(struct sieve *sieve)
 
 int64_t sieve_find(const struct sieve *sieve, int64_t index)
 {
-    size_t low = 0;
-    for (size_t high = sieve->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (sieve->matches[middle] < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (int64_t)low;
+    return (int64_t)memory_count_below(sieve->matches, sieve->count, sizeof index, index);
 }
 
 static void sift(struct sieve *sieve, struct expression *filter)

@@ -105,14 +105,14 @@ const char *view_demand(struct ui *ui, struct demand *demand,
         return "This decision is only a prediction.";
     if (!view->decision || view->past_end)
         return "There is no decision here.";
-    if (view->status.question || session_is_busy(ui->session))
+    if (view->status.deferring || session_is_busy(ui->session))
         return NULL;
     uint64_t key =
         hash_mix(timeline_path_hash(ui_timeline(ui), view->index) + (uint64_t)view->index);
     bool allowed = session_plan(ui->session) || session_has_consent(ui->session);
     if (demand->wanted || (allowed && demand->asked != key)) {
         *demand = (struct demand){.asked = key};
-        if (!start(ui->session, &demand->failure) && session_status(ui->session).question)
+        if (!start(ui->session, &demand->failure) && session_status(ui->session).deferring)
             *demand = (struct demand){0};
     }
     return demand->asked == key && *demand->failure.message ? demand->failure.message : NULL;

@@ -70,8 +70,6 @@ struct build_options {
 
 /* An outcome, which the caller frees, for a compile that mlgodb itself ended. */
 struct outcome *build_failure(enum ending ending, const char *message);
-/* Fails, naming them, if any of the plan's inputs were edited since a compiler read them. */
-bool build_check_inputs(struct plan *plan, struct error *error);
 
 struct build *build_start(const struct build_options *options, struct error *error);
 /* Stops an unfinished compile, and records that it was abandoned. Accepts NULL. */

@@ -15,9 +15,9 @@ struct rerun {
 
 /* Fills in the recording, to show to the user, unless that is done. It runs nothing. */
 bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error *error);
-/* This runs the recorded compiler, to probe it. With `strict`, edited inputs are refused, now and
- * by every build of the plan. */
-bool rerun_open(struct rerun *rerun, struct timeline *timeline, bool strict, struct error *error);
+/* Takes over a plan of that recording. Edited inputs are refused, now and by every build of it. */
+bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *plan,
+                 struct error *error);
 void rerun_release(struct rerun *rerun);
 
 #endif

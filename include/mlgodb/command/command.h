@@ -94,8 +94,8 @@ void interpreter_submit(struct interpreter *interpreter, const char *text, const
 void interpreter_insert(struct interpreter *interpreter, const char *text);
 /* Queues the lines of a file; from inside a handler, straight after its command. */
 bool interpreter_source(struct interpreter *interpreter, const char *path, struct error *error);
-/* Carries on with the queue. Call it after submitting, and after each turn of the loop. While the
- * session's status has a question, the command that raised it waits for session_consent. */
+/* Carries on with the queue. Call it after submitting, and after each turn of the loop. A
+ * command that fails while the session is deferring waits, and is run again. */
 void interpreter_poll(struct interpreter *interpreter);
 bool interpreter_is_busy(const struct interpreter *interpreter);
 /* Interrupts the session, cancels the waiting command and drops the queue. */

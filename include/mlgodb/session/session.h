@@ -55,6 +55,9 @@ struct session_status {
     bool background;      /* side runs or indexing are at work */
     const char *missing;  /* what cannot be had (sites, side runs, checkpoints) and why; or NULL */
     const char *question; /* asks consent to run a recorded command; see session_consent */
+    /* That question is open, or the command's plan is being made. Repeat the request that failed
+     * once this has ended. */
+    bool deferring;
     const struct outcome *baseline;  /* NULL until known */
     const struct outcome *projected; /* with the rest as suggested; NULL until known */
     uint64_t revision;               /* changes when rows that were there before may have changed */
@@ -84,11 +87,11 @@ struct plan *session_plan(const struct session *session);
 bool session_row(struct session *session, int64_t index, struct decision *decision,
                  struct error *error);
 
-/* Whether the row at the cursor has all that it will get of `uses`, a mask of enum expression_use.
- * If not, it is fetched: ask again after the loop's next turn. */
-bool session_knows(struct session *session, unsigned uses);
+/* Fetches what the row at the cursor lacks of `uses`, a mask of enum expression_use. It returns
+ * true once the row has all that it will get; until then, call it after each turn of the loop. */
+bool session_fetch_row(struct session *session, unsigned uses);
 /* The same for the baseline and the projected size. */
-bool session_knows_sizes(struct session *session);
+bool session_fetch_sizes(struct session *session);
 /* Fills in the row at the cursor, or says why there is none. */
 bool session_current(struct session *session, struct decision *decision, struct error *error);
 /* Appends a line: how many checkpoints are parked, or why there can be none. */
@@ -109,7 +112,7 @@ void session_select(struct session *session, int64_t index);
 bool session_advise(struct session *session, const char *text, struct error *error);
 /* Stops a motion at the next decision, and cancels a what-if. */
 void session_interrupt(struct session *session);
-/* Answers the status's question. After a yes, repeat the request that raised it. */
+/* Answers the status's question. */
 void session_consent(struct session *session, bool given);
 
 /* Whether the user has agreed to that. */

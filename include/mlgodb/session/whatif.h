@@ -34,6 +34,7 @@ bool session_start_whatif(struct session *session, struct error *error);
 const struct whatif_result *session_whatif(struct session *session);
 /* A unified diff of a function's assembly, from the reference to an alternative. It is NULL while
  * the disassembler works; ask again after the loop's next turn. A failure is told in the text. */
-const char *session_whatif_diff(struct session *session, size_t alternative, const char *function);
+const char *session_fetch_whatif_diff(struct session *session, size_t alternative,
+                                      const char *function);
 
 #endif

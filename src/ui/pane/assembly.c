@@ -17,7 +17,7 @@ static void compose(struct pane *pane)
     line_add(&pane->title, STYLE_PLAIN, " of ");
     spellings_add_brief(&pane->ui->spellings, &pane->title, STYLE_PLAIN, function,
                         pane->width - pane->title.width - 2);
-    const char *diff = session_whatif_diff(pane->ui->session, alternative, function);
+    const char *diff = session_fetch_whatif_diff(pane->ui->session, alternative, function);
     if (!diff) {
         pane->ui->awaiting = true;
         pane_explain(pane, "Disassembling…");
