@@ -80,8 +80,8 @@ int main(void)
     fputs(opening, stdout);
     for (enum advisor_kind kind = 0; kind < COUNT_OF(sections); kind++) {
         printf("%s.Bl -tag -width Ds\n", sections[kind]);
-        for (size_t number = 0; number < glossary_count(kind); number++) {
-            const struct glossary_entry *entry = glossary_entry(kind, number);
+        for (size_t number = 0; number < advisor_get(kind)->glossary_size; number++) {
+            const struct glossary_entry *entry = &advisor_get(kind)->glossary[number];
             printf(".It Va %s Pq %s\n", entry->name, glossary_bounds(entry->range)->text);
             print_wrapped(entry->meaning);
         }

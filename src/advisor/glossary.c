@@ -3,28 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-size_t glossary_count(enum advisor_kind kind)
-{
-    return advisor_get(kind)->glossary_size;
-}
-
-const struct glossary_entry *glossary_entry(enum advisor_kind kind, size_t number)
-{
-    return &advisor_get(kind)->glossary[number];
-}
-
 const struct glossary_entry *glossary_find(enum advisor_kind kind, const char *feature)
 {
-    for (size_t number = 0; number < glossary_count(kind); number++)
-        if (strcmp(glossary_entry(kind, number)->name, feature) == 0)
-            return glossary_entry(kind, number);
+    const struct advisor *advisor = advisor_get(kind);
+    for (size_t i = 0; i < advisor->glossary_size; i++)
+        if (strcmp(advisor->glossary[i].name, feature) == 0)
+            return &advisor->glossary[i];
     return NULL;
-}
-
-const char *glossary_describe(enum advisor_kind kind, const char *feature)
-{
-    const struct glossary_entry *entry = glossary_find(kind, feature);
-    return entry ? entry->meaning : NULL;
 }
 
 const struct range_bounds *glossary_bounds(enum feature_range range)

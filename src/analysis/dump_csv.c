@@ -16,7 +16,6 @@ struct block {
 struct state {
     struct names names;
     struct block *blocks; /* one for each name */
-    size_t capacity;
     size_t advice_width;
     size_t score_width;
     const struct schema *schema;
@@ -92,13 +91,8 @@ static void add_columns(struct state *state, const struct schema *schema)
 {
     for (size_t i = 0; i < schema->feature_count; i++) {
         const struct tensor_spec *spec = &schema->header.features[i];
-        size_t known = state->names.count;
-        size_t number = names_add(&state->names, spec->name, strlen(spec->name));
-        state->blocks =
-            memory_grow(state->blocks, &state->capacity, number + 1, sizeof *state->blocks);
-        if (number == known)
-            state->blocks[number] = (struct block){0};
-        widen(&state->blocks[number].width, spec);
+        widen(&NAMES_ENTRY(&state->names, state->blocks, spec->name, strlen(spec->name))->width,
+              spec);
     }
     widen(&state->advice_width, schema->advice);
     widen(&state->score_width, schema->header.score);

@@ -1,6 +1,7 @@
 /* A training log, as ml-compiler-opt reads it: one header, and an outcome after every observation
  * or after none. It takes the observations of each context as one episode, so modules run on. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,6 @@ struct state {
     struct timeline *timeline;
     struct names contexts;
     struct episode *episodes; /* one for each context */
-    size_t capacity;
     ptrdiff_t current;
     bool has_reward;
     double reward; /* of the whole compile */
@@ -58,24 +58,17 @@ static bool survey(void *data, const struct decision *decision, struct error *er
         return false;
     if (!is_logged(decision))
         return true;
-    size_t number = names_add(&state->contexts, decision->context, strlen(decision->context));
-    state->episodes =
-        memory_grow(state->episodes, &state->capacity, number + 1, sizeof *state->episodes);
-    state->episodes[number] = (struct episode){.last = decision->index};
+    *NAMES_ENTRY(&state->contexts, state->episodes, decision->context, strlen(decision->context)) =
+        (struct episode){.last = decision->index};
     state->overwritten += decision->overwritten != NULL;
     return true;
 }
 
 static void find_reward(struct state *state)
 {
-    const struct outcome *outcome = timeline_outcome(state->timeline);
-    const struct outcome *baseline = timeline_baseline(state->timeline);
-    double cost;
-    double baseline_cost;
-    state->has_reward = outcome_succeeded(outcome) && outcome_succeeded(baseline) &&
-                        outcome_cost(outcome, &cost) && outcome_cost(baseline, &baseline_cost);
-    if (state->has_reward)
-        state->reward = outcome_reward(cost, baseline_cost);
+    state->reward =
+        outcome_reward_over(timeline_outcome(state->timeline), timeline_baseline(state->timeline));
+    state->has_reward = !isnan(state->reward);
 }
 
 /* A function's own, where both builds measured it the way that they measured the whole. */

@@ -18,7 +18,6 @@ struct lint {
     struct lint_options options;
     struct names schemas;  /* by address */
     struct group **groups; /* one for each */
-    size_t capacity;
     struct group *latest[ADVISOR_KINDS];
     struct findings findings;
 };
@@ -89,12 +88,10 @@ struct lint *lint_new(const struct lint_options *options)
 
 static struct group *group_for(struct lint *lint, const struct schema *schema)
 {
-    size_t known = lint->schemas.count;
-    size_t number = names_add(&lint->schemas, &schema, sizeof schema);
-    if (number < known)
-        return lint->groups[number];
-    lint->groups = memory_grow(lint->groups, &lint->capacity, known + 1, sizeof *lint->groups);
-    struct group *group = lint->groups[number] = memory_allocate(1, sizeof *group);
+    struct group **entry = NAMES_ENTRY(&lint->schemas, lint->groups, &schema, sizeof schema);
+    if (*entry)
+        return *entry;
+    struct group *group = *entry = memory_allocate(1, sizeof *group);
     group->subject = (struct subject){
         .schema = schema_hold(schema), .options = &lint->options, .findings = &lint->findings};
     for (size_t i = 0; i < COUNT_OF(families); i++)

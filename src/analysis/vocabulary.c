@@ -18,7 +18,6 @@ enum {
 struct vocabulary {
     struct names features;
     struct buckets *buckets; /* one for each feature */
-    size_t capacity;
 };
 
 static bool add_boundary(struct buckets *buckets, size_t *capacity, const char *text,
@@ -67,12 +66,10 @@ static bool read_buckets(struct buckets *buckets, const char *path, struct error
 static bool add_file(struct vocabulary *vocabulary, const char *folder, const char *name,
                      struct error *error)
 {
-    size_t number = names_add(&vocabulary->features, name, strlen(name) - strlen(SUFFIX));
-    vocabulary->buckets =
-        memory_grow(vocabulary->buckets, &vocabulary->capacity, number + 1, sizeof(struct buckets));
-    vocabulary->buckets[number] = (struct buckets){0};
+    struct buckets *buckets = NAMES_ENTRY(&vocabulary->features, vocabulary->buckets, name,
+                                          strlen(name) - strlen(SUFFIX));
     char *path = path_join(folder, name);
-    bool fine = read_buckets(&vocabulary->buckets[number], path, error);
+    bool fine = read_buckets(buckets, path, error);
     free(path);
     return fine;
 }

@@ -39,7 +39,7 @@ bool baseline_start(struct baseline *baseline, struct loop *loop, struct plan *p
 
 bool baseline_check(const struct baseline *baseline, struct error *error)
 {
-    if (!isnan(summary_cost_of(baseline->outcome)))
+    if (!isnan(outcome_cost(baseline->outcome)))
         return true;
     summary_failure(baseline->outcome, buffer_text(&baseline->output), error);
     return FAIL_PREFIX(error, "plain build");

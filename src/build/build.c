@@ -218,7 +218,7 @@ void build_on_output(struct build *build, int descriptor, const char *bytes, siz
     build->depth++;
     if (build->options.events->output)
         build->options.events->output(build->options.data, descriptor, bytes, size);
-    if (!is_over(build) && !repeats &&
+    if (!is_over(build) && !repeats && !build->options.printing &&
         !timeline_add_output(build->options.timeline, bytes, size, &error))
         fail(build, &error);
     leave(build);

@@ -82,6 +82,7 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .spills = role != ROLE_TWIN,
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
+        .llvm = options->printing,
         .events = &events,
         .data = follower,
     };

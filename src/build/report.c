@@ -1,6 +1,7 @@
 #include "mlgodb/build/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,17 +23,6 @@ void report_command(const struct recording *recording, struct buffer *out)
     text_append_safe(out, buffer_text(&line));
     buffer_release(&line);
     strings_release(&words);
-}
-
-bool report_reward(const struct outcome *outcome, const struct outcome *baseline, double *reward)
-{
-    double cost = 0;
-    double plain = 0;
-    if (!outcome_succeeded(outcome) || !outcome_succeeded(baseline) ||
-        !outcome_cost(outcome, &cost) || !outcome_cost(baseline, &plain))
-        return false;
-    *reward = outcome_reward(cost, plain);
-    return true;
 }
 
 int64_t report_overrides(struct timeline *timeline)
@@ -63,11 +53,10 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
     if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
         buffer_printf(out, ", plain build %s (%+" PRId64 ")", text_size(baseline->size, false).text,
                       outcome->size - baseline->size);
-    double cost = 0;
-    if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
-        buffer_printf(out, ", score %.10g", cost);
-    double reward = 0;
-    if (report_reward(outcome, baseline, &reward))
+    if (outcome_is_scored(outcome))
+        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
+    double reward = outcome_reward_over(outcome, baseline);
+    if (!isnan(reward))
         buffer_printf(out, ", reward %.6f", reward);
 }
 

@@ -52,12 +52,6 @@ json_t *summary_cost_json(double cost)
     return is_whole(cost) ? json_integer((json_int_t)cost) : json_real(cost);
 }
 
-double summary_cost_of(const struct outcome *outcome)
-{
-    double cost = 0;
-    return outcome_cost(outcome, &cost) ? cost : NAN;
-}
-
 /* The first line that reports an error, or else the last one. */
 static const char *telling_line(const char *text)
 {

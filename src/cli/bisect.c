@@ -170,7 +170,7 @@ static void append_culprits(const struct bisector *bisector, const char *fault, 
     for (size_t i = 0; i < result->culprit_count; i++)
         append_culprit(bisector, result->culprits[i], out);
     const struct outcome *outcome = timeline_outcome(result->timeline);
-    append_costs(bisector, "the culprits alone", summary_cost_of(outcome), out);
+    append_costs(bisector, "the culprits alone", outcome_cost(outcome), out);
     if (outcome->capped)
         buffer_append_text(out, "with them, the inliner reaches its size cap\n");
     if (result->skipped)
@@ -196,7 +196,7 @@ static void append_blame(const struct bisector *bisector, struct buffer *out)
                       fault);
     if (result->timeline && result->blame != BLAME_OVERRIDES)
         append_costs(bisector, "without overrides",
-                     summary_cost_of(timeline_outcome(result->timeline)), out);
+                     outcome_cost(timeline_outcome(result->timeline)), out);
     append_costs(bisector, "the whole trace", result->trace_cost, out);
     free(fault);
 }
@@ -234,7 +234,7 @@ static void print_json(const struct bisector *bisector)
     for (size_t i = 0; i < result->culprit_count; i++)
         json_array_append_new(culprits, json_integer(result->culprits[i]));
     double cost =
-        result->timeline ? summary_cost_of(timeline_outcome(result->timeline)) : result->trace_cost;
+        result->timeline ? outcome_cost(timeline_outcome(result->timeline)) : result->trace_cost;
     cli_print_json(json_pack(
         "{so ss ss sI sI sI so so so}", "culprits", culprits, "fault", faults[result->fault],
         "blame", blames[result->blame], "overrides", (json_int_t)result->overrides, "trials",

@@ -28,19 +28,13 @@ struct tally {
 struct summary {
     struct names contexts;
     struct tally *tallies; /* one for each context */
-    size_t capacity;
     int64_t decisions;
 };
 
 static void count_decision(struct summary *summary, const struct decision *decision)
 {
-    size_t known = summary->contexts.count;
-    size_t number = names_add(&summary->contexts, decision->context, strlen(decision->context));
-    summary->tallies =
-        memory_grow(summary->tallies, &summary->capacity, number + 1, sizeof *summary->tallies);
-    struct tally *tally = &summary->tallies[number];
-    if (number == known)
-        *tally = (struct tally){0};
+    struct tally *tally = NAMES_ENTRY(&summary->contexts, summary->tallies, decision->context,
+                                      strlen(decision->context));
     tally->decisions++;
     summary->decisions++;
     if (decision->score) {

@@ -160,21 +160,16 @@ int cli_take_signal(struct loop *loop)
     return 0;
 }
 
-/* With --score, the score takes the size's place. */
-static json_t *size_json(const struct outcome *outcome)
-{
-    return summary_cost_json(summary_cost_of(outcome));
-}
-
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
                          const struct outcome *baseline)
 {
-    double reward = 0;
-    json_t *rewarded = report_reward(outcome, baseline, &reward) ? json_real(reward) : NULL;
+    /* It is NULL for NaN. */
+    json_t *rewarded = json_real(outcome_reward_over(outcome, baseline));
     return json_pack("{sIsIsisososo?sosbso}", "decisions", (json_int_t)timeline_count(timeline),
                      "overrides", (json_int_t)report_overrides(timeline), "status",
-                     outcome ? outcome->status : EXIT_OWN_FAILURE, "size", size_json(outcome),
-                     "baseline_size", size_json(baseline), "reward", rewarded, "trace",
+                     outcome ? outcome->status : EXIT_OWN_FAILURE, "size",
+                     summary_cost_json(outcome_cost(outcome)), "baseline_size",
+                     summary_cost_json(outcome_cost(baseline)), "reward", rewarded, "trace",
                      json_from_text(timeline_path(timeline)), "capped", outcome && outcome->capped,
                      "error", json_from_text(outcome ? outcome->message : NULL));
 }

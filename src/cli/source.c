@@ -8,7 +8,7 @@ const struct option_spec option_branch = {
     .name = "branch",
     .type = OPTION_TEXT,
     .value = "N",
-    .help = "read that branch of a trace, not the one that was current last",
+    .help = "that branch of a trace, not the one that was current last",
 };
 const struct option_spec option_module = {
     .name = "module",
@@ -29,10 +29,12 @@ static bool parse_number(const char *option, const char *text, int64_t *number, 
            FAIL(error, "--%s takes a number from 0 up, not '%s'", option, text);
 }
 
-static bool select_branch(struct timeline *timeline, const char *text, struct error *error)
+bool source_select_branch(struct timeline *timeline, const struct arguments *arguments,
+                          struct error *error)
 {
-    int64_t number;
-    if (!parse_number("branch", text, &number, error))
+    const char *text = arguments_text(arguments, "branch");
+    int64_t number = timeline_current_branch(timeline);
+    if (text && !parse_number("branch", text, &number, error))
         return false;
     if (number >= timeline_branch_count(timeline))
         return FAIL(error, "there is no branch %s; the last is %d", text,
@@ -59,7 +61,6 @@ bool source_open(struct source *source, const struct arguments *arguments, struc
     const char *module = arguments_text(arguments, "module");
     const char *where = arguments_text(arguments, "where");
     const char *vocabulary = arguments_text(arguments, "vocab");
-    const char *branch = arguments_text(arguments, "branch");
 
     if (advisors && !advisor_parse_list(advisors, &selection->advisors, error))
         return false;
@@ -75,7 +76,7 @@ bool source_open(struct source *source, const struct arguments *arguments, struc
 
     selection->timeline =
         cli_open(arguments->operands.count > 0 ? arguments->operands.items[0] : NULL, error);
-    if (!selection->timeline || (branch && !select_branch(selection->timeline, branch, error)))
+    if (!selection->timeline || !source_select_branch(selection->timeline, arguments, error))
         return false;
     return !where || check_names(selection, error) || FAIL_PREFIX(error, "--where");
 }

@@ -19,5 +19,8 @@ struct source {
 bool source_open(struct source *source, const struct arguments *arguments, struct error *error);
 /* Returns the status, as cli_close does. */
 int source_close(struct source *source, int status);
+/* As --branch says. */
+bool source_select_branch(struct timeline *timeline, const struct arguments *arguments,
+                          struct error *error);
 
 #endif

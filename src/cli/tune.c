@@ -24,7 +24,6 @@ struct tuner {
     struct checkpoints *checkpoints;
     struct baseline baseline;
     struct tune *tune;
-    bool searched;
     struct build *build; /* the real one */
     int signal_number;
 };
@@ -35,12 +34,6 @@ static bool wait_for_event(struct tuner *tuner)
     loop_once(tuner->live.loop, -1);
     tuner->signal_number = cli_take_signal(tuner->live.loop);
     return !tuner->signal_number;
-}
-
-static void on_searched(void *data)
-{
-    struct tuner *tuner = data;
-    tuner->searched = true;
 }
 
 static void show_progress(const struct tuner *tuner, double budget, struct progress_line *line)
@@ -56,7 +49,6 @@ static void show_progress(const struct tuner *tuner, double budget, struct progr
 
 static bool search(struct tuner *tuner, struct error *error)
 {
-    static const struct tune_events events = {.finished = on_searched};
     const struct arguments *arguments = tuner->arguments;
     if (!arguments_have(arguments, "no-checkpoints"))
         tuner->checkpoints = checkpoints_new(tuner->live.loop);
@@ -68,15 +60,13 @@ static bool search(struct tuner *tuner, struct error *error)
         .budget = arguments_number(arguments, "budget", TUNE_DEFAULT_BUDGET),
         .jobs = (size_t)arguments_count(arguments, "jobs", 0),
         .timeout = arguments_number(arguments, "timeout", 0),
-        .events = &events,
-        .data = tuner,
     };
     tuner->tune = tune_start(&options, error);
     if (!tuner->tune || !baseline_start(&tuner->baseline, options.loop, options.plan,
                                         options.timeout, NULL, NULL, error))
         return false;
     struct progress_line line = {0};
-    while (!(tuner->searched && tuner->baseline.outcome) && wait_for_event(tuner))
+    while (!(tune_progress(tuner->tune).ended && tuner->baseline.outcome) && wait_for_event(tuner))
         show_progress(tuner, options.budget, &line);
     progress_end(&line);
     tune_stop(tuner->tune);

@@ -5,14 +5,9 @@
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/rerun.h"
-#include "mlgodb/cli/common.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json_file.h"
-
-static const struct option_spec option_branch = {.name = "branch",
-                                                 .type = OPTION_NUMBER,
-                                                 .value = "N",
-                                                 .help = "that branch, not the last one used"};
+#include "source.h"
 
 /* The other command runs here and now, with the trace's advisors and size cap. */
 static bool plan_other(const struct arguments *arguments, const struct timeline *timeline,
@@ -32,10 +27,8 @@ static bool plan_other(const struct arguments *arguments, const struct timeline 
 static bool make_plan(const struct arguments *arguments, struct timeline *timeline,
                       struct rerun *rerun, struct error *error)
 {
-    double branch = arguments_number(arguments, "branch", timeline_current_branch(timeline));
-    if (branch >= timeline_branch_count(timeline) || branch != (int)branch)
-        return FAIL(error, "there is no branch %g", branch);
-    timeline_select_branch(timeline, (int)branch);
+    if (!source_select_branch(timeline, arguments, error))
+        return false;
     if (arguments->command.count && timeline_kind(timeline) == TIMELINE_TRACE)
         return plan_other(arguments, timeline, rerun, error);
     if (!rerun_prepare(rerun, timeline, error))

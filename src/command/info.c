@@ -2,12 +2,12 @@
 #include "catalog.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/policy/model_policy.h"
-#include "mlgodb/session/inspect.h"
 
 enum {
     SCORES_SHOWN = 8
@@ -119,7 +119,6 @@ static enum command_result info_decision(struct call *call)
 static void append_size(struct buffer *out, const char *label, const struct outcome *outcome,
                         const struct outcome *baseline)
 {
-    double cost = 0;
     buffer_printf(out, "%s: ", label);
     if (!outcome_succeeded(outcome) || outcome->size < 0)
         buffer_append_text(out, "unknown");
@@ -128,8 +127,8 @@ static void append_size(struct buffer *out, const char *label, const struct outc
     if (baseline && outcome_succeeded(outcome) && outcome_succeeded(baseline) &&
         outcome->size >= 0 && baseline->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - baseline->size);
-    if (outcome_succeeded(outcome) && outcome_cost(outcome, &cost) && cost != (double)outcome->size)
-        buffer_printf(out, ", score %.10g", cost);
+    if (outcome_is_scored(outcome))
+        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
     buffer_append_byte(out, '\n');
 }
 
@@ -139,11 +138,11 @@ static enum command_result info_size(struct call *call)
         return COMMAND_WAITING;
     struct session_status status = session_status(call->session);
     bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));
-    double reward = 0;
+    double reward = outcome_reward_over(status.projected, status.baseline);
     append_size(call->out, "plain build", status.baseline, NULL);
     append_size(call->out, final ? "yours" : "yours, with the rest as suggested", status.projected,
                 status.baseline);
-    if (report_reward(status.projected, status.baseline, &reward))
+    if (!isnan(reward))
         buffer_printf(call->out, "reward: %.6f\n", reward);
     if (outcome_succeeded(status.projected)) {
         if (status.projected->capped)
@@ -163,7 +162,7 @@ static enum command_result info_ir(struct call *call)
 {
     if (call->first && !session_start_inspection(call->session, call->error))
         return COMMAND_FAILED;
-    const struct inspection *inspection = session_inspection(call->session);
+    const struct ir_result *inspection = session_inspection(call->session);
     if (call->cancelled || !inspection)
         return COMMAND_DONE;
     if (!inspection->finished)

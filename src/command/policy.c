@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/analysis/attribution.h"
@@ -49,20 +48,8 @@ static enum command_result explain(struct call *call)
     return command_result_of(explained);
 }
 
-struct tuning {
-    struct tune *search;
-    bool ended;
-};
-
-static void on_tuned(void *data)
+static bool start_tune(struct call *call)
 {
-    struct tuning *tuning = data;
-    tuning->ended = true;
-}
-
-static bool start_tune(struct call *call, struct tuning *tuning)
-{
-    static const struct tune_events events = {.finished = on_tuned};
     double budget = TUNE_DEFAULT_BUDGET;
     if (*call->argument &&
         (!text_parse_real(call->argument, &budget) || !isfinite(budget) || budget <= 0))
@@ -74,21 +61,19 @@ static bool start_tune(struct call *call, struct tuning *tuning)
     struct timeline *timeline = session_timeline(call->session);
     int64_t cursor = session_status(call->session).cursor;
     int64_t fixed = cursor < timeline_count(timeline) ? cursor : 0;
-    tuning->search = tune_start(&(struct tune_options){.loop = trials.loop,
-                                                       .plan = trials.plan,
-                                                       .timeline = timeline,
-                                                       .fixed = fixed,
-                                                       .checkpoints = trials.checkpoints,
-                                                       .budget = budget,
-                                                       .timeout = trials.timeout,
-                                                       .events = &events,
-                                                       .data = tuning},
-                                call->error);
-    if (tuning->search)
+    call->state = tune_start(&(struct tune_options){.loop = trials.loop,
+                                                    .plan = trials.plan,
+                                                    .timeline = timeline,
+                                                    .fixed = fixed,
+                                                    .checkpoints = trials.checkpoints,
+                                                    .budget = budget,
+                                                    .timeout = trials.timeout},
+                             call->error);
+    if (call->state)
         buffer_printf(call->aside,
                       "tuning from decision %" PRId64 " for up to %g s; Ctrl-C keeps the best\n",
                       fixed, budget);
-    return tuning->search != NULL;
+    return call->state != NULL;
 }
 
 static bool adopt_best(struct call *call, struct tune *search)
@@ -109,18 +94,13 @@ static bool adopt_best(struct call *call, struct tune *search)
 
 static enum command_result tune(struct call *call)
 {
-    if (call->first)
-        call->state = memory_allocate(1, sizeof(struct tuning));
-    struct tuning *tuning = call->state;
-    bool adopted = !call->first || start_tune(call, tuning);
-    if (adopted && !call->cancelled && !tuning->ended)
+    if (call->first && !start_tune(call))
+        return COMMAND_FAILED;
+    if (!call->cancelled && !tune_progress(call->state).ended)
         return COMMAND_WAITING;
-    if (adopted) {
-        tune_stop(tuning->search);
-        adopted = adopt_best(call, tuning->search);
-    }
-    tune_free(tuning->search);
-    free(tuning);
+    tune_stop(call->state);
+    bool adopted = adopt_best(call, call->state);
+    tune_free(call->state);
     return command_result_of(adopted);
 }
 

@@ -29,7 +29,6 @@ static void append_alternative(const struct alternative *alternative,
                                const struct outcome *reference, struct buffer *out)
 {
     const struct outcome *outcome = alternative->outcome;
-    double cost = 0;
     buffer_printf(out, "if %s: ", alternative->label);
     if (!outcome_succeeded(outcome)) {
         buffer_printf(out, "%s\n", outcome->message ? outcome->message : "the compile fails");
@@ -43,8 +42,8 @@ static void append_alternative(const struct alternative *alternative,
         buffer_append_text(out, " (the present choice)");
     else if (outcome->size >= 0 && outcome_succeeded(reference) && reference->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - reference->size);
-    if (outcome_cost(outcome, &cost) && cost != (double)outcome->size)
-        buffer_printf(out, ", score %.10g", cost);
+    if (outcome_is_scored(outcome))
+        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
     buffer_append_text(out, outcome->capped ? ", at the size cap\n" : "\n");
     for (size_t i = 0; i < alternative->change_count && i < CHANGES_SHOWN; i++)
         append_change(&alternative->changes[i], out);

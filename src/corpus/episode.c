@@ -37,23 +37,6 @@ static void append_site(struct buffer *out, const struct site *site)
     buffer_printf(out, ",\"line\":%" PRId64 ",\"column\":%" PRId64 "}", site->line, site->column);
 }
 
-static void append_observation(struct buffer *out, const struct decision *decision)
-{
-    const struct schema *schema = decision->schema;
-    buffer_append_text(out, ",\"obs\":{");
-    for (size_t i = 0; i < schema->feature_count; i++) {
-        const struct tensor_spec *spec = &schema->header.features[i];
-        buffer_append_text(out, i ? "," : "");
-        json_append_string(out, spec->name);
-        buffer_append_byte(out, ':');
-        if (spec == decision->overwritten)
-            buffer_append_text(out, "null");
-        else
-            tensor_format_json(spec, decision->features + spec->offset, out);
-    }
-    buffer_append_byte(out, '}');
-}
-
 static void on_decision(void *data, const struct decision *decision)
 {
     struct episode *episode = data;
@@ -62,8 +45,8 @@ static void on_decision(void *data, const struct decision *decision)
     if (*decision->context)
         names_intern(&episode->functions, decision->context);
     buffer_clear(out);
-    buffer_printf(out, "{\"step_type\":\"%s\"", decision->index ? "mid" : "first");
-    append_observation(out, decision);
+    buffer_printf(out, "{\"step_type\":\"%s\",\"obs\":", decision->index ? "mid" : "first");
+    decision_format_features(decision, out);
     buffer_append_text(out, ",\"context\":");
     json_append_string(out, decision->context);
     buffer_printf(out, ",\"obs_id\":%" PRId64 ",\"module_name\":", decision->observation);
@@ -140,7 +123,7 @@ static void end_if_both_built(void *data)
     struct error failure;
     if (!outcome)
         return;
-    if (isnan(summary_cost_of(outcome))) {
+    if (isnan(outcome_cost(outcome))) {
         summary_failure(outcome, buffer_text(timeline_output(episode->timeline)), &failure);
         end(episode, &failure);
     } else if (episode->baseline.outcome) {

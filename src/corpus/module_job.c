@@ -36,7 +36,7 @@ static void on_built(void *data, const struct outcome *outcome)
     struct error failure;
     job->result.decisions = timeline_count(job->timeline);
     job->result.overrides = report_overrides(job->timeline);
-    job->result.cost = summary_cost_of(outcome);
+    job->result.cost = outcome_cost(outcome);
     job->result.capped = outcome->capped;
     summary_failure(outcome, buffer_text(timeline_output(job->timeline)), &failure);
     finish(job, isnan(job->result.cost) ? &failure : NULL);
@@ -75,7 +75,7 @@ static void on_baseline(void *data)
 {
     struct module_job *job = data;
     struct error error;
-    job->result.baseline = summary_cost_of(job->baseline.outcome);
+    job->result.baseline = outcome_cost(job->baseline.outcome);
     if (!baseline_check(&job->baseline, &error) || !start_build(job, &error))
         finish(job, &error);
 }

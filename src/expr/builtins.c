@@ -150,8 +150,9 @@ static void add_schema(struct names *valid, const struct schema *schema)
 static void add_glossaries(struct names *valid, unsigned advisors)
 {
     for (int kind = 0; kind < ADVISOR_KINDS; kind++)
-        for (size_t i = 0; advisors & ADVISOR_BIT(kind) && i < glossary_count(kind); i++)
-            names_intern(valid, glossary_entry(kind, i)->name);
+        for (size_t i = 0; advisors & ADVISOR_BIT(kind) && i < advisor_get(kind)->glossary_size;
+             i++)
+            names_intern(valid, advisor_get(kind)->glossary[i].name);
 }
 
 struct nearest {

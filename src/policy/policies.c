@@ -178,6 +178,14 @@ struct policy *policies_for_sites(const struct policies *policies, bool side)
     return policies_get(policies, advisors_first(advisors_with_sites())->kind, side);
 }
 
+bool policies_keep_state(const struct policies *policies)
+{
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        if (policies_get(policies, kind, false)->keeps_state)
+            return true;
+    return false;
+}
+
 bool policies_keep_size_cap(const struct policies *policies)
 {
     return policies_for_sites(policies, false)->keeps_size_cap;

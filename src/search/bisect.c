@@ -137,7 +137,7 @@ static bool compiler_failed(const struct outcome *outcome)
 
 static enum verdict verdict_of(const struct bisection *bisection, const struct bisect_trial *trial)
 {
-    double cost = summary_cost_of(trial->outcome);
+    double cost = outcome_cost(trial->outcome);
     if (bisection->fault == FAULT_COMPILE && compiler_failed(trial->outcome))
         return VERDICT_FAULTY;
     if (!outcome_succeeded(trial->outcome))
@@ -164,7 +164,7 @@ static void enter_verdict(struct search *search, const struct bisect_trial *tria
     struct bisection *result = search->result;
     result->skipped += verdict_of(result, trial) == VERDICT_SKIPPED;
     candidate->faulty = is_faulty(search, trial);
-    candidate->severity = result->fault == FAULT_COST ? summary_cost_of(trial->outcome) : 0;
+    candidate->severity = result->fault == FAULT_COST ? outcome_cost(trial->outcome) : 0;
     if (candidate->faulty && candidate->count < result->suspects)
         result->suspects = candidate->count;
 }
@@ -218,7 +218,7 @@ static bool build_references(struct search *search, struct error *error)
         !wait_for(search, &search->baseline, error))
         return false;
     result->reference_cost =
-        summary_cost_of(result->against_baseline ? search->baseline.outcome : empty->outcome);
+        outcome_cost(result->against_baseline ? search->baseline.outcome : empty->outcome);
     return !result->against_baseline ||
            check_judged(search, &search->baseline, "plain build", error);
 }
@@ -261,7 +261,7 @@ static bool find_blame(struct search *search, struct error *error)
         bool capped = search->empty.outcome->capped;
         result->blame =
             capped && !is_faulty(search, &search->baseline) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
-        result->trace_cost = summary_cost_of(timeline_outcome(search->options->trace));
+        result->trace_cost = outcome_cost(timeline_outcome(search->options->trace));
         return keep(search, &search->empty, error);
     }
     const struct bisect_trial *whole = set->count ? &search->whole : &search->empty;
@@ -269,7 +269,7 @@ static bool find_blame(struct search *search, struct error *error)
                                            set->count, false, error) ||
                        !wait_for(search, whole, error)))
         return false;
-    result->trace_cost = summary_cost_of(whole->outcome);
+    result->trace_cost = outcome_cost(whole->outcome);
     if (compiler_failed(whole->outcome))
         result->fault = FAULT_COMPILE;
     return check_judged(search, whole, "with all the overrides", error) &&

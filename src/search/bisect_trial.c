@@ -59,14 +59,6 @@ bool bisect_trial_start_baseline(struct bisect_trial *trial, const struct bisect
                           on_baseline, trial, error);
 }
 
-static bool keeps_state(const struct policies *policies)
-{
-    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
-        if (policies_get(policies, kind, false)->keeps_state)
-            return true;
-    return false;
-}
-
 static bool make_policies(struct bisect_trial *trial, const int64_t *indexes, size_t count,
                           struct error *error)
 {
@@ -100,7 +92,8 @@ bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options 
         .policies = count ? trial->policies : trial->reference,
         .checkpoints = options->checkpoints,
         /* In a trial the default would stand in for a policy with state. */
-        .purpose = to_keep || keeps_state(trial->reference) ? BUILD_IN_SCRATCH : BUILD_TRIAL,
+        .purpose =
+            to_keep || policies_keep_state(trial->reference) ? BUILD_IN_SCRATCH : BUILD_TRIAL,
         .sites = SITES_RECORDED,
         .timeout = options->timeout,
         .max_decisions = options->max_decisions,

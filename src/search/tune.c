@@ -22,28 +22,12 @@ struct tune {
     double started;
     double ended; /* 0 while it goes on */
     struct timer deadline;
-    struct timer news;
     char *failure;
 };
-
-static void tell_news(void *data)
-{
-    const struct tune *tune = data;
-    const struct tune_events *events = tune->options.events;
-    loop_callback *event = !events ? NULL : tune->ended ? events->finished : events->progress;
-    if (event)
-        event(tune->options.data);
-}
-
-static void post_news(struct tune *tune)
-{
-    timer_start(&tune->news, tune->options.loop, 0, tell_news, tune);
-}
 
 static void finish(void *data)
 {
     tune_stop(data);
-    post_news(data);
 }
 
 static double seconds_left(const struct tune *tune)
@@ -138,7 +122,6 @@ static void on_trial_done(void *data)
     bool fine = true;
     while (fine && tune->running && trial_at(tune, 0)->finished)
         fine = judge_oldest(tune, &error);
-    post_news(tune);
     if (fine && keep_busy(tune, &error))
         return;
     tune->failure = string_copy(error.message);
@@ -167,7 +150,6 @@ void tune_stop(struct tune *tune)
     if (!tune->ended)
         tune->ended = clock_now();
     timer_stop(&tune->deadline);
-    timer_stop(&tune->news);
     for (size_t i = 0; i < tune->options.jobs; i++)
         trial_release(&tune->trials[i]);
     tune->running = 0;
@@ -191,6 +173,7 @@ struct tune_progress tune_progress(const struct tune *tune)
         .round = climber->round,
         .trials = tune->trial_count,
         .seconds = (tune->ended ? tune->ended : clock_now()) - tune->started,
+        .ended = tune->ended != 0,
         .converged = climber->converged,
     };
     if (climber->best) {

@@ -65,7 +65,7 @@ struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct
     struct tune_base *base = memory_allocate(1, sizeof *base);
     base->references = 1;
     base->named = true;
-    base->cost = summary_cost_of(timeline_outcome(timeline));
+    base->cost = outcome_cost(timeline_outcome(timeline));
     base->timeline = copy_timeline(timeline, error);
     struct decision decision = {0};
     struct buffer key = {0};

@@ -163,7 +163,7 @@ static void on_finished(void *data, const struct outcome *outcome)
         trial->overrides += timeline_get(trial->timeline, index, &trial->row, NULL) &&
                             is_inlining(&trial->row) && decision_is_override(&trial->row);
     summary_failure(outcome, buffer_text(timeline_output(trial->timeline)), &trial->failure);
-    end(trial, summary_cost_of(outcome));
+    end(trial, outcome_cost(outcome));
 }
 
 bool trial_start(struct trial *trial, const struct tune_options *options, struct error *error)

@@ -1,4 +1,4 @@
-#include "changes.h"
+#include "state.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -30,8 +30,7 @@ static void cursor_moved(struct session *session)
 {
     if (!session_whatif(session))
         whatif_cancel(session);
-    if (session->checkpoints)
-        checkpoints_focus(session->checkpoints, session->cursor);
+    checkpoints_focus(session->checkpoints, session->cursor);
     if (session->options.interactive && session->plan)
         timer_start(&session->rest_timer, session->options.loop, rest_seconds, on_rest, session);
 }
@@ -71,9 +70,8 @@ void session_end_request(struct session *session, const struct error *failure)
 static const char *why_no_forks(const struct session *session)
 {
     const struct plan_facts *facts = plan_facts(session->plan);
-    if (facts->no_side_runs || facts->no_checkpoints)
-        return facts->no_side_runs ? facts->no_side_runs : facts->no_checkpoints;
-    return checkpoints_refusal(session->checkpoints);
+    const char *reason = facts->no_side_runs ? facts->no_side_runs : facts->no_checkpoints;
+    return reason ? reason : checkpoints_refusal(session->checkpoints);
 }
 
 void session_describe_checkpoints(const struct session *session, struct buffer *out)

@@ -5,7 +5,7 @@
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/scout.h"
-#include "mlgodb/session/session.h"
+#include "mlgodb/session/whatif.h"
 #include "recall.h"
 
 enum request_kind {
@@ -64,6 +64,14 @@ struct projections {
     struct recall recall;
 };
 
+struct inspector {
+    bool started;
+    int64_t index;
+    struct ir_fetch *fetch; /* NULL until the site is known, and if it cannot start */
+    struct ir_result unfetched;
+    struct error failure;
+};
+
 struct session {
     struct session_options options;
     struct timeline *timeline;
@@ -99,7 +107,7 @@ struct session {
     struct timer rest_timer;
 
     struct whatif *whatif;
-    struct inspector *inspector;
+    struct inspector inspector;
 
     struct buffer notices;
     struct buffer missing;
@@ -142,6 +150,13 @@ bool compiles_fetch_sites(struct session *session, int64_t index);
 bool compiles_answer(struct session *session, const void *advice, const char *by,
                      struct error *error);
 void compiles_release(struct session *session);
+
+/* changes.c */
+
+/* The functions that differ, largest first. The caller frees the array; its names belong to the
+ * outcomes. */
+struct function_change *changes_between(const struct outcome *before, const struct outcome *after,
+                                        size_t *count);
 
 /* output.c */
 

@@ -63,10 +63,7 @@ void suggestion_forget(struct session *session)
 
 void suggestion_explain_stand_in(struct session *session)
 {
-    bool keeps_state = false;
-    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
-        keeps_state |= policies_get(session->options.policies, kind, false)->keeps_state;
-    if (keeps_state)
+    if (policies_keep_state(session->options.policies))
         session_say(session,
                     "an exec: policy is asked only at the frontier: side runs (predictions, "
                     "what-ifs) use the default in its place, and past decisions keep "

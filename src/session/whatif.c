@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "changes.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/trace/transcribe.h"
@@ -198,7 +197,7 @@ static void start_diff(struct session *session, size_t alternative, const char *
                                            &(struct assembly_request){.function = function,
                                                                       .before = before.items[0],
                                                                       .after = after.items[0]},
-                                           NULL, NULL, &whatif->diff_failure);
+                                           &whatif->diff_failure);
     strings_release(&before);
     strings_release(&after);
 }

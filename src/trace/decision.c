@@ -113,9 +113,9 @@ static void append_site(struct buffer *out, const struct site *site)
     buffer_append_byte(out, '}');
 }
 
-static void append_features(struct buffer *out, const struct decision *decision)
+void decision_format_features(const struct decision *decision, struct buffer *out)
 {
-    APPEND_LITERAL(out, ",\"features\":{");
+    buffer_append_byte(out, '{');
     for (size_t i = 0; i < decision->schema->feature_count; i++) {
         const struct tensor_spec *spec = &decision->schema->header.features[i];
         buffer_append(out, spec->json_key + !i, spec->json_key_length - !i);
@@ -140,7 +140,8 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
         append_site(out, &decision->site);
     else
         APPEND_LITERAL(out, "null");
-    append_features(out, decision);
+    APPEND_LITERAL(out, ",\"features\":");
+    decision_format_features(decision, out);
     append_tensor(out, ",\"default\":", schema->advice, decision->default_advice);
     append_tensor(out, ",\"advice\":", schema->advice, decision->advice);
     append_string(out, ",\"by\":", decision->by);

@@ -1,5 +1,6 @@
 #include "mlgodb/trace/outcome.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,10 +54,10 @@ bool outcome_succeeded(const struct outcome *outcome)
     return outcome && outcome->ending == ENDING_EXITED && outcome->status == 0;
 }
 
-bool outcome_cost(const struct outcome *outcome, double *cost)
+double outcome_cost(const struct outcome *outcome)
 {
     if (!outcome_succeeded(outcome))
-        return false;
+        return NAN;
     bool scored = false;
     double sum = 0;
     for (size_t i = 0; i < outcome->names.count; i++) {
@@ -65,11 +66,21 @@ bool outcome_cost(const struct outcome *outcome, double *cost)
             sum += outcome->measures[i].score;
         }
     }
-    *cost = scored ? sum : (double)outcome->size;
-    return scored || outcome->size >= 0;
+    return scored ? sum : outcome->size >= 0 ? (double)outcome->size : NAN;
 }
 
 double outcome_reward(double policy, double baseline)
 {
     return 1 - (policy + 1e-4) / (baseline + 1e-4);
+}
+
+bool outcome_is_scored(const struct outcome *outcome)
+{
+    double cost = outcome_cost(outcome);
+    return !isnan(cost) && cost != (double)outcome->size;
+}
+
+double outcome_reward_over(const struct outcome *outcome, const struct outcome *baseline)
+{
+    return outcome_reward(outcome_cost(outcome), outcome_cost(baseline));
 }

@@ -119,14 +119,14 @@ struct figure figure_advice(const struct schema *schema, const uint8_t *advice)
 
 struct figure figure_outcome(const struct outcome *outcome)
 {
-    double cost = 0;
+    double cost = outcome_cost(outcome);
     if (!outcome_succeeded(outcome))
         return figure_printf(outcome->ending == ENDING_ABANDONED   ? "abandoned"
                              : outcome->ending == ENDING_TIMED_OUT ? "timed out"
                                                                    : "failed");
-    if (!outcome_cost(outcome, &cost))
+    if (isnan(cost))
         return figure_printf("no size");
-    if (cost != (double)outcome->size)
+    if (outcome_is_scored(outcome))
         return figure_real(cost, 10);
     return figure_printf("%s", text_size(outcome->size, false).text);
 }
@@ -145,11 +145,9 @@ void line_add_difference(struct line *line, double difference, int width)
 void line_add_outcome_difference(struct line *line, const struct outcome *outcome,
                                  const struct outcome *reference, int width)
 {
-    double cost = 0;
-    double reference_cost = 0;
-    if (outcome_succeeded(outcome) && outcome_succeeded(reference) &&
-        outcome_cost(outcome, &cost) && outcome_cost(reference, &reference_cost))
-        line_add_difference(line, cost - reference_cost, width);
+    double difference = outcome_cost(outcome) - outcome_cost(reference);
+    if (!isnan(difference))
+        line_add_difference(line, difference, width);
     else
         line_pad(line, line->width + width);
 }

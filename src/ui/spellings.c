@@ -50,19 +50,17 @@ static char *fold_templates(const char *name, const char *remnant)
 struct spelling spellings_get(struct spellings *spellings, const char *mangled)
 {
     mangled = mangled ? mangled : "?";
-    size_t count = spellings->mangled.count;
-    size_t number = names_add(&spellings->mangled, mangled, strlen(mangled));
-    if (number == count) {
-        spellings->items = memory_grow(spellings->items, &spellings->capacity, count + 1,
-                                       sizeof *spellings->items);
+    struct spelling *spelling =
+        NAMES_ENTRY(&spellings->mangled, spellings->items, mangled, strlen(mangled));
+    if (!spelling->full) {
         char *full = text_demangle(mangled, true);
         char *bare = text_demangle(mangled, false);
-        spellings->items[number] = (struct spelling){.full = full,
-                                                     .compact = fold_templates(full, "<…>"),
-                                                     .brief = fold_templates(bare, "")};
+        *spelling = (struct spelling){.full = full,
+                                      .compact = fold_templates(full, "<…>"),
+                                      .brief = fold_templates(bare, "")};
         free(bare);
     }
-    return spellings->items[number];
+    return *spelling;
 }
 
 void line_add_scoped(struct line *line, unsigned style, const char *name, int width)

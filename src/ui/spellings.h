@@ -14,7 +14,6 @@ struct spelling {
 struct spellings {
     struct names mangled;
     struct spelling *items;
-    size_t capacity;
 };
 
 void spellings_release(struct spellings *spellings);

@@ -1,9 +1,9 @@
 /* What is learnt about a compile beyond its decisions: facts, measures, IR and assembly. */
 #include "support/compiles.h"
 
+#include "mlgodb/build/ir.h"
 #include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/compiler/driver/invocation.h"
-#include "mlgodb/compiler/run/ir.h"
 
 static struct plan *plan_for(const char *line)
 {
@@ -132,7 +132,7 @@ static char *compare(const char *function, const char *before, const char *after
     struct loop *loop = loop_new();
     struct plan *plan = plan_for("clang-22 -O2 -c mandatory.c");
     struct assembly_request request = {function, before, after};
-    struct assembly_diff *diff = assembly_diff_start(loop, plan, &request, NULL, NULL, NULL);
+    struct assembly_diff *diff = assembly_diff_start(loop, plan, &request, NULL);
     assert_non_null(diff);
     const struct assembly_result *result;
     while (!(result = assembly_diff_result(diff)))
@@ -186,11 +186,10 @@ static const struct ir_result *view(struct viewer *viewer, int64_t index)
 {
     struct error error;
     ir_fetch_free(viewer->fetch);
-    viewer->fetch =
-        ir_fetch_start(viewer->loop, viewer->plan, viewer->trace, index, NULL, NULL, &error);
+    viewer->fetch = ir_fetch_start(viewer->loop, viewer->plan, viewer->trace, index, &error);
     if (!viewer->fetch)
         fail_msg("%s", error.message);
-    while (!ir_fetch_result(viewer->fetch))
+    while (!ir_fetch_result(viewer->fetch)->finished)
         loop_once(viewer->loop, -1);
     const struct ir_result *result = ir_fetch_result(viewer->fetch);
     if (result->failure)
@@ -229,7 +228,7 @@ static void blocks_in_the_ir_match_the_feature(void **state)
         for (int64_t index = 0; index < timeline_count(viewer.trace); index++) {
             const struct ir_result *result = view(&viewer, index);
             const struct tensor_spec *spec = viewer.decision.schema->block_count;
-            assert_int_equal(result->callee_blocks,
+            assert_int_equal(result->counted_blocks,
                              tensor_get(spec, viewer.decision.features + spec->offset, 0).integer);
             assert_contains(result->caller, viewer.decision.site.caller);
         }
@@ -259,7 +258,7 @@ static void the_latest_entry_to_the_caller_is_shown(void **state)
 
     struct error error;
     shell(*state, 0, "echo >>twice.c");
-    assert_null(ir_fetch_start(viewer.loop, viewer.plan, viewer.trace, 0, NULL, NULL, &error));
+    assert_null(ir_fetch_start(viewer.loop, viewer.plan, viewer.trace, 0, &error));
     assert_contains(error.message, "twice.c has changed");
     close_viewer(&viewer);
 }

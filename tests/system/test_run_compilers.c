@@ -149,9 +149,8 @@ static void a_score_command_scores_or_fails_the_run(void **state)
 {
     (void)state;
     struct run_host host;
-    double cost = 0;
     score_with(&host, "f() { test -s \"$1\" && printf 'a b 1.5\\r\\n\\nc 2'; }; f");
-    assert_true(outcome_cost(host.outcome, &cost) && cost == 3.5);
+    assert_true(outcome_cost(host.outcome) == 3.5);
     assert_true(outcome_find(host.outcome, "a b")->score == 1.5);
     run_host_release(&host, NULL);
 

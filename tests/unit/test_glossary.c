@@ -25,13 +25,13 @@ static void every_real_feature_is_described(void **state)
         struct schema *schema = schema_new(line.data, strcspn(line.data, "\n"), NULL);
         assert_non_null(schema);
         for (size_t j = 0; j < schema->feature_count; j++)
-            if (!glossary_describe(schema->advisor->kind, schema->header.features[j].name))
+            if (!glossary_find(schema->advisor->kind, schema->header.features[j].name))
                 fail_msg("%s is not in the glossary", schema->header.features[j].name);
         schema_drop(schema);
         buffer_release(&line);
     }
-    assert_null(glossary_describe(ADVISOR_EVICT, "callee_users"));
-    assert_null(glossary_describe(ADVISOR_UNKNOWN, "mask"));
+    assert_null(glossary_find(ADVISOR_EVICT, "callee_users"));
+    assert_null(glossary_find(ADVISOR_UNKNOWN, "mask"));
 }
 
 /* If this fails, make the page again as build-aux/features-page.c says. */
@@ -46,8 +46,8 @@ static void the_manual_page_matches_the_table(void **state)
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         buffer_clear(&list);
         buffer_append_text(&list, ".Bl -tag -width Ds ");
-        for (size_t number = 0; number < glossary_count(kind); number++) {
-            const struct glossary_entry *entry = glossary_entry(kind, number);
+        for (size_t number = 0; number < advisor_get(kind)->glossary_size; number++) {
+            const struct glossary_entry *entry = &advisor_get(kind)->glossary[number];
             buffer_printf(&list, ".It Va %s Pq %s %s ", entry->name,
                           glossary_bounds(entry->range)->text, entry->meaning);
         }

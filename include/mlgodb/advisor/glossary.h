@@ -20,12 +20,8 @@ struct glossary_entry {
     const char *meaning; /* one or two sentences */
 };
 
-/* An advisor's features in any LLVM from 17 to 22, in header order. */
-size_t glossary_count(enum advisor_kind kind);
-const struct glossary_entry *glossary_entry(enum advisor_kind kind, size_t number);
-/* Both give NULL for a feature that is not known. */
+/* NULL for a feature that is not known. */
 const struct glossary_entry *glossary_find(enum advisor_kind kind, const char *feature);
-const char *glossary_describe(enum advisor_kind kind, const char *feature);
 
 /* The bounds are inclusive, and infinite where there is none. */
 struct range_bounds {

@@ -62,6 +62,8 @@ struct build_options {
     struct policies *guide;    /* for SITES_AHEAD: how the answers will probably go; may be NULL */
     struct checkpoints *checkpoints; /* NULL to re-execute */
     bool inherit_stdout;             /* a real build's compiler writes to mlgodb's */
+    /* LLVM options that make the compiler print more, which is then not recorded; may be NULL. */
+    const struct strings *printing;
     double timeout;
     int64_t max_decisions; /* in one allocator context; 0 for the default */
     const struct build_events *events;

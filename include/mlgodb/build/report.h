@@ -8,8 +8,6 @@
 /* All that running the recording again would execute, and where, on one line. */
 void report_command(const struct recording *recording, struct buffer *out);
 
-/* False unless both compiles succeeded and were measured. Either may be NULL. */
-bool report_reward(const struct outcome *outcome, const struct outcome *baseline, double *reward);
 /* How many decisions have advice other than their default. */
 int64_t report_overrides(struct timeline *timeline);
 

@@ -15,8 +15,6 @@ void summary_comparison(double cost, double reference, bool scored, struct buffe
 /* An integer where the cost is whole, and null for NaN. The caller owns it. */
 json_t *summary_cost_json(double cost);
 
-/* outcome_cost's figure, or NaN. Accepts NULL. */
-double summary_cost_of(const struct outcome *outcome);
 /* One short line on why the outcome has no cost, from what the compiler printed if that tells. */
 void summary_failure(const struct outcome *outcome, const char *output, struct error *error);
 

@@ -2,9 +2,9 @@
 #ifndef MLGODB_CLI_CORPUS_OPTIONS_H
 #define MLGODB_CLI_CORPUS_OPTIONS_H
 
-#include "mlgodb/build/policy_source.h"
 #include "mlgodb/cli/subcommand.h"
 #include "mlgodb/corpus/corpus.h"
+#include "mlgodb/policy/policy.h"
 
 extern const struct option_spec option_corpus, option_compiler, option_flags, option_add_flag,
     option_delete_flag, option_replace_flag;

@@ -2,9 +2,9 @@
 #ifndef MLGODB_CORPUS_CORPUS_RUN_H
 #define MLGODB_CORPUS_CORPUS_RUN_H
 
-#include "mlgodb/build/policy_source.h"
 #include "mlgodb/corpus/corpus.h"
 #include "mlgodb/corpus/results.h"
+#include "mlgodb/policy/policy.h"
 
 struct corpus_run;
 

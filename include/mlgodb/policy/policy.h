@@ -90,10 +90,18 @@ void policies_guess(struct policies *policies, const struct question *question,
 bool policies_prepare(struct policies *policies, const struct timeline *timeline,
                       struct error *error);
 void policies_cancel(struct policies *policies);
+bool policies_keep_state(const struct policies *policies);
 /* Whether the inliner's policy keeps the size cap. */
 bool policies_keep_size_cap(const struct policies *policies);
 /* Such as "default", or "inline=never evict=first-legal", for those advisors. */
 void policies_describe(const struct policies *policies, unsigned advisors, struct buffer *out);
 void policies_report(struct policies *policies, struct buffer *out);
+
+/* Makes a fresh set for each compile, since a policy may keep state. The caller frees it. */
+struct policy_source {
+    struct policies *(*make)(const void *data, struct loop *loop, unsigned advisors,
+                             struct error *error);
+    const void *data;
+};
 
 #endif

@@ -5,8 +5,8 @@
 #ifndef MLGODB_SEARCH_BISECT_H
 #define MLGODB_SEARCH_BISECT_H
 
-#include "mlgodb/build/policy_source.h"
 #include "mlgodb/compiler/run/checkpoint.h"
+#include "mlgodb/policy/policy.h"
 
 enum fault {
     FAULT_COST,    /* a size or score worse than the reference's */

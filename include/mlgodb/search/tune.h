@@ -18,13 +18,8 @@ struct tune_progress {
     double seconds;
     double start_cost; /* with the default after the fixed decisions; both are 0 in round 0 */
     double best_cost;
+    bool ended;
     bool converged; /* no move improves on the best */
-};
-
-/* Events come only from the loop. Either may be NULL, and may call tune_stop or tune_free. */
-struct tune_events {
-    void (*progress)(void *data); /* a trial has ended */
-    void (*finished)(void *data); /* the last event */
 };
 
 /* All that it points to must outlive the search. */
@@ -37,12 +32,10 @@ struct tune_options {
     double budget;  /* seconds; the default advice is built however long it takes */
     size_t jobs;    /* 0 for one on each processor */
     double timeout; /* of one trial; 0 for none */
-    const struct tune_events *events;
-    void *data;
 };
 
 struct tune *tune_start(const struct tune_options *options, struct error *error);
-/* Ends the search at once and keeps the best so far. No event follows. */
+/* Ends the search at once and keeps the best so far. */
 void tune_stop(struct tune *tune);
 /* Accepts NULL. */
 void tune_free(struct tune *tune);

@@ -6,6 +6,7 @@
 #define MLGODB_SESSION_SESSION_H
 
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/ir.h"
 #include "mlgodb/session/breakpoint.h"
 
 struct session;
@@ -94,6 +95,11 @@ bool session_fetch_row(struct session *session, unsigned uses);
 bool session_fetch_sizes(struct session *session);
 /* Fills in the row at the cursor, or says why there is none. */
 bool session_current(struct session *session, struct decision *decision, struct error *error);
+/* Fetches the IR of the decision at the cursor in the background, unless that is done or under way.
+ */
+bool session_start_inspection(struct session *session, struct error *error);
+/* NULL unless it was started for the decision at the cursor. */
+const struct ir_result *session_inspection(const struct session *session);
 /* Appends a line: how many checkpoints are parked, or why there can be none. */
 void session_describe_checkpoints(const struct session *session, struct buffer *out);
 /* The process that reads the advice, or 0. */

@@ -68,5 +68,7 @@ void decision_describe(const struct decision *decision, struct buffer *out);
 bool decision_blame(const struct decision *decision, struct error *error);
 /* One line of JSON, without the newline. */
 void decision_format_json(const struct decision *decision, struct buffer *out);
+/* Its "features" object alone. */
+void decision_format_features(const struct decision *decision, struct buffer *out);
 
 #endif

@@ -51,9 +51,14 @@ const struct measure *outcome_find(const struct outcome *outcome, const char *na
 
 /* NULL, like anything but an exit with status 0, is no success. */
 bool outcome_succeeded(const struct outcome *outcome);
-/* The figure to minimise: the sum of the scores if there are any, or else the size. */
-bool outcome_cost(const struct outcome *outcome, double *cost);
+/* The figure to minimise: the sum of the scores if there are any, or else the size. NaN if it
+ * has neither, or is no success. */
+double outcome_cost(const struct outcome *outcome);
+/* Whether that figure is other than the size. */
+bool outcome_is_scored(const struct outcome *outcome);
 /* ml-compiler-opt's reward: 1 - (policy + 1e-4) / (baseline + 1e-4). */
 double outcome_reward(double policy, double baseline);
+/* The same of two costs, so it may be NaN. */
+double outcome_reward_over(const struct outcome *outcome, const struct outcome *baseline);
 
 #endif

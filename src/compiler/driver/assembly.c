@@ -18,8 +18,6 @@ enum {
 
 struct assembly_diff {
     struct loop *loop;
-    loop_callback *callback;
-    void *data;
     struct capture listings[SIDES];
     struct capture comparison;
     bool finished;
@@ -31,8 +29,6 @@ static void finish(struct assembly_diff *diff, bool succeeded)
 {
     diff->finished = true;
     diff->result.failure = succeeded ? NULL : diff->failure.message;
-    if (diff->callback)
-        diff->callback(diff->data);
 }
 
 static bool check_status(struct assembly_diff *diff, struct capture *capture, int highest,
@@ -113,7 +109,7 @@ static bool start_listing(struct assembly_diff *diff, struct capture *listing, c
 
 struct assembly_diff *assembly_diff_start(struct loop *loop, const struct plan *plan,
                                           const struct assembly_request *request,
-                                          loop_callback *callback, void *data, struct error *error)
+                                          struct error *error)
 {
     char *objdump = tool_find_sibling(&plan->tool, "llvm-objdump");
     if (!objdump) {
@@ -121,8 +117,7 @@ struct assembly_diff *assembly_diff_start(struct loop *loop, const struct plan *
         return NULL;
     }
     struct assembly_diff *diff = memory_allocate(1, sizeof *diff);
-    *diff = (struct assembly_diff){
-        .loop = loop, .callback = callback, .data = data, .result = {.text = ""}};
+    *diff = (struct assembly_diff){.loop = loop, .result = {.text = ""}};
     const char *files[SIDES] = {request->before, request->after};
     for (int side = 0; diff && side < SIDES; side++) {
         if (!start_listing(diff, &diff->listings[side], objdump, request->function, files[side],

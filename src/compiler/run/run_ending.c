@@ -49,7 +49,7 @@ static bool start_scoring(struct run *run, struct error *error)
     if (!outputs.count)
         return FAIL(error, "mlgodb knows of no output to give it");
     struct strings command = {0};
-    run_score_command(recording, outputs.items[0], &command);
+    strings_add_shell(&command, recording->score, outputs.items[0]);
     struct child_options options = {.command = &command, .folder = recording->folder};
     bool started = capture_start(&run->score, run->options.loop, &options, run->options.timeout,
                                  on_scored, run, error);

@@ -10,15 +10,6 @@ enum {
     LINES_SHOWN = 5
 };
 
-void run_score_command(const struct recording *recording, const char *file, struct strings *words)
-{
-    strings_add(words, "/bin/sh");
-    strings_add(words, "-c");
-    strings_add_format(words, "%s \"$1\"", recording->score);
-    strings_add(words, "sh");
-    strings_add(words, file);
-}
-
 /* The value is the last word, since a context may hold spaces. */
 static bool read_line(char *line, struct outcome *outcome, struct error *error)
 {

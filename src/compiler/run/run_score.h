@@ -5,10 +5,7 @@
 
 #include "mlgodb/base/capture.h"
 #include "mlgodb/trace/outcome.h"
-#include "mlgodb/trace/recording.h"
 
-/* Makes the words that run the recording's command on a file. */
-void run_score_command(const struct recording *recording, const char *file, struct strings *words);
 /* Adds the scores that the finished command printed to the outcome. */
 bool run_score_read(const struct capture *capture, struct outcome *outcome, struct error *error);
 

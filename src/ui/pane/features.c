@@ -113,7 +113,8 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
 {
     const struct features *state = pane->state;
     const struct tensor_spec *spec = state->specs[pane->selected];
-    const char *meaning = glossary_describe(state->kind, spec->name);
+    const struct glossary_entry *entry = glossary_find(state->kind, spec->name);
+    const char *meaning = entry ? entry->meaning : NULL;
     bool focused = pane->ui->focus == PANE_FEATURES;
     struct line *line = page_add(&pane->footer);
     if (pane->ui->view.has_candidates) {

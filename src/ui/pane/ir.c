@@ -4,14 +4,13 @@
 
 #include "../document.h"
 #include "../screen.h"
-#include "mlgodb/session/inspect.h"
 
 struct ir_view {
     struct demand demand;
     struct kept_text kept;
 };
 
-static void add_counts(struct pane *pane, const struct inspection *inspection)
+static void add_counts(struct pane *pane, const struct ir_result *inspection)
 {
     struct line *line = page_add(&pane->heading);
     line_add(line, STYLE_PLAIN, "callee_basic_block_count ");
@@ -32,7 +31,7 @@ static void compose(struct pane *pane)
 {
     struct ir_view *state = pane->state;
     const char *failure = view_demand(pane->ui, &state->demand, session_start_inspection);
-    const struct inspection *inspection = failure ? NULL : session_inspection(pane->ui->session);
+    const struct ir_result *inspection = failure ? NULL : session_inspection(pane->ui->session);
     if (inspection && inspection->failure)
         failure = inspection->failure;
     if (failure) {

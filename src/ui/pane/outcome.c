@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "../screen.h"
-#include "mlgodb/build/report.h"
 #include "mlgodb/session/whatif.h"
 
 enum {
@@ -51,9 +50,7 @@ static void add_alternative(struct pane *pane)
     double lowest = INFINITY;
     for (size_t i = 0; result && !pane->ui->view.ahead && i < result->count; i++) {
         const struct alternative *alternative = &result->alternatives[i];
-        double cost = INFINITY;
-        if (!outcome_succeeded(alternative->outcome) || !outcome_cost(alternative->outcome, &cost))
-            cost = INFINITY;
+        double cost = fmin(outcome_cost(alternative->outcome), INFINITY);
         if (!alternative->reference && (!best || cost < lowest)) {
             best = alternative;
             lowest = cost;
@@ -131,8 +128,8 @@ static void compose(struct pane *pane)
         label_width(pane) < 24 ? "yours, projected" : "yours, rest as suggested";
     add_size(pane, STYLE_PLAIN, "plain build", status->baseline, false);
     add_size(pane, STYLE_BOLD, running ? projected : "yours", outcome, true);
-    double reward = 0;
-    if (!running && report_reward(outcome, status->baseline, &reward)) {
+    double reward = outcome_reward_over(outcome, status->baseline);
+    if (!running && !isnan(reward)) {
         struct line *line = page_add(&pane->body);
         line_left(line, STYLE_PLAIN, "reward", label_width(pane));
         line_right(line,

@@ -22,11 +22,10 @@ struct assembly_result {
     size_t added;
 };
 
-/* Uses the llvm-objdump beside the plan's compiler. It copies the request. The callback comes once,
- * from the loop; it may be NULL, and may free the diff. */
+/* Uses the llvm-objdump beside the plan's compiler. It copies the request. */
 struct assembly_diff *assembly_diff_start(struct loop *loop, const struct plan *plan,
                                           const struct assembly_request *request,
-                                          loop_callback *callback, void *data, struct error *error);
+                                          struct error *error);
 /* NULL while it is at work. The result belongs to the diff. */
 const struct assembly_result *assembly_diff_result(const struct assembly_diff *diff);
 /* Cancels it if it is still at work. Accepts NULL. */

@@ -1,6 +1,6 @@
 /* Reading LLVM's textual IR, as far as its layout in lines allows. */
-#ifndef MLGODB_COMPILER_RUN_IR_TEXT_H
-#define MLGODB_COMPILER_RUN_IR_TEXT_H
+#ifndef MLGODB_BUILD_IR_TEXT_H
+#define MLGODB_BUILD_IR_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>
