@@ -58,6 +58,7 @@ static void finish(struct capture *capture, int status)
 {
     stop(capture);
     capture->status = status;
+    capture->shortage = shortage_cause(status, buffer_text(&capture->err), capture->kills);
     capture->finished = true;
     if (capture->callback)
         capture->callback(capture->data);
@@ -94,6 +95,7 @@ bool capture_start(struct capture *capture, struct loop *loop, const struct chil
     capture_release(capture);
     capture->callback = callback;
     capture->data = data;
+    capture->kills = shortage_count_kills();
     int out = open_stream(capture, loop, &capture->out_watch, on_out);
     int err = open_stream(capture, loop, &capture->err_watch, on_err);
 

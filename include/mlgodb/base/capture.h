@@ -3,16 +3,19 @@
 #define MLGODB_BASE_CAPTURE_H
 
 #include "mlgodb/base/child.h"
+#include "mlgodb/base/shortage.h"
 
 /* The caller owns it and zero-initialises it. The results are valid once `finished` is set. */
 struct capture {
     struct buffer out;
     struct buffer err;
-    int status; /* as a shell gives it */
+    int status;           /* as a shell gives it */
+    const char *shortage; /* what shortage_cause makes of a failure, or NULL */
     bool timed_out;
     bool finished;
 
     struct child child;
+    int64_t kills;
     struct watch out_watch;
     struct watch err_watch;
     struct watch exit_watch;

@@ -23,6 +23,10 @@ struct child_options {
     /* Standard descriptors that these leave out are /dev/null. */
     const struct redirection *redirections;
     size_t redirection_count;
+    /* Unless this is NULL, and where child_can_confine, the child and its own children can write,
+     * make and remove files only beneath these folders. They keep /dev/null and the descriptors
+     * that they inherit, and gain no privileges from a set-user-ID program. */
+    const struct strings *writable;
 };
 
 struct child {
@@ -31,6 +35,9 @@ struct child {
     int exit_descriptor; /* readable once the child has ended */
     int guardian_pipe;
 };
+
+/* Whether the kernel has Landlock, as of Linux 5.19, and MLGODB_NO_LANDLOCK is unset or empty. */
+bool child_can_confine(void);
 
 bool child_start(struct child *child, const struct child_options *options, struct error *error);
 /* Waits for the child and returns a shell's status: its own, or 128 plus the signal. */
