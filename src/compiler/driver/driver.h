@@ -25,8 +25,10 @@ struct plan {
 
     struct job *jobs; /* the processes that do the work, in order */
     size_t job_count;
-    bool jobs_are_guessed; /* clang is not asked for them until a side run needs them */
-    struct names texts;    /* what the facts and jobs point to */
+    bool jobs_are_guessed;      /* clang is not asked for them until a side run needs them */
+    struct strings by_products; /* files that the command writes, and no job's option names */
+    bool stands_aside;
+    struct names texts; /* what the facts and jobs point to */
 };
 
 /* An invocation under construction. */

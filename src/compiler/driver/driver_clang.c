@@ -115,9 +115,12 @@ static bool ask_for_jobs(struct plan *plan, struct inquiry *inquiry, struct erro
     };
     /* Response files stay as they are where they can, since they may hold more than a command. */
     const struct strings *words = &plan->command;
-    for (struct option option = {0}; option_next(rules, &plan->words, &option);)
+    for (struct option option = {0}; option_next(rules, &plan->words, &option);) {
         if (option.effect == EFFECT_DROPPED)
             words = &plan->words;
+        if (option.effect == EFFECT_DROPPED && option.value)
+            strings_add(&plan->by_products, option.value);
+    }
     struct strings command = {0};
     strings_add(&command, words->items[0]);
     strings_add(&command, "-###");

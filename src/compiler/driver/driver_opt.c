@@ -20,7 +20,7 @@ static const struct option_rule rules[] = {
     {"info-output-file", FORM_VALUE, EFFECT_DROPPED},
     {"ir-dump-directory", FORM_VALUE, EFFECT_DROPPED},
     {"print-on-crash-path", FORM_VALUE, EFFECT_DROPPED},
-    {"save-stats", FORM_FLAG, EFFECT_DROPPED},
+    {"save-stats", FORM_FLAG, EFFECT_SETTING},
     {"time-trace", FORM_FLAG, EFFECT_DROPPED},
     {"time-trace-file", FORM_VALUE, EFFECT_DROPPED},
 

@@ -8,8 +8,8 @@
 #include "mlgodb/base/text.h"
 
 static const struct option_rule rules[] = {
-    {"out-dir", FORM_VALUE, EFFECT_DROPPED}, {"o", FORM_JOINED, EFFECT_OUTPUT},
-    {"emit", FORM_VALUE, EFFECT_DROPPED},    {"C", FORM_JOINED, EFFECT_NONE},
+    {"out-dir", FORM_VALUE, EFFECT_SETTING}, {"o", FORM_JOINED, EFFECT_OUTPUT},
+    {"emit", FORM_VALUE, EFFECT_SETTING},    {"C", FORM_JOINED, EFFECT_NONE},
     {"codegen", FORM_VALUE, EFFECT_NONE},    {"Z", FORM_JOINED, EFFECT_NONE},
     {"crate-name", FORM_VALUE, EFFECT_NONE}, {"crate-type", FORM_VALUE, EFFECT_NONE},
     {"extern", FORM_VALUE, EFFECT_INPUT},    {NULL, FORM_FLAG, EFFECT_UNKNOWN},
@@ -111,6 +111,8 @@ static const char *find_output(struct plan *plan, const struct job *job,
         job_output_name(plan, job->output ? job->output : find_source(job), "", false);
     if (!job->output)
         job_find(job, "crate-name", &name);
+    if (strcmp(product->kind, "metadata") == 0)
+        name = plan_text(plan, "lib%s", name);
     name = product->extension
                ? plan_text(plan, "%s%s%s", name, extra ? extra : "", product->extension)
                : linked_name(plan);
@@ -122,6 +124,21 @@ static const char *find_output(struct plan *plan, const struct job *job,
     const char *output = folder ? plan_text(plan, "%s/%s", folder, name) : name;
     free(folder);
     return output;
+}
+
+static void list_by_products(struct plan *plan, const struct job *job,
+                             const struct strings *emitted)
+{
+    static const struct product others[] = {
+        {"dep-info", ".d"}, {"metadata", ".rmeta"}, {"mir", ".mir"}};
+    for (size_t i = 0; i < COUNT_OF(products) + COUNT_OF(others); i++) {
+        const struct product *product =
+            i < COUNT_OF(products) ? &products[i] : &others[i - COUNT_OF(products)];
+        const char *path =
+            find_emitted(emitted, product->kind) ? find_output(plan, job, emitted, product) : NULL;
+        if (path)
+            strings_add(&plan->by_products, path);
+    }
 }
 
 static bool may_write(const struct option *option)
@@ -163,6 +180,8 @@ static bool understand(struct plan *plan, struct error *error)
     const struct product *product = main_product(&emitted);
     const char *level = find_setting(job, "opt-level");
     plan_refuse_checkpoints(plan, "rustc runs several threads");
+    if (find_source(job) && !job_find(job, "print", NULL))
+        list_by_products(plan, job, &emitted);
     if (!product || !find_source(job) || job_find(job, "print", NULL)) {
         job->idle = "the command generates no code";
         job->output = NULL;
@@ -234,7 +253,7 @@ static struct strings *start_step(struct layout *layout)
     struct strings *step = layout_add_step(layout, words->items[0]);
     for (struct option option = {0}; option_next(rules, words, &option);) {
         if (setting_of(&option, "incremental") ||
-            (side && (option.effect == EFFECT_OUTPUT || option.effect == EFFECT_DROPPED)))
+            (side && (option.effect == EFFECT_OUTPUT || option.effect == EFFECT_SETTING)))
             continue;
         for (size_t i = 0; i < option.count; i++)
             strings_add(step, words->items[option.first + i]);

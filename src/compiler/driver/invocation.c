@@ -68,6 +68,11 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         return FAIL(error, "the compile cannot be repeated: %s", plan->facts.no_side_runs);
     struct layout layout = {.plan = plan, .request = request, .invocation = invocation};
     strings_add_all(&invocation->environment, &plan->environment);
+    if (real && plan->stands_aside) {
+        layout_add_command(&layout, &(struct strings){0});
+        layout_add_real_outputs(&layout);
+        return true;
+    }
     if (plan->job_count && !plan->facts.passes_through) {
         if (request->role != ROLE_BASELINE)
             open_channels(&layout);

@@ -84,11 +84,14 @@ bool job_guess_cc1(struct plan *plan)
     const char *source = NULL;
     const char *output = NULL;
     const char *level = "O0";
+    const char *dependencies = NULL;
     for (struct option option = {0}; option_next(plain_rules, words, &option);) {
         if (!option.name && !source && is_listed(source_extensions, strrchr(option.value, '.')))
             source = option.value;
         else if (option.effect == EFFECT_OUTPUT && option.value)
             output = option.value;
+        else if (option_is(&option, "MF"))
+            dependencies = option.value;
         else if (is_listed(levels, option.name))
             level = option.name;
         else if (!option.name || (option.effect != EFFECT_NONE && !is_plain(option.name)))
@@ -100,7 +103,13 @@ bool job_guess_cc1(struct plan *plan)
 
     struct strings guess = {0};
     strings_split(&guess, "clang -cc1 -emit-obj -o", NULL);
-    strings_add(&guess, output ? output : job_output_name(plan, source, ".o", false));
+    output = output ? output : job_output_name(plan, source, ".o", false);
+    strings_add(&guess, output);
+    if (strings_contain(words, "-MD") || strings_contain(words, "-MMD")) {
+        strings_add(&guess, "-dependency-file");
+        strings_add(&guess,
+                    dependencies ? dependencies : job_output_name(plan, output, ".d", true));
+    }
     strings_add_format(&guess, "-%s", level);
     strings_add(&guess, source);
     job_add_cc1(plan, &guess)->omits_system_headers = strings_contain(words, "-MMD");

@@ -128,7 +128,7 @@ static void add_side_option(const struct layout *layout, const struct job *job,
                             const struct option *option, struct strings *step)
 {
     if (option->effect == EFFECT_OUTPUT || option->effect == EFFECT_DROPPED ||
-        option->effect == EFFECT_REMARKS)
+        option->effect == EFFECT_SETTING || option->effect == EFFECT_REMARKS)
         return;
     const struct job *writer = find_writer(layout->plan, job, option);
     const char *last = job->words.items[option->first + option->count - 1];

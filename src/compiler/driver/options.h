@@ -19,6 +19,7 @@ enum option_effect {
     EFFECT_COMPANION, /* a further output that is part of the result, such as a .dwo */
     EFFECT_MOVED,     /* a by-product that cannot be left out without changing the result */
     EFFECT_DROPPED,   /* a by-product that can */
+    EFFECT_SETTING,   /* it is left out with a by-product, but its value is no file */
     EFFECT_REMARKS,   /* part of the user's own optimisation record */
     EFFECT_LLVM,      /* its value is an option for LLVM */
     EFFECT_REFUSED,   /* it writes files that cannot be sent elsewhere */

@@ -278,6 +278,7 @@ void plan_free(struct plan *plan)
     strings_release(&plan->side_launcher);
     strings_release(&plan->command);
     strings_release(&plan->words);
+    strings_release(&plan->by_products);
     names_release(&plan->texts);
     free(plan);
 }
@@ -285,6 +286,11 @@ void plan_free(struct plan *plan)
 void plan_keep_size_cap(struct plan *plan)
 {
     plan->recording.size_cap = true;
+}
+
+void plan_stand_aside(struct plan *plan)
+{
+    plan->stands_aside = true;
 }
 
 const struct recording *plan_recording(const struct plan *plan)

@@ -22,6 +22,9 @@ struct plan_facts {
     const char *no_side_runs;
     const char *no_sites; /* from any role */
     const char *no_checkpoints;
+    /* Why a build that accepts every default may still differ from the baseline, or NULL. It is a
+     * clause, as in "rustc builds one codegen unit under mlgodb, and 16 in the plain build". */
+    const char *unlike_baseline;
     bool real_names_sites; /* the real run carries the remark flags itself */
     /* A side run that is asked for sites builds other bytes than the real run, as under -flto. It
      * then reports no digest, and no size for bitcode or text: use a run without sites for those.
@@ -49,6 +52,9 @@ struct plan *plan_new(const struct recording *recording, bool replaying, struct 
 void plan_free(struct plan *plan);
 /* For a plan that has had no run yet. */
 void plan_keep_size_cap(struct plan *plan);
+/* From now on the real run is the user's own command, with no advisor and nothing made serial. Its
+ * outputs are still measured. */
+void plan_stand_aside(struct plan *plan);
 
 /* The recording, completed with the folder, environment, compiler and advisors. */
 const struct recording *plan_recording(const struct plan *plan);
@@ -57,6 +63,9 @@ const struct plan_facts *plan_facts(const struct plan *plan);
 const struct tool *plan_tool(const struct plan *plan);
 /* The inputs seen so far. Runs add the headers as they learn them. */
 struct inputs *plan_inputs(struct plan *plan);
+/* Adds the absolute path of each file that the user's command is known to write: its outputs, and
+ * by-products such as dependency files and maps. It asks the compiler nothing. */
+void plan_outputs(struct plan *plan, struct strings *paths);
 /* Fails, naming one, if any has changed since it was seen. */
 bool plan_check_inputs(struct plan *plan, struct error *error);
 /* Says why a compile that ended this way, having printed `output`, asked for no advice. */
