@@ -47,7 +47,9 @@ static void choose_remarks(struct layout *layout)
     }
     if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)))
         return;
-    bool sites = request->sites && request->role != ROLE_BASELINE && !plan->facts.no_sites;
+    /* The baseline has no sites, but its remarks tell where the heuristic and the advisor part. */
+    bool wanted = request->role == ROLE_BASELINE ? !changing : request->sites;
+    bool sites = wanted && !plan->facts.no_sites;
     bool spills = request->spills && (sites || !changing) && plan_advises(plan, STAGE_ALLOCATOR);
     if (!sites && !spills)
         return;

@@ -19,6 +19,7 @@ enum remark_kind {
     REMARK_DECISION,
     REMARK_REFUSAL, /* why the default is no; it comes just before the decision's */
     REMARK_SPILLS,
+    REMARK_INLINED, /* by LLVM's heuristic */
 };
 
 struct span {
@@ -28,8 +29,10 @@ struct span {
 
 struct document {
     enum remark_kind kind;
-    bool keeping;  /* whether the last entry was kept, and so its further lines */
-    bool complete; /* a decision's has come to its advice */
+    bool keeping;    /* whether the last entry was kept, and so its further lines */
+    bool complete;   /* a decision's has come to its advice */
+    uint64_t caller; /* hashes of the names, which spare most remarks the parser */
+    uint64_t callee;
     struct pairing_entry entry;
     struct buffer kept;   /* the lines that say where */
     struct buffer reason; /* a refusal's lines that say why */
@@ -44,6 +47,7 @@ struct remarks {
     struct pairing pairing;
     struct strings site_storage;
     struct outcome *findings;
+    struct names self_inliners;
 };
 
 struct remarks *remarks_new(void)
@@ -77,6 +81,8 @@ struct remarks *remarks_copy(const struct remarks *remarks)
     copy->previous = copy_document(remarks->previous);
     pairing_copy(&copy->pairing, &remarks->pairing);
     copy->findings = outcome_copy(remarks->findings);
+    for (size_t i = 0; i < remarks->self_inliners.count; i++)
+        names_intern(&copy->self_inliners, remarks->self_inliners.items[i].text);
     return copy;
 }
 
@@ -92,6 +98,7 @@ void remarks_free(struct remarks *remarks)
     pairing_release(&remarks->pairing);
     strings_release(&remarks->site_storage);
     outcome_free(remarks->findings);
+    names_release(&remarks->self_inliners);
     free(remarks);
 }
 
@@ -168,6 +175,10 @@ static void read_argument(struct document *document, struct span line)
     struct span value;
     struct span key = split(after(line, strlen("  - ")), &value);
     document->keeping = false;
+    if (document->kind == REMARK_INLINED && equals(key, "Callee"))
+        document->callee = hash_bytes(0, value.at, value.length);
+    if (document->kind == REMARK_INLINED && equals(key, "Caller"))
+        document->caller = hash_bytes(0, value.at, value.length);
     if (equals(key, "Callee") || (document->kind == REMARK_SPILLS && !equals(key, "String"))) {
         keep(document, &document->kept, line);
     } else if (document->kind != REMARK_DECISION) {
@@ -199,6 +210,8 @@ static enum remark_kind read_name(struct remarks *remarks, struct span name)
     }
     if (document->kind == REMARK_ALLOCATOR)
         return equals(name, "SpillReloadCopies") ? REMARK_SPILLS : REMARK_IGNORED;
+    if (equals(name, "Inlined"))
+        return REMARK_INLINED;
     if (equals(name, "IncreaseCostInOtherContexts")) {
         buffer_append_text(&document->reason, "  - Reason: it would make its caller too costly\n");
         return REMARK_REFUSAL;
@@ -216,12 +229,23 @@ static void start_document(struct remarks *remarks)
     buffer_clear(&document->reason);
 }
 
+static void note_self_inliner(struct remarks *remarks, const char *yaml)
+{
+    struct strings storage = {0};
+    struct site site;
+    if (remark_parse_site(yaml, &storage, &site))
+        names_intern(&remarks->self_inliners, site.caller);
+    strings_release(&storage);
+}
+
 static void end_document(struct remarks *remarks)
 {
     struct document ended = remarks->document;
     const struct document *previous = &remarks->previous;
     if (ended.kind == REMARK_SPILLS)
         remark_parse_spills(buffer_text(&ended.kept), remarks->findings);
+    if (ended.kind == REMARK_INLINED && ended.callee && ended.callee == ended.caller)
+        note_self_inliner(remarks, buffer_text(&ended.kept));
     if (ended.kind == REMARK_DECISION && ended.complete && ended.kept.length) {
         if (previous->kind == REMARK_REFUSAL &&
             strcmp(buffer_text(&previous->kept), ended.kept.data) == 0)
@@ -314,6 +338,11 @@ void remarks_drop_sites(struct remarks *remarks)
 {
     for (struct pairing_entry entry; pairing_take(&remarks->pairing, &entry);)
         free(entry.yaml);
+}
+
+const struct names *remarks_self_inliners(const struct remarks *remarks)
+{
+    return &remarks->self_inliners;
 }
 
 void remarks_report(const struct remarks *remarks, struct outcome *outcome)

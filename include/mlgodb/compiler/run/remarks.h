@@ -29,6 +29,8 @@ void remarks_end(struct remarks *remarks);
 bool remarks_take_site(struct remarks *remarks, int64_t *index, struct site *site);
 void remarks_drop_sites(struct remarks *remarks);
 
+/* The functions that LLVM's heuristic inlined into themselves. They belong to the reader. */
+const struct names *remarks_self_inliners(const struct remarks *remarks);
 /* Adds whether the size cap was reached, and each function's spills. */
 void remarks_report(const struct remarks *remarks, struct outcome *outcome);
 
