@@ -10,30 +10,46 @@
 #include "mlgodb/base/file.h"
 #include "spawn.h"
 
-/* The guardian is a shell, not a fork: it then shares neither memory nor a name with mlgodb, and
- * survives whatever kills it. SIGTERM comes first because it lets clang remove partial files. */
-static const char guardian_script[] = "trap '' TERM HUP INT QUIT; read -r _; kill -TERM 0; "
-                                      "kill -CONT 0; sleep 0.3; kill -KILL 0";
+/* SIGTERM comes first because it lets clang remove partial files. */
+static const char end_group[] = "kill -TERM 0; kill -CONT 0; sleep 0.3; kill -KILL 0";
 
 enum {
     GRACE_MILLISECONDS = 1000
 };
 
-static bool start_guardian(struct child *child, struct error *error)
+bool child_start_guardian(struct child *child, const char *script, const struct strings *arguments,
+                          struct error *error)
 {
+    *child = (struct child){.exit_descriptor = -1, .guardian_pipe = -1};
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL_ERRNO(error, "cannot make a pipe");
-    struct strings command = {.items = (char *[]){"sh", "-c", (char *)guardian_script, NULL}};
+    struct strings command = {0};
+    strings_add(&command, "sh");
+    strings_add(&command, "-c");
+    strings_add_format(&command, "trap '' TERM HUP INT QUIT; read -r _; %s", script);
+    strings_add(&command, "sh");
+    if (arguments)
+        strings_add_all(&command, arguments);
     struct redirection input = {.from = ends[0], .to = STDIN_FILENO};
     struct child_options options = {
         .command = &command, .folder = "/", .redirections = &input, .redirection_count = 1};
     child->group = spawn_process("/bin/sh", 0, &options, error);
+    strings_release(&command);
     close(ends[0]);
     if (!child->group)
         file_close(&ends[1]);
     child->guardian_pipe = ends[1];
     return child->group != 0;
+}
+
+void child_call_guardian(struct child *child)
+{
+    if (child->group <= 0)
+        return;
+    file_close(&child->guardian_pipe);
+    spawn_reap(child->group);
+    child->group = 0;
 }
 
 static bool start_program(struct child *child, const char *program,
@@ -58,7 +74,8 @@ bool child_start(struct child *child, const struct child_options *options, struc
     if (!found)
         return FAIL(error, "cannot run %s: no such program", options->command->items[0]);
     char *program = path_absolute(found);
-    bool started = start_guardian(child, error) && start_program(child, program, options, error);
+    bool started = child_start_guardian(child, end_group, NULL, error) &&
+                   start_program(child, program, options, error);
     free(found);
     free(program);
     if (!started)
@@ -97,6 +114,8 @@ void child_release(struct child *child, bool gently)
         struct pollfd ended = {.fd = child->exit_descriptor, .events = POLLIN};
         kill(-child->group, SIGTERM);
         kill(-child->group, SIGCONT);
+        if (getpgid(child->pid) != child->group)
+            kill(child->pid, SIGTERM);
         poll(&ended, 1, GRACE_MILLISECONDS);
     }
     struct child killed = child_kill(child);

@@ -38,6 +38,13 @@ static int lock_folder(const char *path)
 bool scratch_make(struct scratch *scratch, struct error *error)
 {
     char *parent = temporary_folder();
+    bool made = scratch_make_in(scratch, parent, error);
+    free(parent);
+    return made;
+}
+
+bool scratch_make_in(struct scratch *scratch, const char *parent, struct error *error)
+{
     *scratch = (struct scratch){.lock = -1};
     /* Until it is locked, another mlgodb may take a new folder for a stale one and remove it. */
     for (int attempt = 0; attempt < ATTEMPTS && !scratch->path; attempt++) {
@@ -55,7 +62,6 @@ bool scratch_make(struct scratch *scratch, struct error *error)
         if (!made)
             break;
     }
-    free(parent);
     return scratch->path != NULL;
 }
 

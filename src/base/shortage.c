@@ -35,16 +35,21 @@ static bool is_about_source(const char *line, const char *end)
     return false;
 }
 
-static bool says(const char *printed, const char *words)
+const char *shortage_find_line(const char *printed, const char *words)
 {
     for (const char *line = printed; *line;) {
         const char *end = strchrnul(line, '\n');
         const char *found = memmem(line, (size_t)(end - line), words, strlen(words));
         if (found && !is_about_source(line, found))
-            return true;
+            return line;
         line = *end ? end + 1 : end;
     }
-    return false;
+    return NULL;
+}
+
+static bool says(const char *printed, const char *words)
+{
+    return shortage_find_line(printed, words) != NULL;
 }
 
 static bool is_limited(int resource)

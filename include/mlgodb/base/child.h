@@ -49,4 +49,12 @@ void child_release(struct child *child, bool gently);
  * `pid` and the `group` that it returns, unless they are 0. */
 struct child child_kill(struct child *child);
 
+/* A guardian without a child, which runs the script of sh once mlgodb has gone. As a shell it
+ * shares neither memory nor a name with mlgodb, and so survives whatever kills that. The arguments
+ * may be NULL. child_release dismisses it. */
+bool child_start_guardian(struct child *child, const char *script, const struct strings *arguments,
+                          struct error *error);
+/* Has such a guardian run its script now, and waits for it. Harmless on a zeroed one. */
+void child_call_guardian(struct child *child);
+
 #endif

@@ -13,6 +13,8 @@ struct scratch {
 };
 
 bool scratch_make(struct scratch *scratch, struct error *error);
+/* The same within another scratch folder. */
+bool scratch_make_in(struct scratch *scratch, const char *parent, struct error *error);
 /* Removes the folder and all that it holds. Harmless on a zeroed or released one. */
 void scratch_release(struct scratch *scratch);
 /* Removes the folders that killed processes left behind. Every compile from the start does this. */

@@ -12,5 +12,7 @@ int64_t shortage_count_kills(void);
  * The status is a shell's, and `printed` is the process's standard error. `kills` is the count from
  * before it started, or -1. */
 const char *shortage_cause(int status, const char *printed, int64_t kills);
+/* The first line in which the process says those words itself, not quoting its input; or NULL. */
+const char *shortage_find_line(const char *printed, const char *words);
 
 #endif

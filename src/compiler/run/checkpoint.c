@@ -53,6 +53,7 @@ struct checkpoints {
     int64_t focus; /* or -1 */
     const char *refusal;
     struct reaper reaper;
+    struct scratch family; /* holds the scratch folders of its runs; made for the first */
 };
 
 struct checkpoints *checkpoints_new(struct loop *loop)
@@ -82,6 +83,7 @@ void checkpoints_free(struct checkpoints *pool)
     while (pool->count)
         drop(pool, &pool->items[pool->count - 1]);
     reaper_release(&pool->reaper);
+    scratch_release(&pool->family);
     free(pool);
 }
 
@@ -284,8 +286,10 @@ struct run *checkpoints_start(struct checkpoints *pool, const struct run_options
             return resumed;
     }
     struct run_options afresh = *options;
-    afresh.forkable &= pool && !pool->refusal;
-    struct run *run = run_start(&afresh, error);
+    afresh.forkable = afresh.forkable && pool && !pool->refusal;
+    if (afresh.forkable && !pool->family.path && !scratch_make(&pool->family, error))
+        return NULL;
+    struct run *run = run_start_in(&afresh, afresh.forkable ? pool->family.path : NULL, error);
     if (run && pool)
         run->reaper = &pool->reaper;
     if (run && pool && run->refusal)

@@ -13,14 +13,19 @@ enum {
     CHUNK = 65536
 };
 
+void glob_append_literal(struct buffer *pattern, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        if (strchr("*?[\\", *at))
+            buffer_append_byte(pattern, '\\');
+        buffer_append_byte(pattern, *at);
+    }
+}
+
 static char *pattern_under(const char *folder, const char *pattern)
 {
     struct buffer escaped = {0};
-    for (const char *at = folder; *at; at++) {
-        if (strchr("*?[\\", *at))
-            buffer_append_byte(&escaped, '\\');
-        buffer_append_byte(&escaped, *at);
-    }
+    glob_append_literal(&escaped, folder);
     char *joined = path_join(escaped.data, pattern);
     buffer_release(&escaped);
     return joined;

@@ -24,4 +24,7 @@ void remark_source_close(struct remark_source *source);
 /* Feeds the reader all that has been written. `new_module` also looks for new files. */
 void remark_source_read(struct remark_source *source, bool new_module, struct remarks *remarks);
 
+/* Appends a pattern that matches only that text. */
+void glob_append_literal(struct buffer *pattern, const char *text);
+
 #endif

@@ -22,6 +22,8 @@ void run_progress_release(struct run_progress *progress)
 static void destroy(struct run *run)
 {
     run_progress_release(&run->progress);
+    buffer_release(&run->relayed);
+    buffer_release(&run->complaints);
     if (run->outcome)
         outcome_free(run->outcome);
     free(run);
@@ -39,8 +41,7 @@ void run_call(struct run *run, void (*action)(struct run *run))
 void run_halt(struct run *run)
 {
     run_release_process(run);
-    for (size_t i = 0; i < ADVISOR_KINDS; i++)
-        run_channel_close(&run->progress.channels[i]);
+    run_end_strays(run);
     watch_stop(&run->remark_watch);
     timer_stop(&run->remark_timer);
     timer_stop(&run->timeout_timer);
@@ -241,21 +242,23 @@ void run_answer(struct run *run, const void *advice)
 
 static void on_answered(void *data);
 
-struct run *run_new(const struct run_options *options, struct error *error)
+struct run *run_new(const struct run_options *options, const char *family, struct error *error)
 {
     struct run *run = memory_allocate(1, sizeof *run);
     *run = (struct run){
         .options = *options,
         .events = options->events ? *options->events : (struct run_events){0},
         .inquiry = {.loop = options->loop, .retry = on_answered, .data = run},
+        .family = family,
         .progress.module = -1,
+        .kills = shortage_count_kills(),
         .process = {.control = -1, .exit_descriptor = -1},
         .outputs = {{.ends = {-1, -1}}, {.ends = {-1, -1}}},
         .remark_source.pipe = -1,
         .folder = -1,
         .library = -1,
     };
-    if (scratch_make(&run->scratch, error))
+    if (family ? scratch_make_in(&run->scratch, family, error) : scratch_make(&run->scratch, error))
         return run;
     free(run);
     return NULL;
@@ -313,7 +316,7 @@ static bool lay_out_and_start(struct run *run, struct error *error)
     };
     if (!invocation_make(&run->progress.invocation, options->plan, &request, error))
         return run->inquiry.waiting;
-    return run_open(run, error) &&
+    return run_open(run, error) && run_watch_strays(run, error) &&
            (!run->progress.invocation.step_count || run_start_step(run, error));
 }
 
@@ -332,8 +335,13 @@ static void on_answered(void *data)
 
 struct run *run_start(const struct run_options *options, struct error *error)
 {
+    return run_start_in(options, NULL, error);
+}
+
+struct run *run_start_in(const struct run_options *options, const char *family, struct error *error)
+{
     scratch_clear_stale();
-    struct run *run = run_new(options, error);
+    struct run *run = run_new(options, family, error);
     if (!run)
         return NULL;
     run->progress.remarks = remarks_new();

@@ -37,6 +37,8 @@ bool run_channel_hold(struct run_channel *channel, struct error *error);
 void run_channel_copy(struct run_channel *to, const struct run_channel *from);
 /* Removes the FIFOs, and keeps the last observation. */
 void run_channel_close(struct run_channel *channel);
+/* The same, and returns whether another process still has them. */
+bool run_channel_hang_up(struct run_channel *channel);
 void run_channel_release(struct run_channel *channel);
 
 /* Reads once. Returns how many bytes came, or -1 for a stream that cannot be followed. */

@@ -1,8 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "mlgodb/base/file.h"
 #include "run_private.h"
 #include "run_score.h"
 
@@ -58,24 +56,6 @@ static bool start_scoring(struct run *run, struct error *error)
     return started;
 }
 
-/* The user's own command still owes them the output that was saved to be measured. */
-static bool pass_on_stdout(struct run *run, struct error *error)
-{
-    if (run->options.role != ROLE_REAL || !run->progress.invocation.stdout_file)
-        return true;
-    char *path = path_join(run->scratch.path, run->progress.invocation.stdout_file);
-    struct buffer saved = {0};
-    bool passed = file_read(path, SIZE_MAX, &saved, error);
-    free(path);
-    if (passed && run->options.inherit_stdout)
-        passed = file_write_all(STDOUT_FILENO, saved.data, saved.length) ||
-                 FAIL_ERRNO(error, "cannot write the compiler's output");
-    else if (passed && saved.length && run->events.output)
-        run->events.output(run->options.data, STDOUT_FILENO, saved.data, saved.length);
-    buffer_release(&saved);
-    return passed;
-}
-
 void run_measure(struct run *run)
 {
     const struct invocation *invocation = &run->progress.invocation;
@@ -97,7 +77,7 @@ void run_measure(struct run *run)
     remarks_report(run->progress.remarks, run->outcome);
 
     struct error error;
-    bool passed = pass_on_stdout(run, &error);
+    bool passed = run_pass_on_stdout(run, &error);
     if (run->freed)
         return;
     if (!passed && has_outputs)
@@ -121,6 +101,9 @@ void run_end(struct run *run, enum ending ending, int status, const char *messag
     run_close_outputs(run);
     remark_source_read(&run->remark_source, true, run->progress.remarks);
     remarks_end(run->progress.remarks);
+    run_save_stdout(run);
+    if (ending == ENDING_EXITED || ending == ENDING_SIGNALLED)
+        run_explain(run);
     run_report_sites(run);
     if (!run->freed)
         run_measure(run);

@@ -83,7 +83,7 @@ bool checkpoint_take(struct checkpoint *checkpoint, struct run *run, bool guessi
     const struct run_process *process = &run->process;
     /* The first process of all belongs to its guardian's group, so it cannot outlive its run. */
     bool exchange = guessing && process->forked.pid;
-    *checkpoint = (struct checkpoint){0};
+    *checkpoint = (struct checkpoint){.family = run->family};
     enum preload_result result =
         forking_fork(process->forked.pid ? process->forked.control : process->control,
                      exchange ? PRELOAD_PARK_ORIGINAL : PRELOAD_PARK_FORK, &checkpoint->parked);
@@ -117,7 +117,7 @@ static bool take_process(struct run *run, struct checkpoint *checkpoint, enum re
 struct run *checkpoint_resume(struct checkpoint *checkpoint, const struct run_options *options,
                               enum resumption how, struct reaper *reaper)
 {
-    struct run *run = run_new(options, NULL);
+    struct run *run = run_new(options, checkpoint->family, NULL);
     if (!run)
         return NULL;
     run->options.forkable = true;

@@ -17,6 +17,7 @@ struct saved_file {
 
 struct checkpoint {
     struct fork parked;
+    const char *family; /* the only folder in which it can write */
     struct run_progress progress;
     struct saved_file *files; /* each folder comes before what it holds */
     size_t file_count;

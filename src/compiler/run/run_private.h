@@ -1,7 +1,10 @@
 /* The inside of a run, which these files share:
  *   run.c          its life, and the decisions
- *   run_process.c  its processes and their output
+ *   run_process.c  its processes
+ *   run_output.c   what they print
+ *   run_strays.c   those that leave its process group
  *   run_ending.c   its outcome
+ *   run_cause.c    why it ended as it did
  *   run_parking.c  parking it, and resuming a parked one */
 #ifndef MLGODB_COMPILER_RUN_RUN_PRIVATE_H
 #define MLGODB_COMPILER_RUN_RUN_PRIVATE_H
@@ -32,6 +35,14 @@ struct run_progress {
     double since_checkpoint;
 };
 
+enum stdout_route {
+    STDOUT_EVENTS,    /* through a pipe, and then events */
+    STDOUT_INHERITED, /* mlgodb's own descriptor */
+    /* These two are for a command whose output is its standard output, which is to be measured. */
+    STDOUT_RELAYED,   /* through a pipe or a socket, and passed on at the end */
+    STDOUT_READ_BACK, /* mlgodb's own descriptor, a regular file that was empty */
+};
+
 struct run_output {
     struct run *run;
     int number; /* 1 or 2 */
@@ -58,9 +69,16 @@ struct run {
     struct strings llvm;    /* the options', kept until the run has been laid out */
     struct inquiry inquiry; /* for clang's jobs at the start, and for llvm-size at the end */
     struct scratch scratch;
+    const char *family; /* the folder that holds its scratch and that of its forks, or NULL */
     struct run_progress progress;
     struct run_process process;
+    struct child sweeper; /* ends strays; zeroed where there can be none */
+    int64_t kills;        /* shortage_count_kills, when it began */
+
     struct run_output outputs[2];
+    enum stdout_route stdout_route;
+    struct buffer relayed;    /* standard output, under STDOUT_RELAYED */
+    struct buffer complaints; /* the end of standard error */
     struct remark_source remark_source;
     struct watch remark_watch;
     struct timer remark_timer;
@@ -88,8 +106,10 @@ struct run {
 
 /* run.c */
 
-/* A run with a scratch folder and nothing else. */
-struct run *run_new(const struct run_options *options, struct error *error);
+/* A run with a scratch folder and nothing else. The family may be NULL, and must outlive it. */
+struct run *run_new(const struct run_options *options, const char *family, struct error *error);
+struct run *run_start_in(const struct run_options *options, const char *family,
+                         struct error *error);
 /* Makes the FIFOs and pipes of its invocation. */
 bool run_open(struct run *run, struct error *error);
 /* Every callback from the loop goes through this. */
@@ -104,11 +124,28 @@ void run_report_sites(struct run *run);
 void run_halt(struct run *run);
 void run_progress_release(struct run_progress *progress);
 
-/* run_process.c */
+/* run_output.c */
 
 bool run_open_outputs(struct run *run, struct error *error);
 void run_drain_outputs(struct run *run);
 void run_close_outputs(struct run *run);
+/* The descriptor that the compiler gets as its standard output. */
+int run_stdout(const struct run *run);
+/* Where standard output is the output, puts a copy in scratch to be measured, if one can be had. */
+void run_save_stdout(struct run *run);
+/* Gives the user what was held back for that. It may give an event. */
+bool run_pass_on_stdout(struct run *run, struct error *error);
+
+/* run_strays.c */
+bool run_watch_strays(struct run *run, struct error *error);
+/* Closes the channels, and ends what still has them or was about to open them. */
+void run_end_strays(struct run *run);
+
+/* run_cause.c */
+/* Adds what is known to the outcome of a compiler that has ended by itself. */
+void run_explain(struct run *run);
+
+/* run_process.c */
 bool run_start_step(struct run *run, struct error *error);
 /* Has its fork, which is parked, go on compiling. */
 bool run_resume_fork(struct run *run);

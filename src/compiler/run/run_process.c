@@ -11,63 +11,8 @@
 #include "run_private.h"
 
 enum {
-    CHUNK = 65536,
-    /* More than a pipe holds, yet an end even if a process that left the group keeps writing. */
-    MOST_DRAINED_CHUNKS = 64,
     MOST_REDIRECTIONS = 6,
 };
-
-/* Returns whether there may be more to read now. */
-static bool read_output(struct run_output *output)
-{
-    char bytes[CHUNK];
-    struct run *run = output->run;
-    ssize_t got = output->ends[0] >= 0 ? read(output->ends[0], bytes, sizeof bytes) : 0;
-    if (got > 0 && run->events.output)
-        run->events.output(run->options.data, output->number, bytes, (size_t)got);
-    return got == CHUNK;
-}
-
-static void read_outputs(struct run *run)
-{
-    for (size_t i = 0; i < COUNT_OF(run->outputs); i++)
-        read_output(&run->outputs[i]);
-}
-
-static void on_output(void *data)
-{
-    run_call(data, read_outputs);
-}
-
-void run_drain_outputs(struct run *run)
-{
-    for (size_t i = 0; i < COUNT_OF(run->outputs); i++)
-        for (int chunks = 0; chunks < MOST_DRAINED_CHUNKS && read_output(&run->outputs[i]);)
-            chunks++;
-}
-
-bool run_open_outputs(struct run *run, struct error *error)
-{
-    for (size_t i = 0; i < COUNT_OF(run->outputs); i++) {
-        struct run_output *output = &run->outputs[i];
-        output->run = run;
-        output->number = STDOUT_FILENO + (int)i;
-        if (pipe2(output->ends, O_CLOEXEC) != 0)
-            return FAIL_ERRNO(error, "cannot make a pipe");
-        fcntl(output->ends[0], F_SETFL, O_NONBLOCK);
-        watch_start(&output->watch, run->options.loop, output->ends[0], POLLIN, on_output, run);
-    }
-    return true;
-}
-
-void run_close_outputs(struct run *run)
-{
-    for (size_t i = 0; i < COUNT_OF(run->outputs); i++) {
-        watch_stop(&run->outputs[i].watch);
-        file_close(&run->outputs[i].ends[0]);
-        file_close(&run->outputs[i].ends[1]);
-    }
-}
 
 static void collect_status(struct run *run)
 {
@@ -101,7 +46,6 @@ static void watch_exit(struct run *run, int descriptor)
 struct redirections {
     struct redirection items[MOST_REDIRECTIONS];
     size_t count;
-    int saved_stdout;
     int control;
 };
 
@@ -123,19 +67,9 @@ static bool redirect_standard(const struct run *run, struct redirections *list, 
             return FAIL(error, "the compiler would read its input from the terminal; name a file "
                                "or redirect standard input");
     }
-    int out = options->inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1];
-    if (run->progress.invocation.stdout_file) {
-        char *path = path_join(run->scratch.path, run->progress.invocation.stdout_file);
-        out = list->saved_stdout = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-        if (out < 0)
-            error_set_errno(error, "cannot make %s", path);
-        else /* not O_APPEND, since LLVM goes back to patch an object's header */
-            lseek(out, 0, SEEK_END);
-        free(path);
-    }
-    redirect(list, out, STDOUT_FILENO);
+    redirect(list, run_stdout(run), STDOUT_FILENO);
     redirect(list, run->outputs[1].ends[1], STDERR_FILENO);
-    return out >= 0;
+    return true;
 }
 
 static void add_library(struct run *run, struct redirections *list, struct strings *environment)
@@ -150,12 +84,24 @@ static void add_library(struct run *run, struct redirections *list, struct strin
     forking_add_environment(&run->progress.invocation, environment);
 }
 
+/* No list of the options that name an output is ever complete, so the kernel keeps a side run to
+ * scratch. A fork cannot shed the rule, which must therefore cover the folders that it moves to. */
+static void confine(const struct run *run, struct strings *writable, struct strings *environment)
+{
+    strings_add(writable, run->family ? run->family : run->scratch.path);
+    strings_add_format(environment, "TMPDIR=%s",
+                       run->library >= 0 ? PRELOAD_FOLDER_PATH : run->scratch.path);
+}
+
 bool run_start_step(struct run *run, struct error *error)
 {
     const struct invocation *invocation = &run->progress.invocation;
-    struct redirections list = {.saved_stdout = -1, .control = -1};
+    struct redirections list = {.control = -1};
     struct strings environment = {0};
     strings_add_all(&environment, &invocation->environment);
+    struct strings writable = {0};
+    if (run->options.role != ROLE_REAL)
+        confine(run, &writable, &environment);
     add_library(run, &list, &environment);
     redirect(&list, run->folder, PRELOAD_FOLDER);
     bool started = redirect_standard(run, &list, error);
@@ -165,11 +111,12 @@ bool run_start_step(struct run *run, struct error *error)
         .environment = &environment,
         .redirections = list.items,
         .redirection_count = list.count,
+        .writable = writable.count ? &writable : NULL,
     };
     started = started && child_start(&run->process.child, &options, error);
-    file_close(&list.saved_stdout);
     file_close(&list.control);
     strings_release(&environment);
+    strings_release(&writable);
     if (started)
         watch_exit(run, run->process.child.exit_descriptor);
     if (started && run->progress.step == 0)
@@ -197,8 +144,7 @@ bool run_resume_fork(struct run *run)
 {
     const int descriptors[PRELOAD_DESCRIPTORS] = {
         [PRELOAD_NEW_FOLDER] = run->folder,
-        [PRELOAD_NEW_STDOUT] =
-            run->options.inherit_stdout ? STDOUT_FILENO : run->outputs[0].ends[1],
+        [PRELOAD_NEW_STDOUT] = run_stdout(run),
         [PRELOAD_NEW_STDERR] = run->outputs[1].ends[1],
     };
     watch_exit(run, run->process.forked.control);
@@ -221,15 +167,6 @@ bool run_attach(struct run *run, struct error *error)
     return run_channel_hold(channel, error);
 }
 
-/* Left without a host, a compiler that still has the channel would spin for ever. */
-static void end_attached(const struct run *run)
-{
-    const char *path = run->progress.channels[ADVISOR_UNKNOWN].stream_path;
-    pid_t holder = run->process.attached && path ? holder_find(path) : 0;
-    if (holder)
-        kill(holder, SIGTERM);
-}
-
 void run_release_process(struct run *run)
 {
     struct run_process *process = &run->process;
@@ -240,7 +177,6 @@ void run_release_process(struct run *run)
     } else {
         child_release(&process->child, run->options.role == ROLE_REAL);
     }
-    end_attached(run);
     file_close(&process->control);
     file_close(&process->exit_descriptor);
     *process = (struct run_process){.control = -1, .exit_descriptor = -1};

@@ -2,8 +2,11 @@
  * knows nothing of policies or traces.
  *
  * It never waits for another program's work. Three short waits remain: for a fork's reply, which
- * takes a millisecond unless someone has stopped the process; for a killed process to go; and at
- * most a second for a real run that is freed early to remove its files. */
+ * takes a millisecond unless someone has stopped the process; for killed processes to go, also
+ * those that left the process group; and at most a second for a real run that is freed early to
+ * remove its files.
+ *
+ * Where child_can_confine, only the real run can write outside scratch. */
 #ifndef MLGODB_COMPILER_RUN_RUN_H
 #define MLGODB_COMPILER_RUN_RUN_H
 
@@ -27,7 +30,10 @@ struct run_events {
     void (*site)(void *data, int64_t index, const struct site *site);
     /* What the compiler printed on descriptor 1 or 2. */
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);
-    /* The last event. The outcome is measured and scored, and lasts as long as the run. */
+    /* The last event. The outcome is measured and scored, and lasts as long as the run. Its message
+     * names a shortage or a refused write, for which any run but the real one ends as
+     * ENDING_FAILED. That of a successful baseline says why the advisor's defaults build
+     * something else, if that is known. */
     void (*finished)(void *data, const struct outcome *outcome);
 };
 
