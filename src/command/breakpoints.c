@@ -42,6 +42,8 @@ static enum command_result add_break(struct call *call)
             *name ? string_copy(name) : string_format("if index == %" PRId64, decision.index);
         result = add(call, text);
         free(text);
+        /* The user has stopped here, so even a first `continue` moves on. */
+        session_select(call->session, decision.index);
     }
     decision_release(&decision);
     return result;

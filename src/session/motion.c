@@ -277,11 +277,12 @@ bool session_move(struct session *session, enum motion motion, int64_t amount, s
 
     if (session->suggestion.stopped_motion)
         suggestion_forget(session);
+    bool stays = motion == MOTION_CONTINUE && !session->has_moved;
     session_begin_request(session, REQUEST_MOTION);
     session->request.motion = motion;
     session->request.target = target < 0 ? 0 : target;
     session->request.backward = backward;
-    if (has_target(&session->request) && target == cursor)
+    if (stays || (has_target(&session->request) && target == cursor))
         session->request.phase = PHASE_ARRIVING;
     return true;
 }

@@ -49,6 +49,7 @@ void session_begin_request(struct session *session, enum request_kind kind)
     session->request.kind = kind;
     session->request.origin = session->cursor;
     session->failed = false;
+    session->has_moved |= kind != REQUEST_SETTLE;
     timer_stop(&session->rest_timer);
     /* Its compiles would hold up the ones that the user is waiting for. */
     if (whatif_is_running(session))
@@ -251,6 +252,7 @@ void session_select(struct session *session, int64_t index)
     if (session_is_busy(session) || index < 0 || index > timeline_count(session->timeline))
         return;
     session->cursor = index;
+    session->has_moved = true;
     cursor_moved(session);
 }
 

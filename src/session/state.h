@@ -96,6 +96,7 @@ struct session {
     struct projections projections;
 
     int64_t cursor;
+    bool has_moved; /* until then, no breakpoint has had its chance at the cursor */
     struct request request;
     struct decision row;
     struct breakpoints breakpoints;
