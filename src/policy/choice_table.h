@@ -10,6 +10,7 @@ struct choice {
     struct schema *schema;
     struct buffer advice;
     bool is_override;
+    bool was_default;
     const char *context;
     int64_t observation;
     bool has_site;
@@ -17,6 +18,7 @@ struct choice {
     uint64_t mark; /* of the site's line, or 0 */
     bool matched;
     bool was_illegal;
+    bool became_override; /* it was the default, and the default is another now */
 };
 
 /* From keys to choices. */

@@ -96,6 +96,7 @@ bool choices_add(struct choices *choices, struct timeline *timeline, int64_t ind
         *entry = choice_new(choices, timeline, &decision);
     buffer_assign(&(*entry)->advice, decision.advice, decision.schema->advice->size);
     (*entry)->is_override = decision_is_override(&decision);
+    (*entry)->was_default = decision.default_advice && !(*entry)->is_override;
     return true;
 }
 

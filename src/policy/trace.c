@@ -47,7 +47,10 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
     self->unrecorded += !choice;
     if (choice) {
         choice->matched = true;
+        struct decision answered = *question->decision;
+        answered.advice = (const uint8_t *)advice->data;
         choice->was_illegal = !legal;
+        choice->became_override = legal && choice->was_default && decision_is_override(&answered);
     }
     return result;
 }
@@ -100,6 +103,11 @@ static bool was_illegal(const struct choice *choice)
     return choice->was_illegal;
 }
 
+static bool became_override(const struct choice *choice)
+{
+    return choice->became_override;
+}
+
 /* Overrides come first, since they are what the user would miss. */
 static void report_choices(const struct choices *choices, bool (*wanted)(const struct choice *),
                            const char *fate, struct buffer *out)
@@ -132,6 +140,8 @@ static void report(struct policy *policy, struct buffer *out)
     const char *fallback = self->fallback ? "the other policy" : "the default";
     buffer_append_text(out, buffer_text(&self->warning));
     report_choices(self->choices, is_unmatched, "matched nothing", out);
+    report_choices(self->choices, became_override,
+                   "only accepted the default then, but went against it here", out);
     struct buffer fate = {0};
     buffer_printf(&fate, "would be illegal here, so %s answered", fallback);
     report_choices(self->choices, was_illegal, fate.data, out);
