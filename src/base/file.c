@@ -205,6 +205,40 @@ char *folder_for_user(const char *variable, const char *fallback, struct error *
     return folder;
 }
 
+/* Anyone can make a folder of that name first. */
+static char *make_private_folder(const char *variable, struct error *error)
+{
+    const char *base = getenv("TMPDIR");
+    char *name =
+        string_format("%s/mlgodb.%ld.%s", base && *base ? base : "/tmp", (long)geteuid(), variable);
+    char *folder = path_absolute(name);
+    free(name);
+    struct stat status;
+    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &status) != 0)
+        error_set_errno(error, "cannot make the folder %s", folder);
+    else if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 077)
+        error_set(error, "%s is not a private folder of yours", folder);
+    else
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+char *folder_for_user_anywhere(const char *variable, const char *fallback, struct error *detour,
+                               struct error *error)
+{
+    struct error reason;
+    char *folder = folder_for_user(variable, fallback, &reason);
+    if (folder && (access(folder, W_OK) == 0 || FAIL_ERRNO(&reason, "cannot write in %s", folder)))
+        return folder;
+    free(folder);
+    error_set(detour, "%s", reason.message);
+    folder = make_private_folder(variable, error);
+    if (!folder)
+        error_prefix(error, "%s", reason.message);
+    return folder;
+}
+
 char *path_join(const char *folder, const char *name)
 {
     if (!folder || !*folder || *name == '/')

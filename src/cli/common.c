@@ -124,8 +124,13 @@ struct timeline *cli_create_trace(const struct arguments *arguments,
     const char *path = arguments_text(arguments, "trace");
     if (!path && arguments_have(arguments, "no-trace"))
         return timeline_create(NULL, false, recording, error);
-    if (!path)
-        return store_create(recording, error);
+    if (!path) {
+        struct error detour = {""};
+        struct timeline *stored = store_create(recording, &detour, error);
+        if (stored && *detour.message && !arguments_have(arguments, "quiet"))
+            cli_say("%s; recording in %s", detour.message, timeline_path(stored));
+        return stored;
+    }
     struct timeline *timeline =
         timeline_create(path, arguments_have(arguments, "force"), recording, error);
     /* The user said where the trace goes, so a store that cannot be written is no fault. */

@@ -87,7 +87,7 @@ static const char example[] =
 /* The folder lasts, so that the demo's trace replays with its source. */
 static char *write_example(struct error *error)
 {
-    char *cache = folder_for_user("XDG_CACHE_HOME", ".cache", error);
+    char *cache = folder_for_user_anywhere("XDG_CACHE_HOME", ".cache", NULL, error);
     char *folder = cache ? path_join(cache, "demo") : NULL;
     char *path = path_join(folder, "bitmap.c");
     if (!folder || !folder_make(folder, 0700, error) ||

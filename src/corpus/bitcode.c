@@ -106,7 +106,7 @@ static void on_preprocessed(void *data)
 
 static bool make_folder(struct bitcode *bitcode, struct error *error)
 {
-    char *cache = folder_for_user("XDG_CACHE_HOME", ".cache", error);
+    char *cache = folder_for_user_anywhere("XDG_CACHE_HOME", ".cache", NULL, error);
     if (!cache)
         return false;
     bitcode->folder = path_join(cache, "bitcode");

@@ -22,6 +22,8 @@ enum {
     SECONDS_BETWEEN_LISTINGS = 60,
 };
 
+#define STORE_VARIABLE "XDG_DATA_HOME"
+#define STORE_IN_HOME ".local/share"
 /* Only files with names that store_create gives are ever pruned. */
 #define NAME_PATTERN "[0-9]*-[0-9]*-[0-9]*-[0-9]*.trace"
 
@@ -39,7 +41,7 @@ struct listing {
 
 char *store_folder(struct error *error)
 {
-    return folder_for_user("XDG_DATA_HOME", ".local/share", error);
+    return folder_for_user_anywhere(STORE_VARIABLE, STORE_IN_HOME, NULL, error);
 }
 
 static int64_t size_limit(void)
@@ -154,9 +156,10 @@ static char *fresh_path(const char *folder)
                          (long)getpid());
 }
 
-struct timeline *store_create(const struct recording *recording, struct error *error)
+struct timeline *store_create(const struct recording *recording, struct error *detour,
+                              struct error *error)
 {
-    char *folder = store_folder(error);
+    char *folder = folder_for_user_anywhere(STORE_VARIABLE, STORE_IN_HOME, detour, error);
     if (!folder)
         return NULL;
     /* First, since it may make the room that the new trace needs. */
@@ -179,7 +182,7 @@ struct timeline *store_copy(struct timeline *from, struct error *error)
         error_set(error, "%s is not a trace", from->storage.name);
         return NULL;
     }
-    struct timeline *copy = store_create(&from->recording, error);
+    struct timeline *copy = store_create(&from->recording, NULL, error);
     if (!copy || !timeline_copy_records(copy, from, error) || !timeline_flush(copy, error)) {
         timeline_close(copy, NULL);
         return NULL;
@@ -210,8 +213,16 @@ char *store_latest(struct error *error)
     if (!folder)
         return NULL;
     char *link = path_join(folder, "latest");
-    char *path = realpath(link, NULL);
     struct stat status;
+    /* A store that has become read-only still knows its last trace. */
+    char *usual =
+        lstat(link, &status) ? folder_for_user(STORE_VARIABLE, STORE_IN_HOME, NULL) : NULL;
+    if (usual) {
+        free(link);
+        link = path_join(usual, "latest");
+        free(usual);
+    }
+    char *path = realpath(link, NULL);
     if (!path && lstat(link, &status) == 0)
         error_set(error, "the trace that %s points to is gone; name a file", link);
     else if (!path)

@@ -11,7 +11,7 @@ enum {
 static struct timeline *start_stored(struct strings *paths, const char *by)
 {
     struct error error;
-    struct timeline *timeline = store_create(&(struct recording){0}, &error);
+    struct timeline *timeline = store_create(&(struct recording){0}, NULL, &error);
     assert_succeeds(timeline);
     strings_add(paths, timeline_path(timeline));
     traces_observe(timeline, 0, false);

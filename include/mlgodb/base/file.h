@@ -27,6 +27,10 @@ bool folder_make(const char *path, unsigned mode, struct error *error);
 void folder_remove(const char *path);
 /* Makes and returns mlgodb's folder under an XDG variable, or under `fallback` in the home. */
 char *folder_for_user(const char *variable, const char *fallback, struct error *error);
+/* The same, or if that cannot be written to, a private one under $TMPDIR that lasts. Then `detour`,
+ * which may be NULL, gets the reason. */
+char *folder_for_user_anywhere(const char *variable, const char *fallback, struct error *detour,
+                               struct error *error);
 
 /* `name` if it is absolute or `folder` is NULL, else the two joined. */
 NEVER_NULL char *path_join(const char *folder, const char *name);
