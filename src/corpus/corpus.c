@@ -23,9 +23,11 @@ struct module *corpus_add(struct corpus *corpus, const char *name, enum module_k
     text_append_safe(&unique, name);
     size_t length = unique.length;
     size_t number = corpus->names.count;
-    for (int copy = 2; names_add(&corpus->names, unique.data, unique.length) != number; copy++) {
+    size_t first = names_add(&corpus->names, unique.data, length);
+    for (size_t taken = first; taken != number;
+         taken = names_add(&corpus->names, unique.data, unique.length)) {
         buffer_truncate(&unique, length);
-        buffer_printf(&unique, "#%d", copy);
+        buffer_printf(&unique, "#%zu", 1 + ++corpus->modules[first].namesakes);
     }
     buffer_release(&unique);
     corpus->modules =

@@ -88,7 +88,7 @@ bool description_flags(const struct module *module, struct strings *flags, struc
 void description_clean(struct strings *flags)
 {
     static const char *const stale[] = {"-fembed-bitcode", "-fthinlto-index", "-split-dwarf-file",
-                                        "-split-dwarf-output"};
+                                        "-split-dwarf-output", "--warning-suppression-mappings"};
     for (size_t i = 0; i < COUNT_OF(stale); i++)
         flags_delete(flags, stale[i], NULL);
 }

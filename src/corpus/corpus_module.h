@@ -24,6 +24,7 @@ struct module {
     char *compiler;       /* NULL unless it names its own */
     struct strings flags; /* an entry's, or a description's override */
     bool thinlto;
+    size_t namesakes; /* later modules that were given its name with a number */
 };
 
 struct corpus {
