@@ -129,6 +129,11 @@ const char *corpus_name(const struct corpus *corpus, size_t module)
     return corpus->names.items[module].text;
 }
 
+bool corpus_preprocesses(const struct corpus *corpus, size_t module)
+{
+    return corpus->modules[module].kind == MODULE_ENTRY;
+}
+
 static bool adds_extension(const char *name, const char *stem)
 {
     enum module_kind kind;

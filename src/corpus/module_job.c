@@ -80,7 +80,7 @@ static void on_baseline(void *data)
         finish(job, &error);
 }
 
-static struct digest module_digest(const struct plan *plan)
+static struct digest module_digest(const struct plan *plan, const struct digest *preprocessed)
 {
     const struct recording *recording = plan_recording(plan);
     struct buffer text = {0};
@@ -88,7 +88,7 @@ static struct digest module_digest(const struct plan *plan)
                   recording->compiler ? recording->compiler : "");
     strings_quote(&recording->command, &text);
     strings_quote(&recording->environment, &text);
-    buffer_append_text(&text, plan_tool(plan)->identity.text);
+    buffer_printf(&text, "%s%s", plan_tool(plan)->identity.text, preprocessed->text);
     struct digest digest = digest_bytes(text.data, text.length);
     buffer_release(&text);
     return digest;
@@ -131,7 +131,7 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         finish(job, failure);
         return;
     }
-    job->provenance.module = module_digest(plan);
+    job->provenance.module = module_digest(plan, &job->preprocessed);
     if (reuse(job))
         finish(job, NULL);
     else if (!baseline_start(&job->baseline, job->options->loop, job->plan, job->options->timeout,
@@ -139,11 +139,60 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         finish(job, &error);
 }
 
+/* A source that cannot be preprocessed has no digest, and its compile will say what is wrong. */
+static void on_preprocessed(void *data)
+{
+    struct module_job *job = data;
+    if (outcome_succeeded(job->baseline.outcome))
+        job->preprocessed = job->baseline.outcome->digest;
+    baseline_release(&job->baseline);
+    plan_free(job->plan);
+    job->plan = NULL;
+    planning_free(job->planning);
+    job->planning = planning_start(job->options->loop, &job->recording, false, on_planned, job);
+}
+
+static void on_preprocessing_planned(void *data, struct plan *plan, const struct error *failure)
+{
+    struct module_job *job = data;
+    job->plan = plan;
+    if (failure || !baseline_start(&job->baseline, job->options->loop, plan, job->options->timeout,
+                                   on_preprocessed, job, NULL))
+        on_preprocessed(job);
+}
+
+/* A new header can change a module although no file that it read has changed: by shadowing one of
+ * them, or through __has_include. Only the preprocessor can tell. */
+static void start_preprocessing(struct module_job *job)
+{
+    struct strings *command = &job->recording.command;
+    size_t count = command->count;
+    size_t at = 1;
+    while (at < count && strcmp(command->items[at], "--") != 0)
+        at++;
+    struct recording preprocessing;
+    recording_copy(&preprocessing, &job->recording);
+    strings_release(&preprocessing.command);
+    for (size_t i = 0; i <= count; i++) {
+        if (i == at)
+            strings_split(&preprocessing.command, "-E -w -o preprocessed", NULL);
+        if (i < count)
+            strings_add(&preprocessing.command, command->items[i]);
+    }
+    free(preprocessing.score);
+    preprocessing.score = NULL;
+    job->planning =
+        planning_start(job->options->loop, &preprocessing, false, on_preprocessing_planned, job);
+    recording_release(&preprocessing);
+}
+
 static void on_prepared(void *data, const struct error *failure)
 {
     struct module_job *job = data;
     if (failure)
         finish(job, failure);
+    else if (job->options->out && corpus_preprocesses(job->options->corpus, job->module))
+        start_preprocessing(job);
     else
         job->planning = planning_start(job->options->loop, &job->recording, false, on_planned, job);
 }
@@ -157,6 +206,7 @@ void module_job_start(struct module_job *job, const struct corpus_run_options *o
                    .cost = NAN,
                    .baseline = NAN},
         .options = options,
+        .module = module,
         .provenance = {.settings = *settings},
         .done = done,
         .data = data,

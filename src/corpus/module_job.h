@@ -15,6 +15,8 @@ struct module_job {
     char *trouble; /* why the result could not be kept, or NULL */
 
     const struct corpus_run_options *options; /* NULL while it is idle */
+    size_t module;
+    struct digest preprocessed; /* of its source, where that is needed and could be had */
     struct provenance provenance;
     struct recording recording;
     struct preparation *preparation;

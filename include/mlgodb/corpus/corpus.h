@@ -26,6 +26,8 @@ void corpus_free(struct corpus *corpus);
 /* Modules are numbered in the same order on every machine. */
 size_t corpus_count(const struct corpus *corpus);
 const char *corpus_name(const struct corpus *corpus, size_t module);
+/* Whether its command reads headers, as a database's does. The others compile bitcode. */
+bool corpus_preprocesses(const struct corpus *corpus, size_t module);
 /* Takes a name, with or without a source's extension, or benchmark://DATASET/NAME. */
 bool corpus_find(const struct corpus *corpus, const char *name, size_t *module,
                  struct error *error);
