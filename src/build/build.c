@@ -21,6 +21,8 @@ static void stop_companions(struct build *build)
     timer_stop(&build->wake);
     scout_free(build->scout);
     build->scout = NULL;
+    checkpoints_free(build->own_checkpoints);
+    build->own_checkpoints = NULL;
 }
 
 static void leave(struct build *build)
@@ -75,6 +77,36 @@ static void fail(struct build *build, const struct error *error)
     finish(build, build_failure(ENDING_FAILED, error->message));
 }
 
+static struct scout *new_scout(struct build *build, struct build_options compile, int64_t first)
+{
+    return scout_new(
+        &(struct scout_options){.compile = compile,
+                                .policies = compile.policies ? compile.policies : compile.guide,
+                                .first = first,
+                                .changed = build_advance,
+                                .data = build});
+}
+
+/* A compiler that dies takes its buffered remarks with it, and those name the decisions that the
+ * user wants most. A scout fetches them; one that can fork writes each remark at once. Returns true
+ * when there is nothing more to wait for. */
+static bool fetch_last_sites(struct build *build)
+{
+    struct build_options options = build->options;
+    enum ending ending = build->main.outcome->ending;
+    int64_t last = timeline_count(options.timeline) - 1;
+    if (last < 0 || options.sites == SITES_UNKNOWN || build_is_trial(&options) ||
+        (ending != ENDING_SIGNALLED && ending != ENDING_EXITED))
+        return true;
+    if (!build->scout) {
+        if (!options.checkpoints)
+            options.checkpoints = build->own_checkpoints = checkpoints_new(options.loop);
+        options.policies = options.guide = NULL;
+        build->scout = new_scout(build, options, 0);
+    }
+    return scout_has_named(build->scout, last) || scout_start(build->scout);
+}
+
 static void finish_if_ended(struct build *build)
 {
     const struct follower *main = &build->main;
@@ -94,7 +126,7 @@ static void finish_if_ended(struct build *build)
     const struct follower *side = &build->side;
     bool naming = side->run && !side->outcome && !side->waiting &&
                   build->handover == HANDOVER_DONE && count > 0;
-    if (!naming || !outcome_succeeded(main->outcome))
+    if (outcome_succeeded(main->outcome) ? !naming : fetch_last_sites(build))
         finish(build, outcome_copy(main->outcome));
 }
 
@@ -153,7 +185,8 @@ static bool serve_frontier(struct build *build, struct error *error)
     const struct build_options *options = &build->options;
     int64_t index = timeline_answered(options->timeline);
     struct decision *decision = &build->frontier;
-    if (build->offered || build->pending || index == timeline_count(options->timeline))
+    if (build->offered || build->pending || build->main.outcome ||
+        index == timeline_count(options->timeline))
         return true;
     bool named = !build->scout || scout_has_named(build->scout, index);
     if (!timeline_get(options->timeline, index, decision, error))
@@ -242,14 +275,8 @@ struct build *build_start(const struct build_options *options, struct error *err
     build->last_module = -1;
     if (!options->events)
         build->options.events = &no_events;
-    int64_t answered = timeline_answered(options->timeline);
     if (needs_scout(options))
-        build->scout = scout_new(&(struct scout_options){
-            .compile = *options,
-            .policies = options->policies ? options->policies : options->guide,
-            .first = answered,
-            .changed = build_advance,
-            .data = build});
+        build->scout = new_scout(build, *options, timeline_answered(options->timeline));
     if (!followers_start(build, error)) {
         /* Nothing was compiled, so there is nothing to record as abandoned. */
         build->outcome = outcome_new();

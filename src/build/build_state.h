@@ -37,6 +37,7 @@ struct build {
     struct buffer notices;
 
     struct scout *scout;
+    struct checkpoints *own_checkpoints; /* for a scout that starts after the compiler has died */
     struct decision frontier;
     bool offered; /* the frontier has gone to the owner */
     bool pending; /* the policy will call back */
