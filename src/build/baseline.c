@@ -14,7 +14,13 @@ static void on_output(void *data, int descriptor, const char *bytes, size_t size
 static void on_finished(void *data, const struct outcome *outcome)
 {
     struct baseline *baseline = data;
-    baseline->outcome = outcome;
+    baseline->outcome = outcome_copy(outcome);
+    /* A trace keeps the outcome, but not what the compiler printed. */
+    if (!outcome_succeeded(outcome) && !outcome->message) {
+        struct error cause;
+        summary_failure(outcome, buffer_text(&baseline->output), &cause);
+        baseline->outcome->message = string_copy(cause.message);
+    }
     if (baseline->done)
         baseline->done(baseline->data);
 }
@@ -48,6 +54,7 @@ bool baseline_check(const struct baseline *baseline, struct error *error)
 void baseline_release(struct baseline *baseline)
 {
     run_free(baseline->run);
+    outcome_free(baseline->outcome);
     buffer_release(&baseline->output);
     *baseline = (struct baseline){0};
 }

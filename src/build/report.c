@@ -113,6 +113,56 @@ void report_ending(struct timeline *timeline, const struct plan *plan,
     }
 }
 
+static bool outputs_differ(const struct outcome *left, const struct outcome *right)
+{
+    if (left->size >= 0 && right->size >= 0 && left->size != right->size)
+        return true;
+    return *left->digest.text && *right->digest.text &&
+           strcmp(left->digest.text, right->digest.text) != 0;
+}
+
+/* Also false where a default is not known. It stops at the first override. */
+static bool accepts_every_default(struct timeline *timeline, bool *stand_in)
+{
+    struct decision decision = {0};
+    bool accepts = true;
+    for (int64_t i = 0; accepts && i < timeline_count(timeline); i++) {
+        accepts = timeline_get(timeline, i, &decision, NULL) && decision.default_advice &&
+                  !decision_is_override(&decision);
+        *stand_in |= accepts && decision.schema->advisor->default_is_stand_in;
+    }
+    decision_release(&decision);
+    return accepts;
+}
+
+void report_baseline(struct timeline *timeline, const struct plan *plan,
+                     const struct outcome *outcome, const struct outcome *baseline,
+                     struct buffer *out)
+{
+    bool stand_in = false;
+    if (baseline && !outcome_succeeded(baseline))
+        buffer_printf(out, "the plain build failed with status %d%s%s\n", baseline->status,
+                      baseline->message ? ": " : "", baseline->message ? baseline->message : "");
+    if (!outcome_succeeded(outcome) || !outcome_succeeded(baseline) ||
+        !outputs_differ(outcome, baseline) || !accepts_every_default(timeline, &stand_in))
+        return;
+    const char *causes[] = {
+        outcome->capped ? "the inliner reaches its size cap" : NULL,
+        stand_in ? "the allocator's default is a stand-in for LLVM's choice" : NULL,
+        plan ? plan_facts(plan)->unlike_baseline : NULL,
+        baseline->message,
+    };
+    const char *separator = ": ";
+    buffer_append_text(out, "with no override, this still differs from the plain build");
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (causes[i]) {
+            buffer_printf(out, "%s%s", separator, causes[i]);
+            separator = "; ";
+        }
+    }
+    buffer_append_text(out, *separator == ':' ? ", for a cause that is not known\n" : "\n");
+}
+
 static void add_spills(struct table *table, const struct outcome *outcome, const char *symbol)
 {
     const struct measure *found = outcome ? outcome_find(outcome, symbol) : NULL;

@@ -83,7 +83,7 @@ void summary_failure(const struct outcome *outcome, const char *output, struct e
     const char *line = telling_line(output);
     if (outcome->ending == ENDING_TIMED_OUT)
         buffer_append_text(&text, "timed out");
-    else if (outcome->message)
+    else if (outcome->message && !outcome_succeeded(outcome))
         append_shortened(&text, outcome->message);
     else if (outcome_succeeded(outcome))
         buffer_append_text(&text, "its output has no size; is it an object? If not, use --score");

@@ -7,6 +7,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/pack.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/cli/common.h"
@@ -194,9 +195,12 @@ static void append_blame(const struct bisector *bisector, struct buffer *out)
                       result->blame == BLAME_SIZE_CAP ? "the size cap is to blame, not a decision"
                                                       : "no decision is to blame",
                       fault);
-    if (result->timeline && result->blame != BLAME_OVERRIDES)
-        append_costs(bisector, "without overrides",
-                     outcome_cost(timeline_outcome(result->timeline)), out);
+    if (result->timeline && result->blame != BLAME_OVERRIDES) {
+        const struct outcome *outcome = timeline_outcome(result->timeline);
+        append_costs(bisector, "without overrides", outcome_cost(outcome), out);
+        report_baseline(result->timeline, bisector->rerun.plan, outcome,
+                        timeline_baseline(result->timeline), out);
+    }
     append_costs(bisector, "the whole trace", result->trace_cost, out);
     free(fault);
 }

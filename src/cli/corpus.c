@@ -11,7 +11,8 @@
 #include "progress.h"
 
 enum {
-    DEFAULT_TOP = 20
+    DEFAULT_TOP = 20,
+    CAVEATS_SHOWN = 3,
 };
 
 static const struct option_spec option_out = {
@@ -29,12 +30,29 @@ static const struct option_spec option_top = {
     .value = "N",
     .help = "list N modules from each end of the ranking (default 20)"};
 
+static void append_caveats(const struct results *results, struct buffer *out)
+{
+    size_t count = 0;
+    for (const struct module_result *result = results->items;
+         result < results->items + results->count; result++) {
+        if (result->caveat && count++ < CAVEATS_SHOWN) {
+            text_append_safe(out, result->name);
+            buffer_append_text(out, ": ");
+            text_append_safe(out, result->caveat);
+            buffer_append_byte(out, '\n');
+        }
+    }
+    if (count > CAVEATS_SHOWN)
+        buffer_printf(out, "and so do %zu more; --json has them all\n", count - CAVEATS_SHOWN);
+}
+
 static void append_notes(const struct results *results, const struct totals *totals,
                          struct buffer *out)
 {
     if (totals->capped)
         buffer_printf(out, "%zu reached the inliner's size cap; --size-cap=off lifts it\n",
                       totals->capped);
+    append_caveats(results, out);
     if (totals->measured && !totals->decisions)
         buffer_append_text(out, "no module asked for advice; 'mlgodb debug --corpus PATH MODULE' "
                                 "says why\n");

@@ -130,6 +130,9 @@ static int report_live_end(struct session *session)
         report_ending(timeline, session_plan(session), outcome, 0, &text);
     else
         buffer_append_text(&text, "the compile was abandoned after ");
+    if (outcome_succeeded(outcome))
+        report_baseline(timeline, session_plan(session), outcome, timeline_baseline(timeline),
+                        &text);
     report_summary(timeline, outcome, timeline_baseline(timeline), &text);
     if (timeline_path(timeline))
         buffer_printf(&text, "\nthe trace is %s", timeline_path(timeline));

@@ -130,9 +130,9 @@ static void report(struct runner *runner, const struct outcome *outcome)
     report_ending(live->timeline, live->plan, outcome, build_saturated(runner->build), remarks);
     if (outcome_succeeded(outcome))
         policies_report(live->policies, remarks);
-    if (runner->baseline.outcome && !outcome_succeeded(runner->baseline.outcome))
-        buffer_printf(remarks, "the plain build failed with status %d\n",
-                      runner->baseline.outcome->status);
+    /* Where both fail, the compiler has had its say. */
+    if (outcome_succeeded(outcome))
+        report_baseline(live->timeline, live->plan, outcome, runner->baseline.outcome, remarks);
     if (outcome_succeeded(outcome) && wants_summary(runner)) {
         report_summary(live->timeline, outcome, runner->baseline.outcome, remarks);
         buffer_append_byte(remarks, '\n');

@@ -144,6 +144,7 @@ static enum command_result info_size(struct call *call)
                 status.baseline);
     if (!isnan(reward))
         buffer_printf(call->out, "reward: %.6f\n", reward);
+    session_describe_baseline(call->session, call->out);
     if (outcome_succeeded(status.projected)) {
         if (status.projected->capped)
             buffer_append_text(call->out, "The inliner reaches its size cap.\n");

@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mlgodb/base/text.h"
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/wire/json.h"
 
@@ -96,6 +98,11 @@ static void add_scores(json_t *reply, const struct episode *episode)
             add_score(reply, context, (double)ours->size, (double)theirs->size);
     }
     json_object_set_new(reply, "capped", json_boolean(outcome->capped));
+    struct buffer caveat = {0};
+    report_baseline(episode->timeline, episode->plan, outcome, baseline, &caveat);
+    if (caveat.length)
+        json_object_set_new(reply, "caveat", json_from_text(text_trim(caveat.data)));
+    buffer_release(&caveat);
 }
 
 static void end(struct episode *episode, const struct error *failure)

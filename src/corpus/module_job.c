@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 
@@ -38,6 +39,10 @@ static void on_built(void *data, const struct outcome *outcome)
     job->result.overrides = report_overrides(job->timeline);
     job->result.cost = outcome_cost(outcome);
     job->result.capped = outcome->capped;
+    struct buffer caveat = {0};
+    report_baseline(job->timeline, job->plan, outcome, job->baseline.outcome, &caveat);
+    if (caveat.length)
+        job->result.caveat = text_trim(buffer_take(&caveat));
     summary_failure(outcome, buffer_text(timeline_output(job->timeline)), &failure);
     finish(job, isnan(job->result.cost) ? &failure : NULL);
 }

@@ -13,6 +13,7 @@ void module_result_release(struct module_result *result)
 {
     free(result->name);
     free(result->failure);
+    free(result->caveat);
     free(result->trace);
     *result = (struct module_result){0};
 }
@@ -25,11 +26,12 @@ static json_t *real_json(double number)
 json_t *module_result_json(const struct module_result *result)
 {
     return json_pack(
-        "{so sI sI so so so sb so}", "name", json_from_text(result->name), "decisions",
+        "{so sI sI so so so sb so so}", "name", json_from_text(result->name), "decisions",
         (json_int_t)result->decisions, "overrides", (json_int_t)result->overrides, "size",
         summary_cost_json(result->cost), "baseline_size", summary_cost_json(result->baseline),
         "reward", real_json(outcome_reward(result->cost, result->baseline)), "capped",
-        result->capped, "error", result->failure ? json_from_text(result->failure) : json_null());
+        result->capped, "error", result->failure ? json_from_text(result->failure) : json_null(),
+        "caveat", json_from_text(result->caveat));
 }
 
 static double cost_at(const json_t *object, const char *key)
@@ -54,6 +56,7 @@ bool module_result_parse(struct module_result *result, const json_t *object)
         .baseline = baseline,
         .capped = json_is_true(json_object_get(object, "capped")),
         .failure = string_copy(failure),
+        .caveat = string_copy(json_string_value(json_object_get(object, "caveat"))),
     };
     return true;
 }

@@ -7,6 +7,15 @@
 #include "mlgodb/build/report.h"
 #include "mlgodb/trace/store.h"
 
+void session_describe_baseline(struct session *session, struct buffer *out)
+{
+    struct session_status status = session_status(session);
+    struct timeline *timeline = session->timeline;
+    if (status.projected && status.projected != timeline_outcome(timeline))
+        timeline = scout_timeline(session->scout);
+    report_baseline(timeline, session->plan, status.projected, status.baseline, out);
+}
+
 static void on_baseline(void *data)
 {
     struct session *session = data;
@@ -14,6 +23,9 @@ static void on_baseline(void *data)
     if (!timeline_set_baseline(session->timeline, session->baseline.outcome, &error))
         session_say(session, "%s", error.message);
     baseline_release(&session->baseline);
+    /* Otherwise the end of the compile tells. */
+    if (outcome_succeeded(session_outcome(session)))
+        session_describe_baseline(session, &session->notices);
 }
 
 static void start_baseline(struct session *session)
@@ -188,6 +200,7 @@ static void on_finished(void *data, const struct outcome *outcome)
     report_ending(session->timeline, session->plan, outcome, session->saturated, &text);
     policies_report(session->options.policies, &text);
     if (outcome_succeeded(outcome)) {
+        session_describe_baseline(session, &text);
         buffer_append_text(&text, "the compile has finished: ");
         report_summary(session->timeline, outcome, timeline_baseline(session->timeline), &text);
     }

@@ -8,8 +8,8 @@
 /* The caller owns it and zero-initialises it. */
 struct baseline {
     struct run *run;
-    const struct outcome *outcome; /* NULL until it has finished */
-    struct buffer output;          /* what the compiler printed */
+    struct outcome *outcome; /* NULL until it has finished; a failed one always has a message */
+    struct buffer output;    /* what the compiler printed */
     loop_callback *done;
     void *data;
 };

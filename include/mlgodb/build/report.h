@@ -18,6 +18,11 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
  * decision, the size cap, why no decision came. Nothing for an ordinary end. */
 void report_ending(struct timeline *timeline, const struct plan *plan,
                    const struct outcome *outcome, int64_t saturated, struct buffer *out);
+/* A line if the baseline failed, or if a build with no override differs from it; with the cause
+ * where that is known. The plan and either outcome may be NULL. */
+void report_baseline(struct timeline *timeline, const struct plan *plan,
+                     const struct outcome *outcome, const struct outcome *baseline,
+                     struct buffer *out);
 /* A table of each function's spills, reloads and copies; nothing if there are none. */
 void report_spills(const struct outcome *outcome, const struct outcome *baseline,
                    struct buffer *out);

@@ -18,6 +18,7 @@ struct module_result {
     double baseline;
     bool capped;
     char *failure; /* NULL if it has both costs */
+    char *caveat;  /* why it differs from the baseline without an override, or NULL */
     char *trace;   /* its path, or NULL */
 };
 

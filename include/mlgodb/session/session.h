@@ -100,6 +100,8 @@ bool session_current(struct session *session, struct decision *decision, struct 
 bool session_start_inspection(struct session *session, struct error *error);
 /* NULL unless it was started for the decision at the cursor. */
 const struct ir_result *session_inspection(const struct session *session);
+/* Appends report_baseline's line on the final or projected outcome, if it has one. */
+void session_describe_baseline(struct session *session, struct buffer *out);
 /* Appends a line: how many checkpoints are parked, or why there can be none. */
 void session_describe_checkpoints(const struct session *session, struct buffer *out);
 /* The process that reads the advice, or 0. */

@@ -30,9 +30,10 @@ struct measure {
 
 struct outcome {
     enum ending ending;
-    int status;    /* the compiler's, 128 plus its signal, 124 for a timeout, or else 125 */
-    char *message; /* why, unless it exited; may be NULL */
-    int64_t size;  /* the first column of llvm-size over all outputs, or -1 */
+    int status; /* the compiler's, 128 plus its signal, 124 for a timeout, or else 125 */
+    /* Why it failed. Of a baseline that succeeded, what it did that no advisor can. May be NULL. */
+    char *message;
+    int64_t size; /* the first column of llvm-size over all outputs, or -1 */
     /* Of all outputs; empty if there are none, or if they embed mlgodb's own flags. */
     struct digest digest;
     bool capped; /* the inliner reached its size cap and stopped asking */

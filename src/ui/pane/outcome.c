@@ -18,6 +18,10 @@ struct functions {
     const struct outcome *outcome;
     int name_width;
     int pair_width;
+
+    /* Finding the caveat reads every decision, so it is kept for the outcomes that it concerns. */
+    struct buffer caveat;
+    uint64_t caveat_key;
 };
 
 static int label_width(const struct pane *pane)
@@ -114,6 +118,23 @@ static void add_spills(struct pane *pane, const struct outcome *outcome)
     pane->more_rows = (int64_t)functions->count;
 }
 
+static void add_caveat(struct pane *pane, const struct outcome *outcome)
+{
+    struct functions *state = pane->state;
+    const struct session_status *status = &pane->ui->view.status;
+    const uint64_t parts[] = {(uintptr_t)outcome, (uintptr_t)status->baseline, status->revision,
+                              outcome ? hash_bytes(0, &outcome->digest, sizeof outcome->digest)
+                                      : 0};
+    uint64_t key = hash_bytes(0, parts, sizeof parts);
+    if (key != state->caveat_key) {
+        buffer_clear(&state->caveat);
+        session_describe_baseline(pane->ui->session, &state->caveat);
+        state->caveat_key = key;
+    }
+    if (state->caveat.length && (!pane->ui->view.allocating || pane->height > 8))
+        page_add_text(&pane->body, STYLE_YELLOW, text_trim(state->caveat.data), pane->width);
+}
+
 static void compose(struct pane *pane)
 {
     const struct session_status *status = &pane->ui->view.status;
@@ -142,6 +163,7 @@ static void compose(struct pane *pane)
         page_add_text(&pane->body, STYLE_OVERRIDE, "Size cap reached: LLVM stops inlining there.",
                       pane->width);
     add_alternative(pane);
+    add_caveat(pane, outcome);
     /* Where the table of spills needs the room, the line of messages still says it. */
     if (status->missing && (!pane->ui->view.allocating || pane->height > 8))
         page_add_text(&pane->body, STYLE_YELLOW, status->missing, pane->width);
@@ -184,6 +206,7 @@ static void release(struct pane *pane)
 {
     struct functions *functions = pane->state;
     free(functions->names);
+    buffer_release(&functions->caveat);
 }
 
 const struct pane_type pane_outcome = {
