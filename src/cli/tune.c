@@ -10,6 +10,7 @@
 #include "mlgodb/build/summary.h"
 #include "mlgodb/search/tune.h"
 #include "mlgodb/trace/transcribe.h"
+#include "mlgodb/wire/json.h"
 #include "progress.h"
 
 static const struct option_spec option_budget = {.name = "budget",
@@ -25,6 +26,8 @@ struct tuner {
     struct baseline baseline;
     struct tune *tune;
     struct build *build; /* the real one */
+    /* Its timeline where no advice matches the baseline, so that it is the plain build; or NULL. */
+    struct timeline *unadvised;
     int signal_number;
 };
 
@@ -91,6 +94,14 @@ static bool build_for_real(struct tuner *tuner, struct error *error)
         return false;
     struct build_options options = live_build_options(live, tuner->arguments);
     options.events = &events;
+    if (best && outcome_cost(timeline_outcome(best)) > outcome_cost(tuner->baseline.outcome)) {
+        plan_stand_aside(live->plan);
+        options.timeline = tuner->unadvised =
+            timeline_create(NULL, false, plan_recording(live->plan), error);
+        if (!options.timeline ||
+            !timeline_set_outcome(live->timeline, timeline_outcome(best), error))
+            return false;
+    }
     tuner->build = build_start(&options, error);
     while (tuner->build && !build_outcome(tuner->build) && wait_for_event(tuner))
         continue;
@@ -117,15 +128,31 @@ static int keep_interrupted(struct tuner *tuner)
     return 128 + tuner->signal_number;
 }
 
+static struct timeline *real_timeline(const struct tuner *tuner)
+{
+    return tuner->unadvised ? tuner->unadvised : tuner->live.timeline;
+}
+
+static void explain_unadvised(const struct tuner *tuner, struct buffer *out)
+{
+    const struct outcome *baseline = tuner->baseline.outcome;
+    const char *cause =
+        baseline->message ? baseline->message : plan_facts(tuner->live.plan)->unlike_baseline;
+    buffer_append_text(out, "the output is the plain build's, since the best advice, which is in "
+                            "the trace, is worse: ");
+    summary_comparison(outcome_cost(timeline_outcome(tuner->live.timeline)), outcome_cost(baseline),
+                       outcome_is_scored(baseline), out);
+    buffer_printf(out, "%s%s\n", cause ? "; " : "", cause ? cause : "");
+}
+
 static void describe(const struct tuner *tuner, const struct tune_progress *progress,
                      struct buffer *out)
 {
-    struct timeline *timeline = tuner->live.timeline;
+    struct timeline *timeline = real_timeline(tuner);
     report_summary(timeline, build_outcome(tuner->build), tuner->baseline.outcome, out);
     buffer_printf(out, "\n%" PRId64 " trial%s in %.1f s (%.1f a second); %s\n", progress->trials,
                   progress->trials == 1 ? "" : "s", progress->seconds,
                   (double)progress->trials / progress->seconds,
-
                   progress->converged ? "no other move helps" : "a larger --budget may find more");
     if (!timeline_path(timeline) || !progress->overrides)
         return;
@@ -143,15 +170,22 @@ static int report(const struct tuner *tuner)
     struct tune_progress progress = tune_progress(tuner->tune);
     const char *failure = tune_failure(tuner->tune);
     struct buffer text = {0};
-    report_ending(live->timeline, live->plan, outcome, 0, &text);
+    if (tuner->unadvised && outcome_succeeded(outcome)) {
+        explain_unadvised(tuner, &text);
+    } else {
+        report_ending(real_timeline(tuner), live->plan, outcome, 0, &text);
+        if (outcome_succeeded(outcome))
+            report_baseline(live->timeline, live->plan, outcome, tuner->baseline.outcome, &text);
+    }
     if (failure && outcome_succeeded(outcome))
         buffer_printf(&text, "the search stopped: %s\n", failure);
     if (arguments_have(tuner->arguments, "json")) {
-        json_t *object = cli_outcome_json(live->timeline, outcome, tuner->baseline.outcome);
-        json_object_update_new(object,
-                               json_pack("{sI si sf sb}", "trials", (json_int_t)progress.trials,
-                                         "rounds", progress.round, "seconds", progress.seconds,
-                                         "converged", progress.converged));
+        json_t *object = cli_outcome_json(real_timeline(tuner), outcome, tuner->baseline.outcome);
+        json_object_update_new(
+            object, json_pack("{sI si sf sb sb so}", "trials", (json_int_t)progress.trials,
+                              "rounds", progress.round, "seconds", progress.seconds, "converged",
+                              progress.converged, "plain", tuner->unadvised != NULL, "trace",
+                              json_from_text(timeline_path(live->timeline))));
         cli_print_json(object);
     } else if (outcome_succeeded(outcome) && !failure) {
         describe(tuner, &progress, &text);
@@ -187,6 +221,7 @@ static int run_tune(const struct arguments *arguments)
     if (status == EXIT_FINE)
         status = tune_and_build(&tuner);
     build_free(tuner.build);
+    timeline_close(tuner.unadvised, NULL);
     tune_free(tuner.tune);
     checkpoints_free(tuner.checkpoints);
     baseline_release(&tuner.baseline);

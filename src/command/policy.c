@@ -89,6 +89,9 @@ static bool adopt_best(struct call *call, struct tune *search)
                   " trials; this is branch %d\n",
                   progress.start_cost, progress.best_cost, progress.overrides, progress.trials,
                   timeline_current_branch(session_timeline(call->session)));
+    double plain = outcome_cost(session_status(call->session).baseline);
+    if (plain < progress.best_cost)
+        buffer_printf(call->out, "the plain build is better still, at %.10g\n", plain);
     return true;
 }
 
