@@ -99,19 +99,6 @@ static bool save(const struct bisector *bisector, struct error *error)
     return packed;
 }
 
-static bool write_trace(struct bisector *bisector, struct error *error)
-{
-    struct timeline *culprits = bisector->result.timeline;
-    if (!culprits)
-        return true;
-    struct timeline *place =
-        cli_create_trace(bisector->arguments, timeline_recording(culprits), error);
-    if (!place)
-        return false;
-    bisector->written = string_copy(timeline_path(place));
-    return timeline_close(place, error) && (!bisector->written || save(bisector, error));
-}
-
 /* Dropping earlier overrides moves a decision. Returns its index in the culprits' trace, or -1. */
 static int64_t new_index(const struct bisector *bisector, int64_t index)
 {
@@ -128,6 +115,37 @@ static int64_t new_index(const struct bisector *bisector, int64_t index)
     buffer_release(&wanted);
     buffer_release(&key);
     return at;
+}
+
+/* The first of these notes is where the debugger opens the trace. */
+static bool note_culprits(const struct bisector *bisector, struct error *error)
+{
+    const char *origin = timeline_path(bisector->trace);
+    bool noted = true;
+    for (size_t i = 0; noted && i < bisector->result.culprit_count; i++) {
+        int64_t index = bisector->result.culprits[i];
+        int64_t here = new_index(bisector, index);
+        char *text = string_format(NOTE_CULPRIT ": decision %" PRId64 " of %s", index,
+                                   origin ? path_base(origin) : "the bisected trace");
+        noted = here < 0 || timeline_add_note(bisector->result.timeline, here, text, error);
+        free(text);
+    }
+    return noted;
+}
+
+static bool write_trace(struct bisector *bisector, struct error *error)
+{
+    struct timeline *culprits = bisector->result.timeline;
+    if (!culprits)
+        return true;
+    if (!note_culprits(bisector, error))
+        return false;
+    struct timeline *place =
+        cli_create_trace(bisector->arguments, timeline_recording(culprits), error);
+    if (!place)
+        return false;
+    bisector->written = string_copy(timeline_path(place));
+    return timeline_close(place, error) && (!bisector->written || save(bisector, error));
 }
 
 static const char *reference_name(const struct bisector *bisector)
@@ -157,6 +175,9 @@ static void append_culprit(const struct bisector *bisector, int64_t index, struc
         decision_describe(&decision, out);
         buffer_append_text(out, ": ");
         decision.schema->advisor->label(decision.schema, decision.advice, out);
+        int64_t here = new_index(bisector, index);
+        if (bisector->written && here >= 0 && here != index)
+            buffer_printf(out, " (decision %" PRId64 " in the culprits' trace)", here);
         buffer_append_byte(out, '\n');
     }
     decision_release(&decision);
@@ -207,15 +228,11 @@ static void append_blame(const struct bisector *bisector, struct buffer *out)
 
 static void print_report(const struct bisector *bisector)
 {
-    const struct bisection *result = &bisector->result;
     struct buffer text = {0};
     struct buffer safe = {0};
     append_blame(bisector, &text);
     if (bisector->written) {
-        int64_t first = result->culprit_count ? new_index(bisector, result->culprits[0]) : -1;
         buffer_append_text(&text, "to look: mlgodb replay ");
-        if (first >= 0)
-            buffer_printf(&text, "--ex 'goto %" PRId64 "' ", first);
         strings_quote_word(bisector->written, &text);
         buffer_append_byte(&text, '\n');
     }
@@ -235,16 +252,21 @@ static void print_json(const struct bisector *bisector)
                                          [BLAME_ELSEWHERE] = "elsewhere"};
     const struct bisection *result = &bisector->result;
     json_t *culprits = json_array();
-    for (size_t i = 0; i < result->culprit_count; i++)
+    json_t *renumbered = json_array();
+    for (size_t i = 0; i < result->culprit_count; i++) {
+        int64_t here = new_index(bisector, result->culprits[i]);
         json_array_append_new(culprits, json_integer(result->culprits[i]));
+        json_array_append_new(renumbered, here < 0 ? json_null() : json_integer(here));
+    }
     double cost =
         result->timeline ? outcome_cost(timeline_outcome(result->timeline)) : result->trace_cost;
-    cli_print_json(json_pack(
-        "{so ss ss sI sI sI so so so}", "culprits", culprits, "fault", faults[result->fault],
-        "blame", blames[result->blame], "overrides", (json_int_t)result->overrides, "trials",
-        (json_int_t)result->trials, "skipped", (json_int_t)result->skipped, "size",
-        summary_cost_json(cost), "baseline_size", summary_cost_json(result->reference_cost),
-        "trace", bisector->written ? json_from_text(bisector->written) : json_null()));
+    cli_print_json(
+        json_pack("{so so ss ss sI sI sI so so so}", "culprits", culprits, "culprits_in_trace",
+                  renumbered, "fault", faults[result->fault], "blame", blames[result->blame],
+                  "overrides", (json_int_t)result->overrides, "trials", (json_int_t)result->trials,
+                  "skipped", (json_int_t)result->skipped, "size", summary_cost_json(cost),
+                  "baseline_size", summary_cost_json(result->reference_cost), "trace",
+                  bisector->written ? json_from_text(bisector->written) : json_null()));
 }
 
 static int report(const struct bisector *bisector)

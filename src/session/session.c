@@ -147,6 +147,22 @@ void session_advance(void *data)
         rest(session);
 }
 
+static void go_to_culprit(struct session *session)
+{
+    const struct timeline *timeline = session->timeline;
+    for (size_t i = 0; !session->has_moved && i < timeline_note_count(timeline); i++) {
+        const struct note *note = timeline_note(timeline, i);
+        if (text_starts_with(note->text, NOTE_CULPRIT) &&
+            note->branch == timeline_current_branch(timeline) && note->index >= 0 &&
+            note->index < timeline_count(timeline)) {
+            session->cursor = note->index;
+            session_say(session, "decision %lld here is the %s", (long long)note->index,
+                        note->text);
+            return;
+        }
+    }
+}
+
 static void index_more(void *data)
 {
     struct session *session = data;
@@ -160,6 +176,8 @@ static void index_more(void *data)
         timer_start(&session->index_timer, session->options.loop, 0, index_more, session);
     else if (timeline_warning(session->timeline))
         session_say(session, "warning: %s", timeline_warning(session->timeline));
+    if (!session_is_indexing(session))
+        go_to_culprit(session);
     session_advance(session);
 }
 

@@ -27,6 +27,9 @@ struct branch {
         *outcome; /* the latest recorded; NULL if none, or if the compile went on */
 };
 
+/* A trace opens at the first note that starts with this. */
+#define NOTE_CULPRIT "culprit found by bisect"
+
 struct note {
     int branch;
     int64_t index;
