@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/build/destination.h"
 #include "mlgodb/compiler/driver/portable.h"
 
 void pack_report_release(struct pack_report *report)
@@ -126,7 +127,9 @@ bool pack_trace(struct timeline *timeline, const char *path, bool force, struct 
     if (!timeline_recording(timeline))
         return FAIL(error, "only a trace can be packed; a log or a stream needs no more than gzip");
     struct pack_contents contents = {0};
-    bool packed = gather(timeline, &contents, report, error) &&
+    struct destination destination = {.path = path, .content = CONTENT_TRACE, .timeline = timeline};
+    bool packed = destination_check(&destination, error) &&
+                  gather(timeline, &contents, report, error) &&
                   timeline_pack(timeline, &contents, path, force, error);
     pack_contents_release(&contents);
     return packed;

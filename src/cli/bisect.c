@@ -6,6 +6,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/destination.h"
 #include "mlgodb/build/pack.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/rerun.h"
@@ -294,7 +295,10 @@ static int run_bisect(const struct arguments *arguments)
     bisector.trace =
         cli_open(arguments->operands.count ? arguments->operands.items[0] : NULL, &error);
     bisector.loop = cli_loop();
-    bool done = bisector.trace && make_plan(&bisector, &error) && search(&bisector, &error) &&
+    struct destination destination = {
+        .path = path, .content = CONTENT_TRACE, .timeline = bisector.trace};
+    bool done = bisector.trace && (!path || destination_check(&destination, &error)) &&
+                make_plan(&bisector, &error) && search(&bisector, &error) &&
                 write_trace(&bisector, &error);
     int status =
         done ? report(&bisector)

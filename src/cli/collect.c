@@ -8,6 +8,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/destination.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/compiler/tool/training.h"
 #include "mlgodb/wire/json.h"
@@ -205,6 +206,9 @@ static int run(const struct arguments *arguments)
                                        .log_flag = arguments_text(arguments, "log-flag")};
     struct strings command = {0};
     struct error error;
+    if (!destination_check(&(struct destination){.path = output, .command = request.command},
+                           &error))
+        return cli_fail(EXIT_TROUBLE, &error);
     int status = !launcher || strings_split(&command, launcher, &error)
                      ? collect(arguments, request, &command)
                      : cli_usage_error(arguments, "--launcher: %s", error.message);

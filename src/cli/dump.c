@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/build/destination.h"
 #include "source.h"
 
 /* A regular file is written under another name first, so that a failure leaves the old one. */
@@ -19,22 +20,15 @@ struct output {
     bool reader_left;
 };
 
-static bool is_same_file(const struct stat *status, const char *path)
-{
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
-static bool output_open(struct output *output, const char *input, struct error *error)
+static bool output_open(struct output *output, struct timeline *input, struct error *error)
 {
     if (!output->path)
         return true;
     struct stat status;
     bool exists = lstat(output->path, &status) == 0;
     bool in_place = exists && !S_ISREG(status.st_mode);
-    if (stat(output->path, &status) == 0 && S_ISREG(status.st_mode) && is_same_file(&status, input))
-        return FAIL(error, "%s is the file being read; write to another", output->path);
+    if (!destination_check(&(struct destination){.path = output->path, .timeline = input}, error))
+        return false;
     if (!in_place)
         output->partial = string_format("%s.%ld.partial", output->path, (long)getpid());
     output->descriptor = open(in_place ? output->path : output->partial,
@@ -76,8 +70,8 @@ static bool dump(const struct source *source, const struct dump_format *format, 
         .data = &output,
         .warnings = &warnings,
     };
-    bool complete = output_open(&output, timeline_path(source->selection.timeline), error) &&
-                    dump_write(&request, error);
+    bool complete =
+        output_open(&output, source->selection.timeline, error) && dump_write(&request, error);
     for (size_t i = 0; i < warnings.count; i++)
         cli_say("warning: %s", warnings.items[i]);
     strings_release(&warnings);

@@ -1,5 +1,7 @@
 #include "live.h"
 
+#include "mlgodb/build/destination.h"
+
 /* With --channel, only the header will tell which advisor asks. */
 static unsigned possible_advisors(const struct recording *recording)
 {
@@ -25,6 +27,10 @@ int live_open(struct live *live, const struct arguments *arguments, struct recor
         return cli_fail(EXIT_TROUBLE, &error);
     if (!arguments_have(arguments, "size-cap") && policies_keep_size_cap(live->policies))
         plan_keep_size_cap(live->plan);
+    struct destination destination = {
+        .path = arguments_text(arguments, "trace"), .content = CONTENT_TRACE, .plan = live->plan};
+    if (destination.path && !destination_check(&destination, &error))
+        return cli_fail(EXIT_OWN_FAILURE, &error);
     live->timeline = cli_create_trace(arguments, plan_recording(live->plan), &error);
     return live->timeline ? EXIT_FINE : cli_fail(EXIT_OWN_FAILURE, &error);
 }

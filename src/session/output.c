@@ -19,20 +19,17 @@ static bool list_own_places(struct plan *plan, struct strings *places, struct er
     return true;
 }
 
-static bool may_replace(struct session *session, const char *path, struct error *error)
+bool session_may_write(struct session *session, const char *path, enum content content,
+                       struct error *error)
 {
-    const struct timeline *traces[] = {session->options.timeline, session->timeline};
-    for (size_t i = 0; i < COUNT_OF(traces); i++)
-        if (timeline_path(traces[i]) && file_is_same(timeline_path(traces[i]), path))
-            return FAIL(error, "%s is this session's trace; name another file", path);
-    const struct names *inputs = &plan_inputs(session->plan)->paths;
-    bool is_input = false;
-    for (size_t i = 0; i < inputs->count && !is_input; i++) {
-        char *input = path_join(plan_recording(session->plan)->folder, inputs->items[i].text);
-        is_input = file_is_same(input, path);
-        free(input);
-    }
-    return !is_input || FAIL(error, "%s is an input of the compile; name another file", path);
+    /* In a replay, the compiler writes only to scratch. */
+    struct plan *plan = content == CONTENT_OUTPUT ? session->plan : session->options.plan;
+    struct timeline *timelines[] = {session->options.timeline, session->timeline};
+    for (size_t i = 0; i < COUNT_OF(timelines); i++)
+        if (!destination_check(&(struct destination){.path = path, .content = content, .timeline = timelines[i], .in_session = true, .plan = plan},
+                               error))
+            return false;
+    return true;
 }
 
 bool output_choose_places(struct session *session, const char *path, struct strings *places,
@@ -54,7 +51,7 @@ bool output_choose_places(struct session *session, const char *path, struct stri
         else if (strings_contain(places, place))
             chosen = FAIL(error, "two outputs would both be %s", place);
         else
-            chosen = may_replace(session, place, error);
+            chosen = session_may_write(session, place, CONTENT_OUTPUT, error);
         strings_add(places, place);
         free(place);
     }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "mlgodb/base/file.h"
 #include "private.h"
 
 enum {
@@ -39,4 +40,12 @@ bool lock_has_writer(int descriptor)
 bool lock_has_others(int descriptor)
 {
     return is_held(descriptor, WRITER_BYTE) || is_held(descriptor, READER_BYTE);
+}
+
+bool timeline_is_open(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool is_open = descriptor >= 0 && lock_has_others(descriptor);
+    file_close(&descriptor);
+    return is_open;
 }

@@ -32,11 +32,11 @@ static bool attach(struct timeline *timeline, struct error *error)
         return FAIL_ERRNO(error, "cannot open %s", storage->name);
     if (S_ISDIR(status.st_mode))
         return FAIL(error, "%s is a folder, not a trace or a log", storage->name);
+    if (S_ISREG(status.st_mode) && timeline->path)
+        lock_for_reading(storage->descriptor);
     if (S_ISREG(status.st_mode) && lseek(storage->descriptor, 0, SEEK_CUR) == 0 &&
         !is_gzipped(storage->descriptor)) {
         storage->size = storage->written = (uint64_t)status.st_size;
-        if (timeline->path)
-            lock_for_reading(storage->descriptor);
         return true;
     }
     timeline->spool = spool_new(storage->descriptor);

@@ -41,7 +41,8 @@ static bool write_screen(struct call *call, const char *path)
     }
     struct buffer text = {0};
     grid_format(&ui->grid, glyphs_are_ascii(), &text);
-    bool written = file_replace(path, text.data, text.length, call->error);
+    bool written = session_may_write(call->session, path, CONTENT_REPORT, call->error) &&
+                   file_replace(path, text.data, text.length, call->error);
     buffer_release(&text);
     return written;
 }

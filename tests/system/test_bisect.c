@@ -161,6 +161,29 @@ static void a_signal_ends_the_test_and_writes_nothing(void **state)
           "test ! -e out.trace; test -z \"$(ls -A \"$TMPDIR\")\"");
 }
 
+static void replay_opens_at_the_culprit_under_its_new_number(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("late.c", "void put(int);\n"
+               "static void inner(int x) { put(x); }\n"
+               "void outer(int x) { inner(x); }\n"
+               "void target(int x) { put(-x); }\n"
+               "void first(int x) { outer(x); }\n"
+               "void last(int x) { target(x); put(0); }\n");
+    write_text("test.sh", "! llvm-objdump-22 -dr \"$1\" | grep -q 'R_.*target'\n");
+    shell(box, 0, "mlgodb run --trace t --policy 'expr:callee == \"outer\"' -- clang-22 -O2 -ffunction-sections -c late.c");
+    shell(box, 1, "mlgodb bisect t --test 'sh test.sh' --json");
+    int64_t old = integer_at(box, "culprits.0");
+    int64_t new = integer_at(box, "culprits_in_trace.0");
+    assert_int_not_equal(old, new);
+    shell(box, 0, "mlgodb replay --batch --ex 'print callee' --ex 'print index' | xargs | grep -x 'target %lld'", (long long)new);
+    char *note = string_format("decision %lld of t", (long long)old);
+    assert_contains(box->err, note);
+    free(note);
+    shell(box, 1, "mlgodb bisect t --test 'sh test.sh'");
+    assert_contains(box->out, "in the culprits' trace)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +198,7 @@ int main(void)
         sandbox_test(a_pack_gives_a_pack),
         sandbox_test(edited_inputs_and_logs_are_refused),
         sandbox_test(a_signal_ends_the_test_and_writes_nothing),
+        sandbox_test(replay_opens_at_the_culprit_under_its_new_number),
     };
     return RUN_TESTS(tests);
 }

@@ -310,6 +310,36 @@ static void progress_is_drawn_on_a_terminal(void **state)
     assert_contains(box->out, "[######..............] 1 of 3 modules");
 }
 
+static void a_header_that_shadows_another_is_a_change(void **state)
+{
+    struct sandbox *box = *state;
+    static const char run[] = "mlgodb corpus compile_commands.json --out out --json";
+    write_text("n.c", "#include \"n.h\"\n#if __has_include(\"more.h\")\nconst char more[1000] = {1};\n#endif\nconst char text[N] = {1};\n");
+    write_text("compile_commands.json", "[{\"directory\":\".\",\"file\":\"n.c\",\"command\":\"clang-22 -Oz -Werror -Inear -Ifar -MD -MF n.d -c -o n.o -- n.c\"}]");
+    shell(box, 0, "mkdir near far; echo '#define N 1' >far/n.h; %s", run);
+    assert_int_equal(integer_at(box, "size"), 1);
+    shell(box, 0, "touch -d 2001-01-01 out/n.c.result; %s; test out/n.c.result -ot n.c", run);
+    shell(box, 0, "echo '#define N 100' >near/n.h; %s", run);
+    assert_int_equal(integer_at(box, "size"), 100);
+    shell(box, 0, "touch far/more.h; %s; test ! -e n.d -a ! -e n.o -a ! -e preprocessed", run);
+    assert_true(integer_at(box, "size") >= 1100);
+}
+
+static void files_past_the_limits_are_refused_at_once(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 2, "mlgodb corpus /dev/zero");
+    assert_contains(box->err, "/dev/zero:1:1: not valid JSON");
+    shell(box, 2, "truncate -s 1025M big.json; mlgodb corpus big.json");
+    assert_contains(box->err, "limit of 1024 MiB");
+    shell(box, 2, "mlgodb corpus <(yes '' || true)");
+    assert_contains(box->err, "limit of 256 MiB");
+    /* This took minutes when each duplicate tried every number before its own. */
+    shell(box, 2, "jq -n '[range(100000) | {file: \"a.c\", command: \"clang-22 -c a.c\"}]' >same.json;"
+          "mlgodb debug --batch --corpus same.json 'a.c#100001'");
+    assert_contains(box->err, "did you mean 'a.c#10000'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -331,6 +361,8 @@ int main(void)
         sandbox_test(the_size_cap_follows_the_policy),
         sandbox_test(each_module_has_a_policy_process_of_its_own),
         sandbox_test(progress_is_drawn_on_a_terminal),
+        sandbox_test(a_header_that_shadows_another_is_a_change),
+        sandbox_test(files_past_the_limits_are_refused_at_once),
     };
     return RUN_TESTS(tests);
 }

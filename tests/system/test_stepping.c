@@ -213,6 +213,29 @@ static void the_compilers_status_is_passed_on(void **state)
     assert_contains(box->err, "expected expression");
 }
 
+static void a_first_continue_can_stop_where_it_starts(void **state)
+{
+    struct sandbox *box = *state;
+    static const struct {
+        const char *commands;
+        const char *indexes;
+    } cases[] = {
+        {"--ex 'break mix' --ex c --ex 'p index'", "0\n"},
+        {"--ex 'break top' --ex c --ex 'p index' --ex c --ex 'p index'", "0\n1\n"},
+        {"--ex 'tbreak if index < 2' --ex c --ex 'p index'", "0\n"},
+        {"--ex 'break tiny' --ex c --ex 'p index'", "1\n"},
+        {"--ex s --ex rs --ex 'break top' --ex c --ex 'p index'", "1\n"},
+        {"--ex break --ex 'break tiny' --ex c --ex 'p index'", "1\n"},
+    };
+    shell(box, 0, "cp \"$TESTS\"/data/far_over.c .; mlgodb run --trace t -- clang-22 -Oz -c far_over.c");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell(box, 0, "mlgodb --batch %s -- clang-22 -Oz -c far_over.c", cases[i].commands);
+        assert_string_equal(box->out, cases[i].indexes);
+        shell(box, 0, "mlgodb replay t --batch %s", cases[i].commands);
+        assert_string_equal(box->out, cases[i].indexes);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +256,7 @@ int main(void)
         sandbox_test(the_init_file_comes_from_the_users_folder_alone),
         sandbox_test(a_trace_opens_without_its_compiler),
         sandbox_test(the_compilers_status_is_passed_on),
+        sandbox_test(a_first_continue_can_stop_where_it_starts),
     };
     return RUN_TESTS(tests);
 }

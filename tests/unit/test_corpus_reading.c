@@ -115,7 +115,8 @@ static void a_described_module_loses_the_flags_of_its_own_build(void **state)
 {
     shell(*state, 0,
           "mkdir -p c/lib; printf -- '-cc1\\0-Oz\\0-fembed-bitcode=all\\0-split-dwarf-file\\0x.dwo"
-          "\\0-split-dwarf-output\\0x.dwo\\0-fthinlto-index=old\\0-D\\0\\0-emit-obj\\0'"
+          "\\0-split-dwarf-output\\0x.dwo\\0-fthinlto-index=old\\0"
+          "--warning-suppression-mappings=gone.txt\\0-D\\0\\0-emit-obj\\0'"
           " > c/lib/a.o.cmd; echo -Oz > c/b.cmd");
     write_text("c/corpus_description.json",
                "\xef\xbb\xbf{\"modules\": [\"lib/a.o\", \"b\"],\r\n\r\n\"has_thinlto\": true}");

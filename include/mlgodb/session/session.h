@@ -6,6 +6,7 @@
 #define MLGODB_SESSION_SESSION_H
 
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/destination.h"
 #include "mlgodb/build/ir.h"
 #include "mlgodb/session/breakpoint.h"
 
@@ -133,6 +134,9 @@ int64_t session_branch_size(const struct session *session, int number, bool *pro
 /* Finishes the compile as suggested, and copies its main output to a file, or all its outputs to a
  * folder or, for NULL, to where the command puts them. */
 bool session_write(struct session *session, const char *path, struct error *error);
+/* destination_check, against all that the session uses. */
+bool session_may_write(struct session *session, const char *path, enum content content,
+                       struct error *error);
 bool session_note(struct session *session, const char *text, struct error *error);
 /* Takes "[ADVISOR=]SPEC". On failure the policies are as they were. */
 bool session_set_policy(struct session *session, const char *spec, struct error *error);

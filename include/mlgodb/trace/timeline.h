@@ -64,6 +64,8 @@ struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct 
 struct timeline *timeline_view(struct timeline *timeline, int branch);
 /* Writes the current branch as a trace of its own, atomically. */
 bool timeline_save(struct timeline *timeline, const char *path, bool force, struct error *error);
+/* Whether any mlgodb, this one included, has the file open. */
+bool timeline_is_open(const char *path);
 /* Ends a written trace with its index. The timeline is freed even on failure. Accepts NULL. */
 bool timeline_close(struct timeline *timeline, struct error *error);
 
