@@ -116,7 +116,7 @@ static bool reuse(struct module_job *job)
 {
     struct module_result old = {0};
     struct provenance made_from;
-    job->reused = job->options->out &&
+    job->reused = job->options->out && !job->may_have_changed &&
                   result_file_read(job->options->out, job->result.name, &old, &made_from) &&
                   strcmp(made_from.settings.text, job->provenance.settings.text) == 0 &&
                   strcmp(made_from.module.text, job->provenance.module.text) == 0 && !old.failure &&
@@ -144,12 +144,14 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         finish(job, &error);
 }
 
-/* A source that cannot be preprocessed has no digest, and its compile will say what is wrong. */
+/* Bitcode and assembly give the preprocessor nothing to do, so they have no run and no digest. */
 static void on_preprocessed(void *data)
 {
     struct module_job *job = data;
     if (outcome_succeeded(job->baseline.outcome))
         job->preprocessed = job->baseline.outcome->digest;
+    else if (job->baseline.run || !job->plan)
+        job->may_have_changed = true;
     baseline_release(&job->baseline);
     plan_free(job->plan);
     job->plan = NULL;
@@ -180,7 +182,7 @@ static void start_preprocessing(struct module_job *job)
     strings_release(&preprocessing.command);
     for (size_t i = 0; i <= count; i++) {
         if (i == at)
-            strings_split(&preprocessing.command, "-E -w -o preprocessed", NULL);
+            strings_split(&preprocessing.command, "-E -w -Qunused-arguments -o preprocessed", NULL);
         if (i < count)
             strings_add(&preprocessing.command, command->items[i]);
     }

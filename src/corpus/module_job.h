@@ -17,6 +17,7 @@ struct module_job {
     const struct corpus_run_options *options; /* NULL while it is idle */
     size_t module;
     struct digest preprocessed; /* of its source, where that is needed and could be had */
+    bool may_have_changed;      /* the preprocessor failed */
     struct provenance provenance;
     struct recording recording;
     struct preparation *preparation;

@@ -230,12 +230,13 @@ static void a_failing_program_fails_the_run(void **state)
 static void accepted_defaults_that_become_overrides_are_named(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 0, "cp \"$TESTS\"/data/far_over.c .; mlgodb run --trace t -- clang-22 -Oz -c far_over.c;"
+    shell(box, 0,
+          "cp \"$TESTS\"/data/far_over.c .; mlgodb run --trace t -- clang-22 -Oz -c far_over.c;"
           "mlgodb run --policy trace:t -- clang-22 -Oz -c far_over.c");
     assert_string_equal(box->err, "");
     shell(box, 0, "mlgodb run --json --policy trace:t -- clang-22 -O2 -c far_over.c");
-    assert_int_equal(integer_at(box, "overrides"), 1);
-    assert_contains(box->err, "1 recorded choice (0 overrides) only accepted the default then");
+    assert_int_equal(integer_at(box, "overrides"), 2);
+    assert_contains(box->err, "2 recorded choices (0 overrides) only accepted the default then");
     assert_contains(box->err, "(top -> tiny at far_over.c:5:27): no");
 }
 
@@ -243,17 +244,24 @@ static void a_killed_compiler_still_has_its_last_site(void **state)
 {
     struct sandbox *box = *state;
     write_text("killer.py", "import json, os, sys\n"
-               "for line in sys.stdin:\n"
-               "    if json.loads(line).get('index') == 3:\n"
-               "        os.kill(int(open('pid').read()), 9)\n"
-               "    elif 'index' in json.loads(line):\n"
-               "        print(1, flush=True)\n");
-    write_text("launch", "#!/bin/sh\ncase $* in *-cc1*|*'-###'*) ;; *reader.c*) echo $$ >pid;; esac\nexec \"$@\"\n");
-    shell(box, 0, "mlgodb run --policy always --trace whole -- clang-22 -Oz -c reader.c");
-    shell(box, 137, "chmod +x launch; mlgodb run --launcher ./launch --policy 'exec:python3 killer.py' --trace t -- clang-22 -Oz -c reader.c");
+                            "for line in sys.stdin:\n"
+                            "    if json.loads(line).get('index') == 3:\n"
+                            "        os.kill(int(open('pid').read()), 9)\n"
+                            "    elif 'index' in json.loads(line):\n"
+                            "        print(1, flush=True)\n");
+    write_text(
+        "launch",
+        "#!/bin/sh\ncase $* in *-cc1*|*'-###'*) ;; *reader.c*) echo $$ >pid;; esac\nexec \"$@\"\n");
+    shell(box, 0,
+          "mlgodb run --policy always --size-cap=off --trace whole -- clang-22 -Oz -c reader.c");
+    shell(box, 137,
+          "chmod +x launch; mlgodb run --launcher ./launch --size-cap=off --policy 'exec:python3 "
+          "killer.py' --trace t -- clang-22 -Oz -c reader.c");
     assert_contains(box->err, "the last was decision 3 (");
     assert_contains(box->err, " at reader.c:");
-    shell(box, 0, "sites() { mlgodb dump $1 --format jsonl --where 'index <= 3' | jq -ec '.site | del(.reason)'; };"
+    shell(box, 0,
+          "sites() { mlgodb dump $1 --format jsonl --where 'index <= 3' | jq -ec '.site | "
+          "del(.reason)'; };"
           "sites t >got; sites whole | diff got -; test $(wc -l <got) = 4");
 }
 
