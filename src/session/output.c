@@ -26,7 +26,11 @@ bool session_may_write(struct session *session, const char *path, enum content c
     struct plan *plan = content == CONTENT_OUTPUT ? session->plan : session->options.plan;
     struct timeline *timelines[] = {session->options.timeline, session->timeline};
     for (size_t i = 0; i < COUNT_OF(timelines); i++)
-        if (!destination_check(&(struct destination){.path = path, .content = content, .timeline = timelines[i], .in_session = true, .plan = plan},
+        if (!destination_check(&(struct destination){.path = path,
+                                                     .content = content,
+                                                     .timeline = timelines[i],
+                                                     .in_session = true,
+                                                     .plan = plan},
                                error))
             return false;
     return true;

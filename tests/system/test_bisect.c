@@ -165,18 +165,23 @@ static void replay_opens_at_the_culprit_under_its_new_number(void **state)
 {
     struct sandbox *box = *state;
     write_text("late.c", "void put(int);\n"
-               "static void inner(int x) { put(x); }\n"
-               "void outer(int x) { inner(x); }\n"
-               "void target(int x) { put(-x); }\n"
-               "void first(int x) { outer(x); }\n"
-               "void last(int x) { target(x); put(0); }\n");
+                         "static void inner(int x) { put(x); }\n"
+                         "void outer(int x) { inner(x); }\n"
+                         "void target(int x) { put(-x); }\n"
+                         "void first(int x) { outer(x); }\n"
+                         "void last(int x) { target(x); put(0); }\n");
     write_text("test.sh", "! llvm-objdump-22 -dr \"$1\" | grep -q 'R_.*target'\n");
-    shell(box, 0, "mlgodb run --trace t --policy 'expr:callee == \"outer\"' -- clang-22 -O2 -ffunction-sections -c late.c");
+    shell(box, 0,
+          "mlgodb run --trace t --policy 'expr:callee == \"outer\"' -- clang-22 -O2 "
+          "-ffunction-sections -c late.c");
     shell(box, 1, "mlgodb bisect t --test 'sh test.sh' --json");
     int64_t old = integer_at(box, "culprits.0");
     int64_t new = integer_at(box, "culprits_in_trace.0");
     assert_int_not_equal(old, new);
-    shell(box, 0, "mlgodb replay --batch --ex 'print callee' --ex 'print index' | xargs | grep -x 'target %lld'", (long long)new);
+    shell(box, 0,
+          "mlgodb replay --batch --ex 'print callee' --ex 'print index' | xargs | grep -x 'target "
+          "%lld'",
+          (long long)new);
     char *note = string_format("decision %lld of t", (long long)old);
     assert_contains(box->err, note);
     free(note);

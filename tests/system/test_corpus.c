@@ -314,8 +314,11 @@ static void a_header_that_shadows_another_is_a_change(void **state)
 {
     struct sandbox *box = *state;
     static const char run[] = "mlgodb corpus compile_commands.json --out out --json";
-    write_text("n.c", "#include \"n.h\"\n#if __has_include(\"more.h\")\nconst char more[1000] = {1};\n#endif\nconst char text[N] = {1};\n");
-    write_text("compile_commands.json", "[{\"directory\":\".\",\"file\":\"n.c\",\"command\":\"clang-22 -Oz -Werror -Inear -Ifar -MD -MF n.d -c -o n.o -- n.c\"}]");
+    write_text("n.c", "#include \"n.h\"\n#if __has_include(\"more.h\")\nconst char more[1000] = "
+                      "{1};\n#endif\nconst char text[N] = {1};\n");
+    write_text("compile_commands.json",
+               "[{\"directory\":\".\",\"file\":\"n.c\",\"command\":\"clang-22 -Oz -Werror -Inear "
+               "-Ifar -MD -MF n.d -c -o n.o -- n.c\"}]");
     shell(box, 0, "mkdir near far; echo '#define N 1' >far/n.h; %s", run);
     assert_int_equal(integer_at(box, "size"), 1);
     shell(box, 0, "touch -d 2001-01-01 out/n.c.result; %s; test out/n.c.result -ot n.c", run);
@@ -335,7 +338,8 @@ static void files_past_the_limits_are_refused_at_once(void **state)
     shell(box, 2, "mlgodb corpus <(yes '' || true)");
     assert_contains(box->err, "limit of 256 MiB");
     /* This took minutes when each duplicate tried every number before its own. */
-    shell(box, 2, "jq -n '[range(100000) | {file: \"a.c\", command: \"clang-22 -c a.c\"}]' >same.json;"
+    shell(box, 2,
+          "jq -n '[range(100000) | {file: \"a.c\", command: \"clang-22 -c a.c\"}]' >same.json;"
           "mlgodb debug --batch --corpus same.json 'a.c#100001'");
     assert_contains(box->err, "did you mean 'a.c#10000'");
 }

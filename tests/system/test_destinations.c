@@ -3,7 +3,8 @@
 
 #define COMPILE "clang-22 -Oz -MD -c reader.c"
 
-static void assert_refused(struct sandbox *box, int status, const char *command, const char *file, const char *use)
+static void assert_refused(struct sandbox *box, int status, const char *command, const char *file,
+                           const char *use)
 {
     shell(box, 0, "cp %s before", file);
     shell(box, status, "%s", command);
@@ -14,16 +15,20 @@ static void assert_refused(struct sandbox *box, int status, const char *command,
 static void an_open_recording_is_never_replaced(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 0, "mlgodb run --trace t -- " COMPILE "; cp t u; ln t hard; ln -s t soft; mlgodb pack t -o p");
+    shell(box, 0,
+          "mlgodb run --trace t -- " COMPILE
+          "; cp t u; ln t hard; ln -s t soft; mlgodb pack t -o p");
     assert_refused(box, 2, "mlgodb replay t --batch --ex 'screenshot ./t'", "t", "session's trace");
-    assert_refused(box, 2, "mlgodb replay t --batch --ex 'screenshot soft'", "t", "session's trace");
+    assert_refused(box, 2, "mlgodb replay t --batch --ex 'screenshot soft'", "t",
+                   "session's trace");
     assert_refused(box, 2, "mlgodb replay p --batch --ex 'screenshot p'", "p", "session's trace");
     assert_refused(box, 2, "mlgodb dump t -o hard", "t", "being read");
     shell(box, 2, "mlgodb --batch --trace live --ex step --ex 'screenshot live' -- " COMPILE);
     shell(box, 0, "mlgodb verify live");
 
     /* Another mlgodb, started by the policy while this one records. */
-    shell(box, 125, "mlgodb run --trace busy --policy 'exec:mlgodb dump u -o busy 2>said' -- " COMPILE);
+    shell(box, 125,
+          "mlgodb run --trace busy --policy 'exec:mlgodb dump u -o busy 2>said' -- " COMPILE);
     shell(box, 0, "grep 'has open' said; mlgodb verify busy");
     shell(box, 0, "mlgodb pack u -o u --force; mlgodb verify u; mlgodb dump t -o u");
 }
@@ -76,7 +81,8 @@ static void a_home_that_cannot_be_written_costs_only_a_note(void **state)
     shell(box, 0, "%s mlgodb run -- " COMPILE "; test -s reader.o", home);
     assert_contains(box->err, "/dev/null");
     assert_contains(box->err, "; recording in ");
-    shell(box, 0, "%s mlgodb verify; mlgodb demo; mkdir src; cp reader.c src; mlgodb corpus src", home);
+    shell(box, 0, "%s mlgodb verify; mlgodb demo; mkdir src; cp reader.c src; mlgodb corpus src",
+          home);
     assert_contains(box->out, "the output is identical");
 
     /* Anyone could have made that folder. */

@@ -227,7 +227,8 @@ static void a_first_continue_can_stop_where_it_starts(void **state)
         {"--ex s --ex rs --ex 'break top' --ex c --ex 'p index'", "1\n"},
         {"--ex break --ex 'break tiny' --ex c --ex 'p index'", "1\n"},
     };
-    shell(box, 0, "cp \"$TESTS\"/data/far_over.c .; mlgodb run --trace t -- clang-22 -Oz -c far_over.c");
+    shell(box, 0,
+          "cp \"$TESTS\"/data/far_over.c .; mlgodb run --trace t -- clang-22 -Oz -c far_over.c");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         shell(box, 0, "mlgodb --batch %s -- clang-22 -Oz -c far_over.c", cases[i].commands);
         assert_string_equal(box->out, cases[i].indexes);
