@@ -72,6 +72,12 @@ static void standard_output_is_measured_where_it_is_the_compilers_alone(void **s
           "{ echo first; clang-22 -O2 -c mandatory.c -o -; } >plain\n"
           "{ echo first; run; } >out; cmp out plain; echo =; size");
     assert_lacks(strstr(box->out, "\n=\n"), " B");
+    shell(box, 0,
+          "mlgodb --trace a --batch --ex 'print callee' --ex continue --"
+          "  clang-22 -O2 -S mandatory.c -o - >out\n"
+          "mlgodb run --trace b -- clang-22 -O2 -S mandatory.c -o - >out 2>&1\n"
+          "for trace in a b; do mlgodb replay $trace --batch --ex 'info size'; done | grep yours");
+    assert_string_equal(box->out, "yours: unknown\nyours: unknown\n");
 }
 
 /* Each notes the compiler's number, and starts a daemon that has the compiler's arguments. */

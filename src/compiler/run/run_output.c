@@ -1,8 +1,10 @@
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "mlgodb/base/file.h"
 #include "run_private.h"
@@ -104,10 +106,11 @@ int run_stdout(const struct run *run)
     return own ? STDOUT_FILENO : run->outputs[0].ends[1];
 }
 
-static bool read_back(const struct run *run, struct buffer *out)
+/* The file may also hold messages, after 2>&1, or what the debugger printed: a stream has no
+ * orientation until its first use. */
+static bool read_back(struct buffer *out)
 {
-    /* After 2>&1, the compiler's warnings lie in the same file. */
-    bool mixed = run->complaints.length && file_is_same("/proc/self/fd/1", "/proc/self/fd/2");
+    bool mixed = file_is_same("/proc/self/fd/1", "/proc/self/fd/2") || fwide(stdout, 0) != 0;
     return !mixed && file_read("/proc/self/fd/1", SIZE_MAX, out, NULL) && out->length;
 }
 
@@ -115,7 +118,7 @@ void run_save_stdout(struct run *run)
 {
     struct buffer written = {0};
     bool relayed = run->stdout_route == STDOUT_RELAYED;
-    if (relayed || (run->stdout_route == STDOUT_READ_BACK && read_back(run, &written))) {
+    if (relayed || (run->stdout_route == STDOUT_READ_BACK && read_back(&written))) {
         const struct buffer *output = relayed ? &run->relayed : &written;
         char *path = path_join(run->scratch.path, run->progress.invocation.stdout_file);
         file_replace(path, buffer_text(output), output->length, NULL);
