@@ -33,6 +33,7 @@ static void the_probe_runs_once_for_each_compiler(void **state)
     write_text("clang", "#!/bin/sh\n"
                         "test \"$1\" = --version || echo >>compiles; exec clang-19 \"$@\"\n");
     shell(box, 0,
+          "export MLGODB_NO_LANDLOCK=1 # so that the script can count\n"
           "chmod +x clang; check() { mlgodb doctor ./clang | grep -q \"faults *$1\"; wc -l "
           "<compiles; }\n"
           "check default; check default\n"

@@ -56,7 +56,7 @@ static void by_products_are_the_real_runs_alone(void **state)
     check_flags(*state, "VARYING='*.opt.*'", "-c -fsave-optimization-record");
     check_flags(*state, "VARYING='*.opt.*'", "-c -flto -fsave-optimization-record=bitstream");
     check_flags(*state, "", "-c --coverage -fstack-usage --serialize-diagnostics notes.dia");
-    check_flags(*state, "VARYING='*.json'", "-c -ftime-trace -MJ entry.json");
+    check_flags(*state, "VARYING=mandatory.json", "-c -ftime-trace -MJ entry.json");
     check_flags(*state, "", "-c -save-temps");
 }
 

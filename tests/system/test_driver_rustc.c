@@ -54,6 +54,39 @@ static void libraries_are_measured(void **state)
     assert_int_equal(size, size_of(box, "libsum.rlib"));
 }
 
+static void the_baseline_keeps_the_users_units(void **state)
+{
+    static const char *const options[] = {"", "-Ccodegen-units=16", "-Cincremental=state"};
+    struct sandbox *box = *state;
+    shell(box, 0, "cp \"$TESTS\"/data/two_units.rs .");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        shell(box, 0, "rustc -O two_units.rs %s; rm -rf state", options[i]);
+        int64_t plain = size_of(box, "two_units");
+        shell(box, 0, "mlgodb run --json --baseline -- rustc -O two_units.rs %s; test ! -e state",
+              options[i]);
+        assert_int_equal(integer_at(box, "baseline_size"), plain);
+        assert_int_not_equal(integer_at(box, "size"), plain);
+    }
+    shell(box, 0,
+          "compile='rustc -O two_units.rs --emit=obj -Ccodegen-units=16'; $compile\n"
+          "llvm-ar-22 rc parts.a *.rcgu.o; rm *.o; mlgodb run --json --baseline -- $compile");
+    int64_t size = integer_at(box, "baseline_size");
+    assert_int_equal(size, size_of(box, "parts.a"));
+}
+
+static void pipes_and_absent_models_are_handled(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "rustc -O --emit=obj sum.rs -o plain.o\n"
+          "mlgodb run --json --baseline -- rustc @<(echo -O; echo --emit=obj) sum.rs "
+          "'-Cllvm-args=-enable-ml-inliner=release -regalloc-enable-advisor=release'\n"
+          "mlgodb verify >&2");
+    assert_contains(box->err, "no embedded model");
+    int64_t size = integer_at(box, "baseline_size");
+    assert_int_equal(size, size_of(box, "plain.o"));
+}
+
 static void silence_is_explained(void **state)
 {
     assert_silent(*state, 0, "-- rustc --emit=obj sum.rs", "opt-level 0");
@@ -68,6 +101,10 @@ int main(void)
         cmocka_unit_test_setup_teardown(programs_run_under_random_advice, set_up,
                                         sandbox_tear_down),
         cmocka_unit_test_setup_teardown(libraries_are_measured, set_up, sandbox_tear_down),
+        cmocka_unit_test_setup_teardown(the_baseline_keeps_the_users_units, set_up,
+                                        sandbox_tear_down),
+        cmocka_unit_test_setup_teardown(pipes_and_absent_models_are_handled, set_up,
+                                        sandbox_tear_down),
         cmocka_unit_test_setup_teardown(silence_is_explained, set_up, sandbox_tear_down),
     };
     return RUN_TESTS(tests);

@@ -5,6 +5,7 @@
 #include "job.h"
 #include "mlgodb/compiler/driver/invocation.h"
 #include "mlgodb/compiler/tool/tool.h"
+#include "response.h"
 
 struct plan {
     struct recording recording;
@@ -27,6 +28,8 @@ struct plan {
     size_t job_count;
     bool jobs_are_guessed;      /* clang is not asked for them until a side run needs them */
     struct strings by_products; /* files that the command writes, and no job's option names */
+    struct strings databases;   /* the files of clang's -MJ, and its folders for fragments of one */
+    struct strings without_models; /* LLVM options that undo a request for a model that is absent */
     bool stands_aside;
     struct names texts; /* what the facts and jobs point to */
 };
@@ -36,6 +39,7 @@ struct layout {
     struct plan *plan;
     const struct invocation_request *request;
     struct invocation *invocation;
+    bool is_plain; /* it is the user's own build: the baseline, or a real run that stands aside */
     struct strings llvm;       /* the options for each advised job */
     const char *remark_passes; /* NULL if no remarks are taken */
 };
@@ -66,18 +70,31 @@ void plan_refuse_checkpoints(struct plan *plan, const char *reason);
 bool plan_advises(const struct plan *plan, enum advisor_stage stage);
 /* Where the user named no advisor, takes the first of that stage. */
 void plan_default_to(struct plan *plan, enum advisor_stage stage);
-/* Whether any word of the command holds the text. */
+/* The value of a recorded variable, or NULL. */
+const char *plan_variable(const struct plan *plan, const char *name);
+/* Sets `words`. Unless replaying, it first puts what response files on pipes hold in the command.
+ */
+bool plan_read_words(struct plan *plan, bool replaying, struct error *error);
+/* Adds the words with their response files expanded, and makes those files inputs. */
+void plan_expand(struct plan *plan, const struct strings *words, enum quoting quoting,
+                 struct strings *expanded);
+bool plan_is_clang_cl(const struct plan *plan);
+/* Whether any word of the command or of its jobs holds the text. */
 bool plan_mentions(const struct plan *plan, const char *text);
+struct tool_place plan_place(const struct plan *plan, const char *program);
 bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
                        struct error *error);
 /* Adds the compiler or one of its jobs' programs, behind the launcher that side runs use. */
 void plan_add_program(const struct plan *plan, const char *program, struct strings *command);
-/* Runs such a program, as inquiry_ask does. */
+/* Runs such a program, as tool_ask does. `change` is one to its environment, or NULL. */
 const struct capture *plan_ask(const struct plan *plan, struct inquiry *inquiry,
-                               const struct strings *words, struct error *error);
+                               const struct strings *words, const char *change,
+                               struct error *error);
 /* Hands the command to driver_opaque, because the compiler does not answer that option. */
 void plan_make_opaque(struct plan *plan, const char *option);
 
+/* Settles what becomes of the job's requests for a model that is embedded in the tool. */
+void plan_judge_models(struct plan *plan, const struct job *job, const struct tool *tool);
 /* Works out the facts that follow from the tool and the jobs, or refuses the command. */
 bool plan_conclude(struct plan *plan, struct error *error);
 
@@ -85,10 +102,15 @@ bool plan_conclude(struct plan *plan, struct error *error);
 struct strings *layout_add_step(struct layout *layout, const char *program);
 /* Starts the real run's step: the user's command, with the options before any "--". */
 void layout_add_command(struct layout *layout, const struct strings *options);
+/* The add_options of a dialect that takes LLVM's options as the plan's tool does, and no others. */
+void layout_add_llvm_options(const struct layout *layout, const struct job *job,
+                             struct strings *words);
 /* A scratch file as the compiler must spell it. The caller frees it. */
 char *layout_path(const struct layout *layout, const char *name);
 /* Names the file for a job's remarks, and returns it as layout_path does. */
 char *layout_remark_path(const struct layout *layout, const struct job *job);
+/* Makes a folder in scratch, for a run that is never forked. */
+void layout_make_folder(const struct layout *layout, const char *name);
 /* Lists the jobs' own outputs as the invocation's. */
 void layout_add_real_outputs(struct layout *layout);
 /* The operations of a driver whose command is its only job, and of any that has only jobs. */

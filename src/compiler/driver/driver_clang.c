@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "driver.h"
+#include "dry_run.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
@@ -40,14 +41,21 @@ static void add_job(struct plan *plan, const struct strings *words)
 {
     const char *name = path_base(words->items[0]);
     if (is_cc1(words)) {
-        job_add_cc1(plan, words);
+        struct strings expanded = {0};
+        plan_expand(plan, words, QUOTING_GNU, &expanded);
+        job_add_cc1(plan, &expanded);
+        strings_release(&expanded);
     } else if (is_linker(name)) {
         add_link(plan, words);
     } else {
-        struct job *job = job_add(plan, &dialect_assembler, words);
+        bool is_integrated = strings_contain(words, "-cc1as");
+        struct strings expanded = {0};
+        plan_expand(plan, words, QUOTING_GNU, &expanded);
+        struct job *job =
+            job_add(plan, is_integrated ? &dialect_cc1as : &dialect_assembler, &expanded);
+        strings_release(&expanded);
         job->idle = "the command only assembles";
-        if (!strings_contain(words, "-cc1as") && strcmp(name, "as") != 0 &&
-            !text_ends_with(name, "-as")) {
+        if (!is_integrated && strcmp(name, "as") != 0 && !text_ends_with(name, "-as")) {
             job->idle = plan_text(plan, "the command only runs %s", name);
             plan_refuse_side_runs(plan, plan_text(plan, "the outputs of %s are not known", name));
         }
@@ -68,7 +76,7 @@ static void read_jobs(struct plan *plan, const char *text)
                     quoted = !quoted;
             }
             struct strings words = {0};
-            options_split(text, length, &words);
+            response_split(text, length, &words);
             add_job(plan, &words);
             strings_release(&words);
         }
@@ -87,55 +95,16 @@ static void read_complaint(struct plan *plan, const struct capture *answer)
         plan, plan_text(plan, "clang rejects the command: %.*s", (int)strcspn(found, "\n"), found));
 }
 
-/* The driver begins every dry run with its version. */
-static bool is_dry_run(const struct capture *answer)
-{
-    return !answer->timed_out && strstr(buffer_text(&answer->err), "\nThread model: ");
-}
-
-/* A program that only imitates clang would take -### for a compile, and write the user's files. */
-static bool knows_dry_runs(const struct plan *plan)
-{
-    struct strings command = {0};
-    strings_add(&command, plan->command.items[0]);
-    strings_add(&command, "-###");
-    const struct capture *answer = plan_ask(plan, plan->inquiry, &command, NULL);
-    strings_release(&command);
-    return answer && is_dry_run(answer);
-}
-
 static bool ask_for_jobs(struct plan *plan, struct inquiry *inquiry, struct error *error)
 {
-    /* The driver itself writes or deletes these files, even in a dry run. */
-    static const struct option_rule rules[] = {
-        {"MJ", FORM_JOINED, EFFECT_DROPPED},
-        {"gen-reproducer", FORM_FLAG, EFFECT_DROPPED},
-        {"serialize-diagnostics", FORM_VALUE, EFFECT_DROPPED},
-        {NULL, FORM_FLAG, EFFECT_UNKNOWN},
-    };
-    /* Response files stay as they are where they can, since they may hold more than a command. */
-    const struct strings *words = &plan->command;
-    for (struct option option = {0}; option_next(rules, &plan->words, &option);) {
-        if (option.effect == EFFECT_DROPPED)
-            words = &plan->words;
-        if (option.effect == EFFECT_DROPPED && option.value)
-            strings_add(&plan->by_products, option.value);
-    }
-    struct strings command = {0};
-    strings_add(&command, words->items[0]);
-    strings_add(&command, "-###");
-    for (struct option option = {0}; option_next(rules, words, &option);)
-        if (option.effect != EFFECT_DROPPED)
-            strings_add(&command, words->items[option.first]);
-    const struct capture *answer = plan_ask(plan, inquiry, &command, error);
-    strings_release(&command);
+    const struct capture *answer = dry_run_ask(plan, inquiry, error);
     if (!answer)
         return false;
     jobs_release(plan);
     plan->jobs_are_guessed = false;
     read_complaint(plan, answer);
     read_jobs(plan, buffer_text(&answer->err));
-    if (!plan->tool.direct && !plan->job_count && !is_dry_run(answer))
+    if (!plan->tool.direct && !plan->job_count && !dry_run_answered(answer))
         plan_make_opaque(plan, answer->timed_out ? "-### (it timed out)" : "-###");
     return true;
 }
@@ -146,13 +115,9 @@ static bool understand(struct plan *plan, struct error *error)
         job_add_cc1(plan, &plan->words);
         return true;
     }
-    bool is_overridden = false;
-    for (size_t i = 0; i < plan->recording.environment.count; i++)
-        if (text_starts_with(plan->recording.environment.items[i], "CCC_OVERRIDE_OPTIONS="))
-            is_overridden = true;
-    if (plan->tool.direct && !plan->tool.configured && !is_overridden && job_guess_cc1(plan))
+    if (!dry_run_has_hidden_options(plan) && !dry_run_has_logs(plan) && job_guess_cc1(plan))
         return true;
-    if (plan->tool.direct || plan->tool.probed || knows_dry_runs(plan))
+    if (plan->tool.direct || plan->tool.probed || dry_run_is_known(plan))
         return ask_for_jobs(plan, plan->inquiry, error);
     plan_make_opaque(plan, "-###");
     return true;
@@ -202,6 +167,7 @@ static bool lay_out_real(struct layout *layout, struct error *error)
     add_cc1_options(layout, &options);
     add_linker_options(layout, &options);
     layout_add_command(layout, &options);
+    strings_add_all(&layout->invocation->added, &options);
     strings_release(&options);
     layout_add_real_outputs(layout);
     return true;

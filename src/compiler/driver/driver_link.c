@@ -1,110 +1,10 @@
-/* A linker's job, and ld.lld as a command of its own. lld compiles the bitcode among its inputs. */
+/* Links in which lld compiles the bitcode among its inputs, and ld.lld as a command of its own. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool/object.h"
-
-static const struct option_rule linker_rules[] = {
-    {"o", FORM_VALUE, EFFECT_OUTPUT},
-    {"output", FORM_VALUE, EFFECT_OUTPUT},
-    {"mllvm", FORM_VALUE, EFFECT_LLVM},
-
-    {"opt-remarks-filename", FORM_VALUE, EFFECT_REMARKS},
-    {"opt-remarks-format", FORM_VALUE, EFFECT_REMARKS},
-    {"opt-remarks-hotness-threshold", FORM_VALUE, EFFECT_REMARKS},
-    {"opt-remarks-passes", FORM_VALUE, EFFECT_REMARKS},
-    {"plugin-opt=opt-remarks-filename", FORM_FLAG, EFFECT_REMARKS},
-    {"plugin-opt=opt-remarks-format", FORM_FLAG, EFFECT_REMARKS},
-    {"plugin-opt=opt-remarks-hotness-threshold", FORM_FLAG, EFFECT_REMARKS},
-    {"plugin-opt=opt-remarks-passes", FORM_FLAG, EFFECT_REMARKS},
-
-    {"Map", FORM_VALUE, EFFECT_DROPPED},
-    {"dependency-file", FORM_VALUE, EFFECT_DROPPED},
-    {"lto-obj-path", FORM_FLAG, EFFECT_DROPPED},
-    {"out-implib", FORM_VALUE, EFFECT_DROPPED},
-    {"plugin-opt=cache-dir", FORM_FLAG, EFFECT_DROPPED},
-    {"plugin-opt=obj-path", FORM_FLAG, EFFECT_DROPPED},
-    {"plugin-opt=save-temps", FORM_FLAG, EFFECT_SETTING},
-    {"plugin-opt=stats-file", FORM_FLAG, EFFECT_DROPPED},
-    {"print-archive-stats", FORM_FLAG, EFFECT_DROPPED},
-    {"print-gc-sections", FORM_FLAG, EFFECT_DROPPED},
-    {"print-symbol-order", FORM_VALUE, EFFECT_DROPPED},
-    {"reproduce", FORM_VALUE, EFFECT_DROPPED},
-    {"save-temps", FORM_FLAG, EFFECT_SETTING},
-    {"thinlto-cache-dir", FORM_FLAG, EFFECT_DROPPED},
-    {"thinlto-cache-policy", FORM_VALUE, EFFECT_SETTING},
-    {"time-trace", FORM_FLAG, EFFECT_DROPPED},
-    {"time-trace-file", FORM_FLAG, EFFECT_DROPPED},
-    {"why-extract", FORM_FLAG, EFFECT_DROPPED},
-
-    /* The names of split debug files are part of the output. */
-    {"plugin-opt=dwo_dir", FORM_FLAG, EFFECT_REFUSED},
-    {"plugin-opt=thinlto-emit-imports-files", FORM_FLAG, EFFECT_REFUSED},
-    {"plugin-opt=thinlto-index-only", FORM_FLAG, EFFECT_REFUSED},
-    {"thinlto-distributor", FORM_FLAG, EFFECT_REFUSED},
-    {"thinlto-emit-imports-files", FORM_FLAG, EFFECT_REFUSED},
-    {"thinlto-emit-index-files", FORM_FLAG, EFFECT_REFUSED},
-    {"thinlto-index-only", FORM_FLAG, EFFECT_REFUSED},
-    /* These belong to the linkers for Mach-O and Windows. */
-    {"cache_path_lto", FORM_VALUE, EFFECT_REFUSED},
-    {"dependency_info", FORM_VALUE, EFFECT_REFUSED},
-    {"map", FORM_VALUE, EFFECT_REFUSED},
-    {"object_path_lto", FORM_VALUE, EFFECT_REFUSED},
-    {"out:", FORM_JOINED, EFFECT_REFUSED},
-    {"pdb", FORM_VALUE, EFFECT_REFUSED},
-
-    {"call-graph-ordering-file", FORM_VALUE, EFFECT_INPUT},
-    {"lto-cs-profile-file", FORM_FLAG, EFFECT_INPUT},
-    {"retain-symbols-file", FORM_VALUE, EFFECT_INPUT},
-    {"symbol-ordering-file", FORM_VALUE, EFFECT_INPUT},
-
-    {"plugin-opt=lto-partitions", FORM_FLAG, EFFECT_NONE},
-    {"plugin-opt=thinlto", FORM_FLAG, EFFECT_NONE},
-    {"plugin-opt", FORM_VALUE, EFFECT_LLVM},
-    {"lto-partitions", FORM_FLAG, EFFECT_NONE},
-    {"soname", FORM_VALUE, EFFECT_NONE},
-    {"h", FORM_VALUE, EFFECT_NONE},
-    {"L", FORM_JOINED, EFFECT_NONE},
-    {"l", FORM_JOINED, EFFECT_NONE},
-    {"omagic", FORM_FLAG, EFFECT_NONE},
-    {"orphan-handling", FORM_VALUE, EFFECT_NONE},
-    {"o", FORM_JOINED, EFFECT_OUTPUT},
-    {NULL, FORM_FLAG, EFFECT_UNKNOWN},
-};
-
-static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
-{
-    for (size_t i = 0; i < layout->llvm.count; i++)
-        tool_add_option(TOOL_LLD, layout->llvm.items[i], words);
-    strings_add(words, "--thinlto-jobs=1");
-    strings_add(words, "--thinlto-cache-dir=");
-    strings_add(words, "--lto-partitions=1");
-    if (!layout->remark_passes)
-        return;
-    char *path = layout_remark_path(layout, job);
-    strings_add(words, "--opt-remarks-filename");
-    strings_add(words, path);
-    strings_add(words, "--opt-remarks-passes");
-    strings_add(words, layout->remark_passes);
-    free(path);
-}
-
-const struct dialect dialect_linker = {.rules = linker_rules, .add_options = add_options};
-
-struct job *job_add_linker(struct plan *plan, const struct strings *words)
-{
-    struct strings expanded = {0};
-    struct strings files = {0};
-    options_expand(words, plan->recording.folder, false, &expanded, &files);
-    for (size_t i = 0; i < files.count; i++)
-        inputs_add_file(&plan->inputs, plan->recording.folder, files.items[i]);
-    struct job *job = job_add(plan, &dialect_linker, &expanded);
-    job->idle = "the command only links, without link-time optimisation";
-    strings_release(&files);
-    strings_release(&expanded);
-    return job;
-}
 
 static bool holds_bitcode(const char *folder, const char *name)
 {
@@ -118,7 +18,7 @@ static bool holds_bitcode(const char *folder, const char *name)
  * work on. The caller frees it. */
 static char *find_archive(const struct plan *plan, const struct job *job, const char *library)
 {
-    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);) {
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);) {
         if (!option_is(&option, "L") || !option.value)
             continue;
         char *shared = string_format("%s/lib%s.so", option.value, library);
@@ -137,7 +37,7 @@ static char *find_archive(const struct plan *plan, const struct job *job, const 
 
 static void list_archives(const struct plan *plan, const struct job *job, struct strings *archives)
 {
-    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);) {
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);) {
         char *archive =
             option_is(&option, "l") && option.value ? find_archive(plan, job, option.value) : NULL;
         if (archive && !strings_contain(archives, archive))
@@ -148,7 +48,7 @@ static void list_archives(const struct plan *plan, const struct job *job, struct
 
 bool job_links_bitcode(const struct plan *plan, const struct job *job)
 {
-    for (struct option option = {0}; option_next(linker_rules, &job->words, &option);)
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);)
         if (option.name ? option_is(&option, "plugin-opt")
                         : holds_bitcode(plan->recording.folder, option.value))
             return true;
@@ -173,8 +73,18 @@ void job_optimises_at_link(struct plan *plan, struct job *job)
     plan_refuse_checkpoints(plan, "lld runs several threads");
     strings_add(&plan->facts.notes, "made the link's back ends serial (--thinlto-jobs=1), since "
                                     "parallel ones would take each other's advice");
-    if (job_find(job, "lto-partitions", NULL) || job_find(job, "plugin-opt=lto-partitions", NULL))
+    const char *partitions = "1";
+    for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);)
+        if (option.value && (option_is(&option, "lto-partitions") ||
+                             option_is(&option, "plugin-opt=lto-partitions")))
+            partitions = option.value;
+    job->partitioned = strcmp(partitions, "1") != 0;
+    if (job->partitioned) {
         strings_add(&plan->facts.notes, "made code generation serial (--lto-partitions=1)");
+        plan->facts.unlike_baseline = plan_text(
+            plan, "lld generates code in one partition under mlgodb, and %s in the plain build",
+            partitions);
+    }
     if (job_find(job, "thinlto-cache-dir", NULL))
         strings_add(&plan->facts.notes, "turned the ThinLTO cache off, since it skips compiles");
     struct strings archives = {0};

@@ -7,14 +7,7 @@ static const struct option_rule rules[] = {
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
 
-static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
-{
-    (void)job;
-    for (size_t i = 0; i < layout->llvm.count; i++)
-        tool_add_option(layout->plan->tool.kind, layout->llvm.items[i], words);
-}
-
-static const struct dialect dialect = {.rules = rules, .add_options = add_options};
+static const struct dialect dialect = {.rules = rules, .add_options = layout_add_llvm_options};
 
 void plan_make_opaque(struct plan *plan, const char *option)
 {

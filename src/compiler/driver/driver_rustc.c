@@ -23,7 +23,7 @@ static const struct product {
     {"link", NULL}, {"obj", ".o"}, {"asm", ".s"}, {"llvm-bc", ".bc"}, {"llvm-ir", ".ll"},
 };
 
-static const struct dialect dialect = {.rules = rules};
+static const struct dialect dialect = {.rules = rules, .add_options = layout_add_llvm_options};
 
 /* The value of a -C option if it is `name`; "" for one without a value. */
 static const char *setting_of(const struct option *option, const char *name)
@@ -84,7 +84,7 @@ static const char *linked_name(struct plan *plan)
     struct strings command = {0};
     strings_add_all(&command, &plan->command);
     strings_add(&command, "--print=file-names");
-    const struct capture *answer = plan_ask(plan, plan->inquiry, &command, NULL);
+    const struct capture *answer = plan_ask(plan, plan->inquiry, &command, NULL, NULL);
     strings_release(&command);
     const char *names = answer ? buffer_text(&answer->out) : "";
     return *names ? plan_text(plan, "%.*s", (int)strcspn(names, "\n"), names) : NULL;
@@ -157,8 +157,47 @@ static bool may_write(const struct option *option)
     return false;
 }
 
+static void check_link_arguments(struct plan *plan, const struct job *job)
+{
+    struct strings words = {0};
+    strings_add(&words, "ld");
+    for (struct option option = {0}; option_next(rules, &job->words, &option);) {
+        const char *one = setting_of(&option, "link-arg");
+        char *text = string_copy(one ? one : setting_of(&option, "link-args"));
+        for (char *rest = text, *word; (word = strsep(&rest, one ? "," : ", "));)
+            if (*word && strcmp(word, "-Wl") != 0 && strcmp(word, "-Xlinker") != 0 &&
+                !text_starts_with(word, "-fuse-ld="))
+                strings_add(&words, word);
+        free(text);
+    }
+    dialect_check_passed_on(plan, &dialect_linker, &words);
+    strings_release(&words);
+}
+
+/* How many codegen units the user's own build has at most. */
+static const char *count_units(const struct job *job)
+{
+    const char *given = find_setting(job, "codegen-units");
+    struct strings emitted = {0};
+    list_emitted(job, &emitted);
+    bool needs_one_file = find_emitted(&emitted, "mir");
+    for (size_t i = 0; i < COUNT_OF(products); i++)
+        needs_one_file |= products[i].extension && find_emitted(&emitted, products[i].kind);
+    strings_release(&emitted);
+    if (needs_one_file && (!given || job_find(job, "o", NULL)))
+        return "1";
+    return given ? given : find_setting(job, "incremental") ? "256" : "16";
+}
+
 static void check_settings(struct plan *plan, const struct job *job)
 {
+    check_link_arguments(plan, job);
+    if (strcmp(count_units(job), "1") != 0)
+        plan->facts.unlike_baseline =
+            plan_text(plan, "rustc builds one codegen unit under mlgodb, and %s in the plain build",
+                      count_units(job));
+    else if (find_setting(job, "incremental"))
+        plan->facts.unlike_baseline = "only the plain build is incremental";
     const char *split = find_setting(job, "split-debuginfo");
     if (split && strcmp(split, "off") != 0)
         plan_refuse_side_runs(plan, "-Csplit-debuginfo puts the output's path in the output");
@@ -223,15 +262,18 @@ static void add_remarks(struct layout *layout, struct strings *step)
 
 static bool add_options(struct layout *layout, struct strings *step, struct error *error)
 {
-    for (size_t i = 0; i < layout->llvm.count; i++) {
+    for (size_t i = 0; i < layout->llvm.count; i++)
         if (strpbrk(layout->llvm.items[i], " \t\n"))
             return FAIL(error,
                         "rustc cannot pass on an LLVM option that holds a space, as in "
                         "'%s'; set TMPDIR to a plainer path",
                         layout->llvm.items[i]);
-        tool_add_option(TOOL_RUSTC, layout->llvm.items[i], step);
-    }
-    strings_add(step, "-Ccodegen-units=1");
+    layout_add_llvm_options(layout, NULL, step);
+    const struct job *job = layout->plan->jobs;
+    if (!layout->is_plain || strcmp(count_units(job), "1") == 0)
+        strings_add(step, "-Ccodegen-units=1");
+    if (layout->is_plain && find_setting(job, "incremental"))
+        strings_add_format(step, "-Cincremental=%s/incremental", layout->request->scratch);
     if (layout->remark_passes)
         add_remarks(layout, step);
 
@@ -264,7 +306,7 @@ static struct strings *start_step(struct layout *layout)
 static bool lay_out_real(struct layout *layout, struct error *error)
 {
     const struct job *job = &layout->plan->jobs[0];
-    if (job->idle)
+    if (job->idle || layout->is_plain)
         return layout_real_job(layout, error);
     struct strings *step = start_step(layout);
     struct strings emitted = {0};
@@ -287,7 +329,10 @@ static bool lay_out_side(struct layout *layout, struct error *error)
     struct strings emitted = {0};
     list_emitted(job, &emitted);
     const struct product *product = main_product(&emitted);
-    char *name = string_format("output-%s", job->output ? path_base(job->output) : "");
+    char *name = string_format("output/%s", job->output ? path_base(job->output) : "unnamed");
+    layout_make_folder(layout, "output");
+    if (layout->is_plain && product && product->extension)
+        layout->invocation->output_parts = string_format("*.rcgu%s", product->extension);
     for (size_t i = 0; i < emitted.count; i++)
         strings_add_format(step, "--emit=%.*s", (int)strcspn(emitted.items[i], "="),
                            emitted.items[i]);

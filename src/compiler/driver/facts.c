@@ -87,6 +87,7 @@ static bool judge_tools(struct plan *plan, struct error *error)
                         "%s and %s send the inliner's default differently: compile and link "
                         "in separate commands",
                         earlier->version, tool->version);
+        plan_judge_models(plan, job, tool);
         add_tool_input(plan, tool);
         job_collect_inputs(plan, job);
         plan->facts.default_misplaced = tool->default_misplaced;

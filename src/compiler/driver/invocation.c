@@ -1,5 +1,7 @@
 #include "mlgodb/compiler/driver/invocation.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,12 +42,15 @@ static void choose_remarks(struct layout *layout)
     bool changing = false;
     bool taken = false;
     bool per_module = false;
+    bool partitioned = false;
     for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         changing = changing || (!job->idle && job->remarks_change_output);
         taken = taken || (!job->idle && job->has_own_remarks);
+        partitioned = partitioned || job->partitioned;
         per_module = per_module || (!job->idle && job->remarks_per_module);
     }
-    if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)))
+    if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)) ||
+        (layout->is_plain && partitioned))
         return;
     /* The baseline has no sites, but its remarks tell where the heuristic and the advisor part. */
     bool wanted = request->role == ROLE_BASELINE ? !changing : request->sites;
@@ -70,21 +75,18 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         return FAIL(error, "the compile cannot be repeated: %s", plan->facts.no_side_runs);
     struct layout layout = {.plan = plan, .request = request, .invocation = invocation};
     strings_add_all(&invocation->environment, &plan->environment);
-    if (real && plan->stands_aside) {
-        layout_add_command(&layout, &(struct strings){0});
-        layout_add_real_outputs(&layout);
-        return true;
-    }
-    if (plan->job_count && !plan->facts.passes_through) {
-        if (request->role != ROLE_BASELINE)
+    layout.is_plain = real ? plan->stands_aside : request->role == ROLE_BASELINE;
+    strings_add_all(&layout.llvm, &plan->without_models);
+    if (plan->job_count && !plan->facts.passes_through && !(real && layout.is_plain)) {
+        if (!layout.is_plain)
             open_channels(&layout);
         if (request->llvm)
             strings_add_all(&layout.llvm, request->llvm);
         choose_remarks(&layout);
         strings_add(&invocation->environment, CACHE_OFF);
     }
-    if (!real)
-        strings_add(&invocation->environment, "LLD_REPRODUCE");
+    for (const char *const *name = tool_log_variables; !real && *name; name++)
+        strings_add(&invocation->environment, *name);
     bool made = (real ? plan->driver->lay_out_real : plan->driver->lay_out_side)(&layout, error);
     for (size_t i = 0; i < plan->job_count; i++)
         if (plan->jobs[i].embeds_flags)
@@ -103,6 +105,7 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         .remark_pipe = string_copy(from->remark_pipe),
         .remark_files = string_copy(from->remark_files),
         .stdout_file = string_copy(from->stdout_file),
+        .output_parts = string_copy(from->output_parts),
         .embeds_flags = from->embeds_flags,
     };
     for (size_t i = 0; i < from->step_count; i++)
@@ -111,6 +114,7 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         to->channels[i] = string_copy(from->channels[i]);
     strings_add_all(&to->environment, &from->environment);
     strings_add_all(&to->outputs, &from->outputs);
+    strings_add_all(&to->added, &from->added);
 }
 
 void invocation_release(struct invocation *invocation)
@@ -122,6 +126,8 @@ void invocation_release(struct invocation *invocation)
         free(invocation->channels[i]);
     strings_release(&invocation->environment);
     strings_release(&invocation->outputs);
+    strings_release(&invocation->added);
+    free(invocation->output_parts);
     free(invocation->remark_pipe);
     free(invocation->remark_files);
     free(invocation->stdout_file);
@@ -141,6 +147,26 @@ void invocation_collect_inputs(const struct invocation *invocation, struct plan 
     free(path);
 }
 
+static void list_measured(const struct invocation *invocation, const char *scratch,
+                          struct strings *paths)
+{
+    for (size_t i = 0; i < invocation->outputs.count; i++) {
+        char *path = path_join(scratch, invocation->outputs.items[i]);
+        strings_add(paths, path);
+        free(path);
+    }
+    if (!invocation->output_parts || (paths->count && file_exists(paths->items[0])))
+        return;
+    struct dirent **entries = NULL;
+    int count = scandir(scratch, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(invocation->output_parts, entries[i]->d_name, 0) == 0)
+            strings_add_format(paths, "%s/%s", scratch, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
 void invocation_measure(const struct invocation *invocation, struct plan *plan, const char *scratch,
                         struct inquiry *inquiry, struct outcome *outcome)
 {
@@ -148,8 +174,10 @@ void invocation_measure(const struct invocation *invocation, struct plan *plan, 
     struct digest digest = {0};
     int64_t total = 0;
     bool comparable = true;
-    for (size_t i = 0; i < invocation->outputs.count; i++) {
-        char *path = path_join(scratch, invocation->outputs.items[i]);
+    struct strings paths = {0};
+    list_measured(invocation, scratch, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
         struct object_size size;
         if (object_measure(path, &plan->tool, inquiry, outcome, &size) &&
             digest_file(path, &digest, NULL)) {
@@ -157,8 +185,8 @@ void invocation_measure(const struct invocation *invocation, struct plan *plan, 
             total += size.bytes;
             comparable = comparable && !(size.is_whole_file && invocation->embeds_flags);
         }
-        free(path);
     }
+    strings_release(&paths);
     if (digests.length >= sizeof digest.text)
         digest = digest_bytes(digests.data, digests.length);
     outcome->size = digests.length && comparable ? total : -1;

@@ -58,12 +58,39 @@ static bool plugin_may_write(const struct job *job, const struct option *option)
                         (!strchr(argument, '=') && strpbrk(argument, "./")));
 }
 
-static bool may_write(const struct job *job, const struct option *option)
+static bool is_written(const struct plan *plan, const char *path)
+{
+    for (size_t i = 0; i < plan->job_count; i++)
+        if (plan->jobs[i].output && strcmp(plan->jobs[i].output, path) == 0)
+            return true;
+    return false;
+}
+
+/* Whether an assembler's or linker's unknown option comes with what may be the name of a file. */
+static bool passes_a_name(const struct plan *plan, const struct job *job,
+                          const struct option *option)
+{
+    size_t length = strcspn(option->name, "=:");
+    char *name = string_copy_part(option->name, length);
+    bool harmless = !job->dialect->harmless || option_is_listed(job->dialect->harmless, name) ||
+                    text_starts_with(name, "no-") || text_starts_with(name, "no_") ||
+                    text_starts_with(name, "warn-") || (length == 2 && name[0] == 'O');
+    free(name);
+    const char *rest = option->name + length;
+    const char *next = job->words.items[option->first + 1];
+    if (harmless || *rest)
+        return !harmless && rest[1 + strspn(rest + 1, "0123456789")];
+    return strpbrk(option->name, "./") || (next && *next != '-' && !is_written(plan, next));
+}
+
+static bool may_write(const struct plan *plan, const struct job *job, const struct option *option)
 {
     if (option->effect == EFFECT_LLVM && option->value)
         return option_may_write(option->value);
     if (option->effect != EFFECT_UNKNOWN || !option->name)
         return option->effect == EFFECT_REFUSED;
+    if (passes_a_name(plan, job, option) && !child_can_confine())
+        return true;
     return text_starts_with(option->name, "plugin-arg-") ? plugin_may_write(job, option)
                                                          : option_may_write(option->name);
 }
@@ -79,9 +106,18 @@ static void read_option(struct plan *plan, struct job *job, const struct option 
         job->companion = plan_text(plan, "%s", option->value);
     if (option->effect == EFFECT_REMARKS)
         job->has_own_remarks = true;
-    if (may_write(job, option))
+    if (may_write(plan, job, option))
         job_writes_unknown_files(
             plan, option->effect == EFFECT_LLVM ? option->value : job->words.items[option->first]);
+}
+
+void dialect_check_passed_on(struct plan *plan, const struct dialect *dialect,
+                             const struct strings *words)
+{
+    const struct job job = {.dialect = dialect, .words = *words};
+    for (struct option option = {0}; option_next(dialect->rules, words, &option);)
+        if (option_writes(&option) || may_write(plan, &job, &option))
+            job_writes_unknown_files(plan, words->items[option.first]);
 }
 
 static void mark_intermediates(struct plan *plan, const struct job *reader)
@@ -107,8 +143,10 @@ struct job *job_add(struct plan *plan, const struct dialect *dialect, const stru
 
 void jobs_release(struct plan *plan)
 {
-    for (size_t i = 0; i < plan->job_count; i++)
+    for (size_t i = 0; i < plan->job_count; i++) {
         strings_release(&plan->jobs[i].words);
+        strings_release(&plan->jobs[i].side_words);
+    }
     free(plan->jobs);
     plan->jobs = NULL;
     plan->job_count = 0;

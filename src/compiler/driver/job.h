@@ -11,9 +11,10 @@ struct plan;
 struct job {
     const struct dialect *dialect;
     struct strings words;
-    const char *output;    /* "-" for standard output; NULL if there is none */
-    const char *companion; /* a second output, or NULL */
-    bool intermediate;     /* a later job reads its output */
+    struct strings side_words; /* what a side run adds, so that its output keeps the user's names */
+    const char *output;        /* "-" for standard output; NULL if there is none */
+    const char *companion;     /* a second output, or NULL */
+    bool intermediate;         /* a later job reads its output */
 
     /* Why it cannot reach any advisor, or NULL. Only a job that can is given mlgodb's options. */
     const char *idle;
@@ -22,6 +23,7 @@ struct job {
     bool has_own_remarks;       /* the user asked for an optimisation record */
     bool remarks_change_output; /* so only a side run may ask for them */
     bool remarks_per_module;    /* they come in files that the job names itself */
+    bool partitioned;           /* the plain build generates code in parts, which give no remarks */
     bool embeds_flags;
     bool omits_system_headers; /* from the user's dependency file, as under -MMD */
 };
@@ -29,11 +31,18 @@ struct job {
 /* How one kind of job spells its options. */
 struct dialect {
     const struct option_rule *rules;
+    /* For an assembler or a linker, a list of the options without a rule that write nothing. */
+    const char *harmless;
+    const char *output_prefix; /* how the output is named, if not by -o */
+    bool links;                /* it may put the base names of its files in its output */
     /* Adds the layout's LLVM options and remarks to a job that is not idle. */
     void (*add_options)(const struct layout *layout, const struct job *job, struct strings *words);
 };
 
-extern const struct dialect dialect_cc1, dialect_assembler, dialect_linker;
+extern const struct dialect dialect_cc1, dialect_cc1as, dialect_assembler, dialect_linker;
+/* Rules out side runs if options that are passed on to such a tool may write a file. */
+void dialect_check_passed_on(struct plan *plan, const struct dialect *dialect,
+                             const struct strings *words);
 
 /* Adds a job, finds its outputs and looks for what would rule out side runs. The pointer lasts
  * until the next job is added. */

@@ -1,4 +1,4 @@
-/* The jobs of clang's own program: `clang -cc1`, and `clang -cc1as` or a system's assembler. */
+/* The jobs of clang's own program: `clang -cc1` and `clang -cc1as`. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +20,7 @@ static const struct option_rule cc1_rules[] = {
     {"fthin-link-bitcode", FORM_FLAG, EFFECT_MOVED},
     {"stack-usage-file", FORM_VALUE, EFFECT_MOVED},
 
+    {"as-secure-log-file", FORM_VALUE, EFFECT_MOVED},
     {"dependency-dot", FORM_VALUE, EFFECT_DROPPED},
     {"dependency-file", FORM_VALUE, EFFECT_DROPPED},
     {"diagnostic-log-file", FORM_VALUE, EFFECT_DROPPED},
@@ -109,7 +110,7 @@ static void add_options(const struct layout *layout, const struct job *job, stru
     add_remarks(layout, job, words);
     if (side)
         strings_add(words, "-fno-temp-file");
-    if (!side && job_find(job, "header-include-file", NULL))
+    if (!side && (layout->is_plain || job_find(job, "header-include-file", NULL)))
         return;
     char *list = layout_path(layout, INCLUDED_FILES);
     strings_add(words, "-header-include-file");
@@ -121,7 +122,7 @@ static void add_options(const struct layout *layout, const struct job *job, stru
 }
 
 const struct dialect dialect_cc1 = {.rules = cc1_rules, .add_options = add_options};
-const struct dialect dialect_assembler = {.rules = cc1_rules};
+const struct dialect dialect_cc1as = {.rules = cc1_rules};
 
 static bool has_any(const struct job *job, const char *const *names)
 {

@@ -27,7 +27,6 @@ static const struct option_rule plain_rules[] = {
     {NULL, FORM_FLAG, EFFECT_UNKNOWN},
 };
 
-/* Each list has a space before and after every word. */
 static const char plain_flags[] =
     " c g g0 g1 g2 g3 ggdb gdwarf-4 gdwarf-5 MD MMD MP pedantic pipe pthread w fPIC fPIE fpic fpie "
     "fcolor-diagnostics fdata-sections fexceptions ffast-math ffreestanding ffunction-sections "
@@ -35,15 +34,6 @@ static const char plain_flags[] =
     "fwrapv ";
 static const char levels[] = " O O0 O1 O2 O3 Og Os Oz ";
 static const char source_extensions[] = " .c .cc .cpp .cxx ";
-
-static bool is_listed(const char *list, const char *word)
-{
-    size_t length = word ? strlen(word) : 0;
-    for (const char *at = list; length && (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return !strchr(word, ' ');
-    return false;
-}
 
 static bool is_plain(const char *name)
 {
@@ -54,7 +44,7 @@ static bool is_plain(const char *name)
         return !text_starts_with(name, "mllvm") && !text_starts_with(name, "mincremental");
     if (text_starts_with(name, "fno-"))
         return !text_starts_with(name, "fno-integrated");
-    return is_listed(plain_flags, name);
+    return option_is_listed(plain_flags, name);
 }
 
 static bool writes_nothing(const struct plan *plan, const struct option *option)
@@ -62,8 +52,9 @@ static bool writes_nothing(const struct plan *plan, const struct option *option)
     if (!option->name)
         return strcmp(plan->words.items[option->first - 1], "-x") == 0 ||
                job_is_file(plan, option->value);
-    return option->name[0] != 'M' && (option->effect == EFFECT_NONE || option_is(option, "x") ||
-                                      is_plain(option->name) || is_listed(levels, option->name));
+    return option->name[0] != 'M' &&
+           (option->effect == EFFECT_NONE || option_is(option, "x") || is_plain(option->name) ||
+            option_is_listed(levels, option->name));
 }
 
 bool job_names_only_output(const struct plan *plan)
@@ -86,19 +77,20 @@ bool job_guess_cc1(struct plan *plan)
     const char *level = "O0";
     const char *dependencies = NULL;
     for (struct option option = {0}; option_next(plain_rules, words, &option);) {
-        if (!option.name && !source && is_listed(source_extensions, strrchr(option.value, '.')))
+        if (!option.name && !source &&
+            option_is_listed(source_extensions, strrchr(option.value, '.')))
             source = option.value;
         else if (option.effect == EFFECT_OUTPUT && option.value)
             output = option.value;
         else if (option_is(&option, "MF"))
             dependencies = option.value;
-        else if (is_listed(levels, option.name))
+        else if (option_is_listed(levels, option.name))
             level = option.name;
         else if (!option.name || (option.effect != EFFECT_NONE && !is_plain(option.name)))
             return false;
     }
     if (!source || !job_is_file(plan, source) || !strings_contain(words, "-c") ||
-        strstr(words->items[0], "clang-cl") || strstr(words->items[0], "clang-cpp"))
+        plan_is_clang_cl(plan) || strstr(words->items[0], "clang-cpp"))
         return false;
 
     struct strings guess = {0};

@@ -1,6 +1,7 @@
 /* Turns jobs into the steps of a run. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "driver.h"
 #include "mlgodb/base/file.h"
@@ -33,11 +34,26 @@ void layout_add_command(struct layout *layout, const struct strings *options)
         strings_add(step, command->items[next++]);
 }
 
+void layout_add_llvm_options(const struct layout *layout, const struct job *job,
+                             struct strings *words)
+{
+    (void)job;
+    for (size_t i = 0; i < layout->llvm.count; i++)
+        tool_add_option(layout->plan->tool.kind, layout->llvm.items[i], words);
+}
+
 char *layout_path(const struct layout *layout, const char *name)
 {
     const struct invocation_request *request = layout->request;
     return path_join(
         request->scratch_for_compiler ? request->scratch_for_compiler : request->scratch, name);
+}
+
+void layout_make_folder(const struct layout *layout, const char *name)
+{
+    char *path = path_join(layout->request->scratch, name);
+    mkdir(path, 0700); /* if it fails, so does the tool that writes there, with the cause */
+    free(path);
 }
 
 char *layout_remark_path(const struct layout *layout, const struct job *job)
@@ -88,11 +104,13 @@ bool layout_real_job(struct layout *layout, struct error *error)
     return true;
 }
 
-/* The name in scratch of a file that a job writes. An intermediate keeps its base name where it
- * can, since the next job may put that in its own output. */
+/* The name in scratch of a file that a job writes. Base names can end up in an output, so a
+ * linker's files keep theirs, in folders, and an intermediate does where it can. */
 static char *scratch_name(const struct plan *plan, const struct job *job, const char *path)
 {
     const char *base = path_base(path);
+    if (job->dialect->links)
+        return string_format("%s/%s", path == job->output ? "linked" : "link-other", base);
     bool plain = job->intermediate && path == job->output && strchr(base, '.');
     for (const struct job *other = plan->jobs; plain && other < job; other++)
         plain = !other->output || strcmp(path_base(other->output), base) != 0;
@@ -163,10 +181,16 @@ bool layout_side_jobs(struct layout *layout, struct error *error)
         while ((more = option_next(job->dialect->rules, &job->words, &option)) &&
                !option_is(&option, ""))
             add_side_option(layout, job, &option, step);
-        if (job->output) {
-            strings_add(step, "-o");
-            add_moved(layout, job, job->output, "", 0, step);
+        if (job->dialect->links) {
+            layout_make_folder(layout, "linked");
+            layout_make_folder(layout, "link-other");
         }
+        const char *prefix = job->dialect->output_prefix ? job->dialect->output_prefix : "";
+        if (job->output && !*prefix)
+            strings_add(step, "-o");
+        if (job->output)
+            add_moved(layout, job, job->output, prefix, strlen(prefix), step);
+        strings_add_all(step, &job->side_words);
         if (!job->idle)
             job->dialect->add_options(layout, job, step);
         /* Every word after "--" is an input. */

@@ -1,13 +1,14 @@
-/* Reading a tool's command line by a table of rules, and its response files. */
+/* Reading a tool's command line by a table of rules. */
 #ifndef MLGODB_COMPILER_DRIVER_OPTIONS_H
 #define MLGODB_COMPILER_DRIVER_OPTIONS_H
 
 #include "mlgodb/base/strings.h"
 
 enum option_form {
-    FORM_FLAG,   /* -name, or -name=VALUE */
-    FORM_VALUE,  /* -name VALUE, or -name=VALUE */
-    FORM_JOINED, /* -name VALUE, or -nameVALUE */
+    FORM_FLAG,    /* -name, or -name=VALUE */
+    FORM_VALUE,   /* -name VALUE, or -name=VALUE */
+    FORM_JOINED,  /* -name VALUE, or -nameVALUE */
+    FORM_LETTERS, /* -nameLETTERS, or -nameLETTERS=VALUE */
 };
 
 /* What an option means for a side run. */
@@ -49,12 +50,9 @@ bool option_is(const struct option *option, const char *name);
 /* Whether an option that has no rule is named like one that writes a file. */
 bool option_may_write(const char *name);
 
-/* Adds the words with each @FILE replaced by its content, and those files to `files`. With
- * `by_line`, a file holds one word a line, as rustc's do. An unreadable file is left to the tool.
- */
-void options_expand(const struct strings *words, const char *folder, bool by_line,
-                    struct strings *expanded, struct strings *files);
-/* Adds the words of a response file, or of a line of `clang -###`. */
-void options_split(const char *text, size_t length, struct strings *words);
+/* The file that the option has its job write, or NULL. */
+const char *option_writes(const struct option *option);
+/* The list has a space before and after every word. The word may be NULL. */
+bool option_is_listed(const char *list, const char *word);
 
 #endif

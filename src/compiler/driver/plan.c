@@ -76,15 +76,7 @@ void plan_default_to(struct plan *plan, enum advisor_stage stage)
         plan->recording.advisors = ADVISOR_BIT(advisors_first(advisors_at(stage))->kind);
 }
 
-bool plan_mentions(const struct plan *plan, const char *text)
-{
-    for (size_t i = 1; i < plan->words.count; i++)
-        if (strstr(plan->words.items[i], text))
-            return true;
-    return false;
-}
-
-static struct tool_place place_of(const struct plan *plan, const char *program)
+struct tool_place plan_place(const struct plan *plan, const char *program)
 {
     return (struct tool_place){.inquiry = plan->inquiry,
                                .program = program,
@@ -97,7 +89,7 @@ static struct tool_place place_of(const struct plan *plan, const char *program)
 bool plan_examine_tool(const struct plan *plan, const char *program, struct tool *tool,
                        struct error *error)
 {
-    struct tool_place place = place_of(plan, program);
+    struct tool_place place = plan_place(plan, program);
     return tool_examine(tool, &place, error);
 }
 
@@ -112,15 +104,21 @@ void plan_add_program(const struct plan *plan, const char *program, struct strin
 }
 
 const struct capture *plan_ask(const struct plan *plan, struct inquiry *inquiry,
-                               const struct strings *words, struct error *error)
+                               const struct strings *words, const char *change, struct error *error)
 {
     struct strings command = {0};
     plan_add_program(plan, words->items[0], &command);
     for (size_t i = 1; i < words->count; i++)
         strings_add(&command, words->items[i]);
-    struct tool_place place = place_of(plan, words->items[0]);
+    struct tool_place place = plan_place(plan, words->items[0]);
+    struct strings environment = {0};
+    strings_add_all(&environment, &plan->environment);
+    if (change)
+        strings_add(&environment, change);
+    place.environment = &environment;
     place.inquiry = inquiry;
     const struct capture *answer = tool_ask(&plan->tool, &place, &command, error);
+    strings_release(&environment);
     strings_release(&command);
     return answer;
 }
@@ -145,6 +143,11 @@ static const char *recorded_value(const struct strings *environment, const char 
         if (text_starts_with(environment->items[i], name) && environment->items[i][length] == '=')
             return environment->items[i] + length + 1;
     return NULL;
+}
+
+const char *plan_variable(const struct plan *plan, const char *name)
+{
+    return recorded_value(&plan->recording.environment, name);
 }
 
 static void settle_environment(struct plan *plan, bool replaying)
@@ -189,12 +192,6 @@ static bool choose_driver(struct plan *plan, struct error *error)
     else
         return false;
     plan->facts.driver = plan->driver->name;
-    struct strings files = {0};
-    options_expand(&plan->command, plan->recording.folder, plan->driver == &driver_rustc,
-                   &plan->words, &files);
-    for (size_t i = 0; i < files.count; i++)
-        inputs_add_file(&plan->inputs, plan->recording.folder, files.items[i]);
-    strings_release(&files);
     return true;
 }
 
@@ -209,8 +206,9 @@ static struct plan *attempt(const struct recording *recording, bool replaying,
     if (settle_folder(plan, error)) {
         split_command(plan);
         if (choose_driver(plan, error) && !inquiry->waiting &&
-            plan->driver->understand(plan, error) && !inquiry->waiting &&
-            plan_conclude(plan, error)) {
+            plan_read_words(plan, replaying, error) && plan->driver->understand(plan, error) &&
+            !inquiry->waiting && plan_conclude(plan, error) && !inquiry->waiting &&
+            inquiry_check(inquiry, plan->command.count ? plan->command.items[0] : "", error)) {
             plan->inquiry = NULL;
             return plan;
         }
@@ -279,6 +277,8 @@ void plan_free(struct plan *plan)
     strings_release(&plan->command);
     strings_release(&plan->words);
     strings_release(&plan->by_products);
+    strings_release(&plan->databases);
+    strings_release(&plan->without_models);
     names_release(&plan->texts);
     free(plan);
 }

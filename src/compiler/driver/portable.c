@@ -119,7 +119,7 @@ static void add_dependencies(const struct restating *restating, const struct job
                 strings_add(&command, job->words.items[option.first + i]);
     strings_split(&command, "-Eonly -dependency-file - -MT all -sys-header-deps", NULL);
     struct inquiry blocking = {0};
-    const struct capture *answer = plan_ask(plan, &blocking, &command, NULL);
+    const struct capture *answer = plan_ask(plan, &blocking, &command, NULL, NULL);
     if (answer && answer->status == 0)
         add_prerequisites(restating, buffer_text(&answer->out));
     inquiry_release(&blocking);

@@ -24,6 +24,7 @@ static void destroy(struct run *run)
     run_progress_release(&run->progress);
     buffer_release(&run->relayed);
     buffer_release(&run->complaints);
+    rewording_free(run->rewording);
     if (run->outcome)
         outcome_free(run->outcome);
     free(run);
@@ -104,9 +105,11 @@ void run_report_sites(struct run *run)
         remarks_drop_sites(run->progress.remarks);
     int64_t index = 0;
     struct site site;
-    while (!run->freed && remarks_take_site(run->progress.remarks, &index, &site))
+    while (!run->freed && remarks_take_site(run->progress.remarks, &index, &site)) {
+        rewording_add_site(run->rewording, index, &site);
         if (run->events.site && index >= run->first_index)
             run->events.site(run->options.data, index, &site);
+    }
 }
 
 static void read_remarks(struct run *run)
@@ -227,10 +230,14 @@ void run_answer(struct run *run, const void *advice)
     const struct schema *schema = channel->schema;
     bool has_remarks = run->remark_source.pipe >= 0 || run->remark_source.pattern;
     run_channel_answer(channel, run->options.loop, advice);
-    if (has_remarks && schema->advisor->has_sites)
-        remarks_expect(run->progress.remarks, run->progress.index, &schema->header,
-                       run->observation.bytes,
-                       number_to_real(tensor_get(schema->advice, advice, 0)) != 0);
+    if (schema->advisor->has_sites) {
+        bool inlined = number_to_real(tensor_get(schema->advice, advice, 0)) != 0;
+        rewording_add_decision(run->rewording, run->progress.index, &schema->header,
+                               run->observation.bytes, inlined);
+        if (has_remarks)
+            remarks_expect(run->progress.remarks, run->progress.index, &schema->header,
+                           run->observation.bytes, inlined);
+    }
     if (run->remark_source.pattern && !run->remark_timer.loop)
         timer_start(&run->remark_timer, run->options.loop, remark_file_seconds, on_remarks, run);
     run->asking = NULL;
@@ -345,6 +352,8 @@ struct run *run_start_in(const struct run_options *options, const char *family, 
     if (!run)
         return NULL;
     run->progress.remarks = remarks_new();
+    if (options->role == ROLE_REAL)
+        run->rewording = rewording_new(options->plan);
     if (options->llvm)
         strings_add_all(&run->llvm, options->llvm);
     bool forks = options->forkable && (options->role == ROLE_SIDE || options->role == ROLE_TWIN);

@@ -80,6 +80,7 @@ void run_measure(struct run *run)
     bool passed = run_pass_on_stdout(run, &error);
     if (run->freed)
         return;
+    passed = passed && invocation_finish(invocation, plan, &error);
     if (!passed && has_outputs)
         report_failure(run, &error);
     else if (!has_outputs || !plan_recording(plan)->score || run->options.role == ROLE_TWIN)
@@ -105,6 +106,8 @@ void run_end(struct run *run, enum ending ending, int status, const char *messag
     if (ending == ENDING_EXITED || ending == ENDING_SIGNALLED)
         run_explain(run);
     run_report_sites(run);
+    if (!run->freed)
+        run_end_rewording(run);
     if (!run->freed)
         run_measure(run);
 }

@@ -24,6 +24,21 @@ static void keep_end(struct buffer *kept, const char *bytes, size_t size)
     buffer_append(kept, bytes, size);
 }
 
+static void show_reworded(struct run *run, struct buffer *text)
+{
+    if (text->length && run->events.output)
+        run->events.output(run->options.data, STDERR_FILENO, text->data, text->length);
+    buffer_release(text);
+}
+
+void run_end_rewording(struct run *run)
+{
+    struct buffer text = {0};
+    if (run->rewording)
+        rewording_end(run->rewording, &text);
+    show_reworded(run, &text);
+}
+
 /* Returns whether there may be more to read now. */
 static bool read_output(struct run_output *output)
 {
@@ -34,10 +49,15 @@ static bool read_output(struct run_output *output)
         return false;
     if (output->number == STDERR_FILENO)
         keep_end(&run->complaints, bytes, (size_t)got);
-    if (output->number == STDOUT_FILENO && run->stdout_route == STDOUT_RELAYED)
+    if (output->number == STDOUT_FILENO && run->stdout_route == STDOUT_RELAYED) {
         buffer_append(&run->relayed, bytes, (size_t)got);
-    else if (run->events.output)
+    } else if (output->number == STDERR_FILENO && run->rewording) {
+        struct buffer text = {0};
+        rewording_feed(run->rewording, bytes, (size_t)got, &text);
+        show_reworded(run, &text);
+    } else if (run->events.output) {
         run->events.output(run->options.data, output->number, bytes, (size_t)got);
+    }
     return got == CHUNK;
 }
 

@@ -12,6 +12,7 @@
 #include "forking.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/scratch.h"
+#include "mlgodb/compiler/driver/rewording.h"
 #include "mlgodb/compiler/run/run.h"
 #include "remark_source.h"
 #include "run_channel.h"
@@ -77,8 +78,9 @@ struct run {
 
     struct run_output outputs[2];
     enum stdout_route stdout_route;
-    struct buffer relayed;    /* standard output, under STDOUT_RELAYED */
-    struct buffer complaints; /* the end of standard error */
+    struct buffer relayed;       /* standard output, under STDOUT_RELAYED */
+    struct buffer complaints;    /* the end of standard error */
+    struct rewording *rewording; /* of the remarks there, or NULL */
     struct remark_source remark_source;
     struct watch remark_watch;
     struct timer remark_timer;
@@ -128,6 +130,8 @@ void run_progress_release(struct run_progress *progress);
 
 bool run_open_outputs(struct run *run, struct error *error);
 void run_drain_outputs(struct run *run);
+/* Passes on the standard error that was held back for rewording. */
+void run_end_rewording(struct run *run);
 void run_close_outputs(struct run *run);
 /* The descriptor that the compiler gets as its standard output. */
 int run_stdout(const struct run *run);

@@ -14,6 +14,18 @@ enum {
  * the tool has, it sets `probed` and the fields after it. */
 void tool_probe(struct tool *tool, const struct tool_place *place, const struct strings *start);
 
+/* lld reads no source, so the clang or opt that was built with it is probed in its place. Release
+ * the sibling even on failure. */
+bool tool_find_stand_in(const struct tool *tool, const struct tool_place *place,
+                        struct tool *sibling);
+/* Keeps the user's hidden options and logs, which may name files, from the place's questions. The
+ * caller releases the environment. */
+void tool_make_neutral(struct tool_place *place, struct strings *environment);
+/* Sets `configured` if clang may read a default configuration file, and adds the folders in which
+ * one could appear. */
+void tool_find_configuration(struct tool *tool, const struct tool_place *place,
+                             const struct strings *start, struct strings *paths);
+
 bool tool_is_native(const char *path);
 /* Sets `preloads` and `sanitized`. */
 void tool_read_program(struct tool *tool);
@@ -27,5 +39,10 @@ void tool_set_identity(struct tool *tool, const struct strings *paths);
  * stay as they were, or stay absent. */
 bool tool_cache_load(struct tool *tool, const char *key);
 void tool_cache_store(const struct tool *tool, const char *key, const struct strings *paths);
+
+/* A finding about a tool that few commands need, which holds as long as its identity. Loading
+ * leaves `value` alone and returns false if there is none. */
+bool tool_cache_load_fact(const struct tool *tool, const char *name, bool *value);
+void tool_cache_store_fact(const struct tool *tool, const char *name, bool value);
 
 #endif

@@ -95,6 +95,11 @@ const struct capture *inquiry_ask(struct inquiry *inquiry, const struct child_op
     return NULL;
 }
 
+bool inquiry_check(const struct inquiry *inquiry, const char *program, struct error *error)
+{
+    return !inquiry->shortage || FAIL(error, "cannot examine %s: %s", program, inquiry->shortage);
+}
+
 void inquiry_release(struct inquiry *inquiry)
 {
     for (struct question *question; (question = inquiry->questions);) {
@@ -104,5 +109,6 @@ void inquiry_release(struct inquiry *inquiry)
         free(question);
     }
     scratch_release(&inquiry->scratch);
+    inquiry->shortage = NULL;
     inquiry->waiting = false;
 }

@@ -43,17 +43,20 @@ static const struct recipe {
 };
 
 struct probe {
-    struct tool *tool;
+    const struct tool *tool;
     const struct tool_place *place;
     const struct strings *start;
-    const char *folder;
+    char *folder;
 };
 
 static void write_file(const struct probe *probe, const char *name, const char *suffix,
                        const void *bytes, size_t size)
 {
     char *path = string_format("%s/%s%s", probe->folder, name, suffix);
-    file_replace(path, bytes, size, NULL);
+    struct error error;
+    struct inquiry *inquiry = probe->place->inquiry;
+    if (!file_replace(path, bytes, size, &error) && !inquiry->shortage)
+        inquiry->shortage = shortage_cause(1, error.message, -1);
     free(path);
 }
 
@@ -64,39 +67,45 @@ static void read_file(const struct probe *probe, const char *name, struct buffer
     free(path);
 }
 
-static void make_command(const struct probe *probe, unsigned advisors, struct strings *command)
+static void open_channels(const struct probe *probe, unsigned advisors, struct strings *options)
 {
     static const char zeros[4096];
-    const struct recipe *recipe = &recipes[probe->tool->kind];
-    struct strings options = {0};
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         const struct advisor *advisor = advisor_get(kind);
         if (!(advisors & ADVISOR_BIT(kind)))
             continue;
         write_file(probe, advisor->name, ".in", zeros, sizeof zeros);
-        strings_add_format(&options, "%s=release", advisor->mode_flag);
-        strings_add_format(&options, "%s=%s/%s", advisor->channel_flag, probe->folder,
+        strings_add_format(options, "%s=release", advisor->mode_flag);
+        strings_add_format(options, "%s=%s/%s", advisor->channel_flag, probe->folder,
                            advisor->name);
         if (advisor->default_flag)
-            strings_add(&options, advisor->default_flag);
+            strings_add(options, advisor->default_flag);
     }
+}
+
+static const struct capture *compile(const struct probe *probe, const struct strings *options)
+{
+    const struct recipe *recipe = &recipes[probe->tool->kind];
+    struct strings command = {0};
     write_file(probe, recipe->file, "", recipe->program, strlen(recipe->program));
-    strings_add_all(command, probe->start);
-    strings_split(command, recipe->options, NULL);
-    strings_add_format(command, "%s/%s", probe->folder, recipe->file);
-    strings_add(command, "-o");
-    strings_add_format(command, "%s/code.out", probe->folder);
-    for (size_t i = 0; i < options.count; i++)
-        tool_add_option(probe->tool->kind, options.items[i], command);
-    strings_release(&options);
+    strings_add_all(&command, probe->start);
+    strings_split(&command, recipe->options, NULL);
+    strings_add_format(&command, "%s/%s", probe->folder, recipe->file);
+    strings_add(&command, "-o");
+    strings_add_format(&command, "%s/code.out", probe->folder);
+    for (size_t i = 0; i < options->count; i++)
+        tool_add_option(probe->tool->kind, options->items[i], &command);
+    const struct capture *answer = tool_ask(probe->tool, probe->place, &command, NULL);
+    strings_release(&command);
+    return answer;
 }
 
 /* Returns whether the compile succeeded, and takes the advisors that it rejected from the set. */
-static bool compile(const struct probe *probe, unsigned *advisors)
+static bool try_channels(const struct probe *probe, unsigned *advisors)
 {
-    struct strings command = {0};
-    make_command(probe, *advisors, &command);
-    const struct capture *answer = tool_ask(probe->tool, probe->place, &command, NULL);
+    struct strings options = {0};
+    open_channels(probe, *advisors, &options);
+    const struct capture *answer = compile(probe, &options);
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         char *complaint =
             string_format("Unknown command line argument '%s", advisor_get(kind)->channel_flag);
@@ -104,7 +113,7 @@ static bool compile(const struct probe *probe, unsigned *advisors)
             *advisors &= ~ADVISOR_BIT(kind);
         free(complaint);
     }
-    strings_release(&command);
+    strings_release(&options);
     return answer && answer->status == 0;
 }
 
@@ -126,9 +135,8 @@ static bool read_default(const struct buffer *stream, bool *misplaced)
     return spec != NULL;
 }
 
-static void read_results(const struct probe *probe, unsigned advisors)
+static void read_results(const struct probe *probe, unsigned advisors, struct tool *tool)
 {
-    struct tool *tool = probe->tool;
     struct buffer stream = {0};
     struct buffer code = {0};
     const struct advisor *inliner = advisors_first(advisors_at(STAGE_INLINER));
@@ -148,23 +156,82 @@ static void read_results(const struct probe *probe, unsigned advisors)
     buffer_release(&code);
 }
 
+static bool make_folder(struct probe *probe)
+{
+    struct inquiry *inquiry = probe->place->inquiry;
+    struct error error;
+    if (inquiry->scratch.path || scratch_make(&inquiry->scratch, &error)) {
+        /* One inquiry may probe both a compiler and the stand-in for its linker. */
+        const char *path = probe->tool->path;
+        probe->folder = path_join(inquiry->scratch.path, digest_bytes(path, strlen(path)).text);
+        if (folder_make(probe->folder, 0700, &error))
+            return true;
+    }
+    inquiry->shortage = shortage_cause(1, error.message, -1);
+    return false;
+}
+
 void tool_probe(struct tool *tool, const struct tool_place *place, const struct strings *start)
 {
-    struct scratch *scratch = &place->inquiry->scratch;
-    if (!scratch->path && !scratch_make(scratch, NULL))
-        return;
-    /* One inquiry may probe both a compiler and the stand-in for its linker. */
-    char *folder = path_join(scratch->path, digest_bytes(tool->path, strlen(tool->path)).text);
-    folder_make(folder, 0700, NULL);
-    struct probe probe = {.tool = tool, .place = place, .start = start, .folder = folder};
+    struct probe probe = {.tool = tool, .place = place, .start = start};
     unsigned advisors = tool_kind_advisors(tool->kind);
-    unsigned tried;
-    bool succeeded;
-    do {
-        tried = advisors;
-        succeeded = compile(&probe, &advisors);
-    } while (advisors && advisors != tried);
-    if (succeeded || !advisors)
-        read_results(&probe, advisors);
-    free(folder);
+    if (make_folder(&probe)) {
+        unsigned tried;
+        bool succeeded;
+        do {
+            tried = advisors;
+            succeeded = try_channels(&probe, &advisors);
+        } while (advisors && advisors != tried);
+        if (succeeded || !advisors)
+            read_results(&probe, advisors, tool);
+    }
+    free(probe.folder);
+}
+
+/* Sets `lacks`, and returns true, if the compile shows whether there is a model. */
+static bool try_model(const struct tool *tool, struct tool_place place,
+                      const struct advisor *advisor, bool *lacks)
+{
+    struct strings environment = {0};
+    struct strings start = {0};
+    struct strings options = {0};
+    tool_make_neutral(&place, &environment);
+    if (!tool->direct && place.launcher)
+        strings_add_all(&start, place.launcher);
+    strings_add(&start, tool->direct ? tool->path : place.program);
+    strings_add_format(&options, "%s=release", advisor->mode_flag);
+    /* rustc swallows LLVM's complaint, so it is made to show which advisor it runs. */
+    if (tool->kind == TOOL_RUSTC) {
+        strings_add(&start, "-Cremark=inline-ml");
+        strings_add(&options, "-debug-pass=Structure");
+    }
+    struct probe probe = {.tool = tool, .place = &place, .start = &start};
+    const struct capture *answer = make_folder(&probe) ? compile(&probe, &options) : NULL;
+    const char *printed = answer ? buffer_text(&answer->err) : "";
+    *lacks = strstr(printed, "Could not setup Inlining Advisor") ||
+             strstr(printed, "be created. Using default");
+    if (tool->kind == TOOL_RUSTC && answer && answer->status == 0)
+        *lacks =
+            !strstr(printed, advisor->stage == STAGE_INLINER ? " inline-ml (" : "Release mode");
+    free(probe.folder);
+    strings_release(&options);
+    strings_release(&start);
+    strings_release(&environment);
+    return *lacks || (answer && answer->status == 0);
+}
+
+bool tool_lacks_model(const struct tool *tool, const struct tool_place *place,
+                      const struct advisor *advisor)
+{
+    bool lacks = false;
+    if (tool->kind == TOOL_LLD) {
+        struct tool sibling = {0};
+        lacks =
+            tool_find_stand_in(tool, place, &sibling) && tool_lacks_model(&sibling, place, advisor);
+        tool_release(&sibling);
+    } else if (tool->probed && !tool_cache_load_fact(tool, advisor->mode_flag, &lacks) &&
+               try_model(tool, *place, advisor, &lacks)) {
+        tool_cache_store_fact(tool, advisor->mode_flag, lacks);
+    }
+    return lacks;
 }

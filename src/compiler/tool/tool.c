@@ -7,6 +7,21 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
+const char *const tool_log_variables[] = {"CC_LOG_DIAGNOSTICS",
+                                          "CC_LOG_DIAGNOSTICS_FILE",
+                                          "CC_PRINT_HEADERS",
+                                          "CC_PRINT_HEADERS_FILE",
+                                          "CC_PRINT_HEADERS_FILTERING",
+                                          "CC_PRINT_HEADERS_FORMAT",
+                                          "CC_PRINT_INTERNAL_STAT",
+                                          "CC_PRINT_INTERNAL_STAT_FILE",
+                                          "CC_PRINT_OPTIONS",
+                                          "CC_PRINT_OPTIONS_FILE",
+                                          "CC_PRINT_PROC_STAT",
+                                          "CC_PRINT_PROC_STAT_FILE",
+                                          "LLD_REPRODUCE",
+                                          NULL};
+
 const char *tool_kind_name(enum tool_kind kind)
 {
     static const char *const names[TOOL_KINDS] = {"clang", "opt", "llc", "lld", "rustc"};
@@ -48,7 +63,7 @@ static bool take_version(struct tool *tool, enum tool_kind kind, const char *tex
 
 static bool read_version(struct tool *tool, const char *text)
 {
-    tool->configured = strstr(text, "Configuration file:") || !strstr(text, "-linux");
+    tool->configured = !strstr(text, "-linux");
     if (text_starts_with(text, "rustc "))
         return take_version(tool, TOOL_RUSTC, text, "rustc ");
     if (take_version(tool, TOOL_CLANG, text, "clang version "))
@@ -68,19 +83,31 @@ static bool read_version(struct tool *tool, const char *text)
 const struct capture *tool_ask(const struct tool *tool, const struct tool_place *place,
                                const struct strings *command, struct error *error)
 {
+    struct inquiry *inquiry = place->inquiry;
+    if (!inquiry->scratch.path && !scratch_make(&inquiry->scratch, error))
+        return NULL;
     struct strings environment = {0};
+    struct strings writable = {0};
     if (place->environment)
         strings_add_all(&environment, place->environment);
     strings_add(&environment, CACHE_OFF);
-    struct child_options options = {
-        .command = command, .folder = place->folder, .environment = &environment};
+    if (!tool->unconfined)
+        strings_add_format(&environment, "TMPDIR=%s", inquiry->scratch.path);
+    strings_add(&writable, inquiry->scratch.path);
+    struct child_options options = {.command = command,
+                                    .folder = place->folder,
+                                    .environment = &environment,
+                                    .writable = tool->unconfined ? NULL : &writable};
     /* A wrapper may hang on anything. If it answers more slowly than a whole compile may take, that
      * compile would time out too. */
     bool hurried = !tool->direct && place->timeout > 0 && place->timeout < INQUIRY_SECONDS;
     const struct capture *answer = inquiry_ask(
-        place->inquiry, &options, hurried ? place->timeout : INQUIRY_SECONDS, !tool->direct, error);
+        inquiry, &options, hurried ? place->timeout : INQUIRY_SECONDS, !tool->direct, error);
+    strings_release(&writable);
     strings_release(&environment);
-    return answer;
+    if (answer && answer->shortage)
+        inquiry->shortage = answer->shortage;
+    return inquiry_check(inquiry, command->items[0], error) ? answer : NULL;
 }
 
 static const struct capture *ask(const struct tool *tool, const struct tool_place *place,
@@ -112,6 +139,7 @@ static bool reject(struct tool *tool, const char *program, const struct capture 
 static bool identify(struct tool *tool, const struct tool_place *place, struct strings *start,
                      struct error *error)
 {
+    tool->unconfined = !tool->direct;
     bool launched = place->launcher && place->launcher->count;
     if (launched && tool_count_interpreter_words(place->launcher))
         strings_add_all(start, place->launcher);
@@ -136,24 +164,32 @@ static bool identify(struct tool *tool, const struct tool_place *place, struct s
     return true;
 }
 
-/* lld reads no source, so the opt or clang that was built with it is probed in its place. */
-static void probe_linker(struct tool *tool, const struct tool_place *place)
+bool tool_find_stand_in(const struct tool *tool, const struct tool_place *place,
+                        struct tool *sibling)
 {
     static const char *const stand_ins[] = {"clang", "opt"};
-    for (size_t i = 0; i < COUNT_OF(stand_ins) && !tool->probed && tool->direct; i++) {
-        struct tool sibling = {0};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(stand_ins) && !found && tool->direct; i++) {
         struct tool_place beside = *place;
         char *program = tool_find_beside(tool->real_path, stand_ins[i]);
         beside.program = program;
-        if (program && tool_examine(&sibling, &beside, NULL) && sibling.probed &&
-            sibling.major == tool->major) {
-            tool->probed = true;
-            tool->channels = sibling.channels ? tool_kind_advisors(TOOL_LLD) : 0;
-            tool->default_misplaced = sibling.default_misplaced;
-        }
-        tool_release(&sibling);
+        tool_release(sibling);
+        found = program && tool_examine(sibling, &beside, NULL) && sibling->probed &&
+                sibling->major == tool->major;
         free(program);
     }
+    return found;
+}
+
+static void probe_linker(struct tool *tool, const struct tool_place *place)
+{
+    struct tool sibling = {0};
+    if (tool_find_stand_in(tool, place, &sibling)) {
+        tool->probed = true;
+        tool->channels = sibling.channels ? tool_kind_advisors(TOOL_LLD) : 0;
+        tool->default_misplaced = sibling.default_misplaced;
+    }
+    tool_release(&sibling);
 }
 
 static void hash_program(struct tool *tool)
@@ -172,6 +208,11 @@ static void study(struct tool *tool, const struct tool_place *place, const struc
     tool->channels = old ? 0 : tool_kind_advisors(tool->kind);
     tool->default_misplaced =
         !old && tool->major && tool->major <= LAST_WITH_MISPLACED_DEFAULT && tool->kind != TOOL_LLC;
+    if (!tool->direct) {
+        tool->unconfined = false;
+        const struct capture *answer = ask(tool, place, start, "--version", NULL);
+        tool->unconfined = answer && answer->status != 0;
+    }
     if (tool->kind == TOOL_LLD)
         probe_linker(tool, place);
     else
@@ -180,16 +221,14 @@ static void study(struct tool *tool, const struct tool_place *place, const struc
         return;
     struct strings paths = {0};
     tool_list_libraries(tool, place, start, &paths);
-    if (!place->inquiry->waiting) {
-        tool_set_identity(tool, &paths);
+    tool_set_identity(tool, &paths);
+    if (tool->direct && tool->kind == TOOL_CLANG)
+        tool_find_configuration(tool, place, start, &paths);
+    if (!place->inquiry->waiting && !place->inquiry->shortage) {
         hash_program(tool);
         strings_add(&paths, tool->real_path);
-        if (tool->direct) {
-            char *folder = path_folder(tool->real_path);
-            strings_add(&paths, folder); /* where a configuration file could appear */
-            free(folder);
+        if (tool->direct)
             tool_read_program(tool);
-        }
         if (tool->probed)
             tool_cache_store(tool, key, &paths);
     }
@@ -243,12 +282,25 @@ static bool examine(struct tool *tool, const struct tool_place *place, struct er
     return known;
 }
 
+void tool_make_neutral(struct tool_place *place, struct strings *environment)
+{
+    if (place->environment)
+        strings_add_all(environment, place->environment);
+    strings_split(environment, "CCC_OVERRIDE_OPTIONS CLANG_NO_DEFAULT_CONFIG=1", NULL);
+    for (const char *const *name = tool_log_variables; *name; name++)
+        strings_add(environment, *name);
+    place->environment = environment;
+}
+
 bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error)
 {
     struct inquiry blocking = {0};
     struct tool_place here = *place;
     here.inquiry = place->inquiry ? place->inquiry : &blocking;
-    bool known = examine(tool, &here, error);
+    struct strings environment = {0};
+    tool_make_neutral(&here, &environment);
+    bool known = examine(tool, &here, error) && inquiry_check(here.inquiry, place->program, error);
+    strings_release(&environment);
     inquiry_release(&blocking);
     return known;
 }

@@ -9,7 +9,7 @@
 
 #include "mlgodb/base/file.h"
 
-#define ENTRY_FORMAT "{si ss si ss ss sI sb sb sb si sb sb so}"
+#define ENTRY_FORMAT "{si ss si ss ss sI sb sb sb si sb sb sb so}"
 
 static char *entry_path(const char *key)
 {
@@ -58,15 +58,15 @@ static bool files_are_unchanged(json_t *files)
 
 static bool read_entry(struct tool *tool, json_t *entry)
 {
-    int kind, major, configured, preloads, sanitized, channels, misplaced, legacy;
+    int kind, major, configured, preloads, sanitized, channels, misplaced, legacy, unconfined;
     const char *version, *digest, *identity;
     json_int_t stamp;
     json_t *files;
     if (json_unpack(entry, ENTRY_FORMAT, "kind", &kind, "version", &version, "major", &major,
                     "identity", &identity, "digest", &digest, "stamp", &stamp, "configured",
                     &configured, "preloads", &preloads, "sanitized", &sanitized, "channels",
-                    &channels, "default_misplaced", &misplaced, "legacy_mangling", &legacy, "files",
-                    &files) != 0 ||
+                    &channels, "default_misplaced", &misplaced, "legacy_mangling", &legacy,
+                    "unconfined", &unconfined, "files", &files) != 0 ||
         kind < 0 || kind >= TOOL_KINDS || !files_are_unchanged(files))
         return false;
     tool->kind = (enum tool_kind)kind;
@@ -83,6 +83,7 @@ static bool read_entry(struct tool *tool, json_t *entry)
     tool->channels = (unsigned)channels;
     tool->default_misplaced = misplaced;
     tool->legacy_mangling = legacy;
+    tool->unconfined = unconfined;
     return true;
 }
 
@@ -108,7 +109,8 @@ void tool_cache_store(const struct tool *tool, const char *key, const struct str
         "identity", tool->identity.text, "digest", tool->content.digest.text, "stamp",
         (json_int_t)tool->content.stamp, "configured", tool->configured, "preloads", tool->preloads,
         "sanitized", tool->sanitized, "channels", (int)tool->channels, "default_misplaced",
-        tool->default_misplaced, "legacy_mangling", tool->legacy_mangling, "files", stamps);
+        tool->default_misplaced, "legacy_mangling", tool->legacy_mangling, "unconfined",
+        tool->unconfined, "files", stamps);
     char *text = entry && whole ? json_dumps(entry, JSON_INDENT(1)) : NULL;
     char *path = entry_path(key);
     if (text && path)
@@ -116,4 +118,33 @@ void tool_cache_store(const struct tool *tool, const char *key, const struct str
     free(path);
     free(text);
     json_decref(entry);
+}
+
+static char *fact_path(const struct tool *tool, const char *name)
+{
+    char *key = string_format("%s\n%s\n%s", tool->identity.text, tool->version, name);
+    char *path = entry_path(key);
+    free(key);
+    return path;
+}
+
+bool tool_cache_load_fact(const struct tool *tool, const char *name, bool *value)
+{
+    char *path = fact_path(tool, name);
+    json_t *entry = path ? json_load_file(path, JSON_DECODE_ANY, NULL) : NULL;
+    bool loaded = json_is_boolean(entry);
+    if (loaded)
+        *value = json_is_true(entry);
+    json_decref(entry);
+    free(path);
+    return loaded;
+}
+
+void tool_cache_store_fact(const struct tool *tool, const char *name, bool value)
+{
+    const char *text = value ? "true\n" : "false\n";
+    char *path = fact_path(tool, name);
+    if (path)
+        file_replace(path, text, strlen(text), NULL);
+    free(path);
 }

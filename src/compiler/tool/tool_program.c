@@ -1,11 +1,13 @@
-/* What a tool's own file shows, and which libraries go with it. */
+/* What a tool's own file shows, and which libraries and configuration files go with it. */
 #include "examine.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "elf_file.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
 
 bool tool_is_native(const char *path)
 {
@@ -87,5 +89,33 @@ void tool_list_libraries(const struct tool *tool, const struct tool_place *place
     }
     free(folder);
     strings_release(&environment);
+    strings_release(&command);
+}
+
+/* Which file clang reads depends on the command's target, so any counts. */
+static void search_configuration(struct tool *tool, char *path, struct strings *paths)
+{
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        tool->configured |= text_ends_with(entry->d_name, ".cfg");
+    if (folder)
+        closedir(folder);
+    strings_add(paths, path);
+    free(path);
+}
+
+void tool_find_configuration(struct tool *tool, const struct tool_place *place,
+                             const struct strings *start, struct strings *paths)
+{
+    static const char mark[] = " configuration file directory: ";
+    struct strings command = {0};
+    strings_add_all(&command, start);
+    strings_add(&command, "-v");
+    const struct capture *answer = tool_ask(tool, place, &command, NULL);
+    search_configuration(tool, path_folder(tool->real_path), paths);
+    for (const char *at = answer ? buffer_text(&answer->err) : ""; (at = strstr(at, mark));) {
+        at += strlen(mark);
+        search_configuration(tool, string_copy_part(at, strcspn(at, "\n")), paths);
+    }
     strings_release(&command);
 }

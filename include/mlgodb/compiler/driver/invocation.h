@@ -32,7 +32,10 @@ struct invocation {
     char *remark_pipe;
     char *remark_files;
     struct strings outputs; /* what is measured, the main one first */
-    char *stdout_file;      /* where the run must save stdout because it is the output; or NULL */
+    /* A glob for the files that stand for the first output where it comes in parts; or NULL. */
+    char *output_parts;
+    struct strings added; /* the words that the real run adds for clang's driver */
+    char *stdout_file;    /* where the run must save stdout because it is the output; or NULL */
     /* The outputs hold mlgodb's flags, or what those brought about, such as source locations. Only
      * the sizes of their sections compare. */
     bool embeds_flags;
@@ -47,6 +50,8 @@ void invocation_release(struct invocation *invocation);
  * calls it at each module's first decision and at its end. */
 void invocation_collect_inputs(const struct invocation *invocation, struct plan *plan,
                                const char *scratch);
+/* For a run that has ended: takes mlgodb's flags out of the compilation database that it wrote. */
+bool invocation_finish(const struct invocation *invocation, struct plan *plan, struct error *error);
 /* Fills in the size, the digest and each function's size and hash. */
 void invocation_measure(const struct invocation *invocation, struct plan *plan, const char *scratch,
                         struct inquiry *inquiry, struct outcome *outcome);

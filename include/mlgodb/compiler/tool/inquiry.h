@@ -20,6 +20,7 @@ struct inquiry {
     loop_callback *retry; /* may release the inquiry */
     void *data;
     bool waiting;
+    const char *shortage;   /* the lack of disk or memory that spoilt an answer, or NULL */
     struct scratch scratch; /* for files that must last from one attempt to the next */
     struct question *questions;
 };
@@ -28,6 +29,8 @@ struct inquiry {
  * Where it blocks, a signal that ends mlgodb counts as a timeout if `interruptible`. */
 const struct capture *inquiry_ask(struct inquiry *inquiry, const struct child_options *options,
                                   double seconds, bool interruptible, struct error *error);
+/* Fails, naming the program, if a shortage spoilt an answer. Nothing may be concluded then. */
+bool inquiry_check(const struct inquiry *inquiry, const char *program, struct error *error);
 /* Ends the program that is being asked, and forgets the answers. */
 void inquiry_release(struct inquiry *inquiry);
 

@@ -13,6 +13,9 @@
 /* ccache would answer without compiling, and even under -### write the object that it kept. */
 #define CACHE_OFF "CCACHE_DISABLE=1"
 
+/* The variables that have clang's driver or lld write a log. The list ends with NULL. */
+extern const char *const tool_log_variables[];
+
 enum tool_kind {
     TOOL_CLANG,
     TOOL_OPT,
@@ -36,7 +39,8 @@ struct tool {
 
     bool mute;       /* it runs, but does not say what it is */
     bool direct;     /* the program is the compiler itself, not a script or a proxy */
-    bool configured; /* clang has a configuration file or a target other than Linux */
+    bool unconfined; /* it is a wrapper not yet seen to work without writing files of its own */
+    bool configured; /* clang may have a configuration file or a target other than Linux */
     bool preloads;   /* it is linked dynamically, for mlgodb's word size */
     bool sanitized;  /* it runs under a sanitizer */
 
@@ -59,9 +63,14 @@ struct tool_place {
 /* Fails for a program that is missing or is none of the kinds. Release the tool even then. */
 bool tool_examine(struct tool *tool, const struct tool_place *place, struct error *error);
 void tool_release(struct tool *tool);
-/* Runs one of the tool's commands, as inquiry_ask does. */
+/* Runs one of the tool's commands, as inquiry_ask does, letting it write only in the inquiry's
+ * scratch folder. It fails if the command ran short of disk or memory. */
 const struct capture *tool_ask(const struct tool *tool, const struct tool_place *place,
                                const struct strings *command, struct error *error);
+/* Whether the tool was seen to have no embedded model for the advisor. The place needs an inquiry.
+ */
+bool tool_lacks_model(const struct tool *tool, const struct tool_place *place,
+                      const struct advisor *advisor);
 /* What keeps the program from being forked, as in "has a sanitizer runtime"; or NULL. */
 const char *tool_refuse_forking(const struct tool *tool);
 
