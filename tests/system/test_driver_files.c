@@ -191,6 +191,20 @@ static void linked_files_keep_their_names(void **state)
     }
 }
 
+static void versions_that_hold_the_path_rule_out_side_runs(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("named", "V1 { global: top; };\n");
+    write_text("unnamed", "/* V1 */ # V2\n{ global: top; };\n");
+    assert_same_as_plain(box, "", "clang-22 -O2 -shared mandatory.c -Wl,--version-script=named");
+    assert_same_as_plain(
+        box, "", "clang-22 -O2 -shared mandatory.c -fuse-ld=lld -Wl,--version-script,unnamed");
+    shell(box, 2,
+          "mlgodb run -- clang-22 -O2 -shared mandatory.c -fuse-ld=lld -Wl,--version-script=named\n"
+          "mlgodb verify");
+    assert_contains(box->err, "-soname");
+}
+
 static void time_stamps_leave_sizes_to_compare(void **state)
 {
     struct sandbox *box = *state;
@@ -264,6 +278,7 @@ int main(void)
         sandbox_test(a_wrapper_may_keep_its_own_log),
         sandbox_test(response_files_may_be_pipes),
         sandbox_test(linked_files_keep_their_names),
+        sandbox_test(versions_that_hold_the_path_rule_out_side_runs),
         sandbox_test(time_stamps_leave_sizes_to_compare),
         sandbox_test(the_users_remarks_stay_readable),
         sandbox_test(shortages_are_named_and_not_cached),

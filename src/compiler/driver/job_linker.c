@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "driver.h"
 #include "mlgodb/base/file.h"
@@ -56,6 +57,7 @@ static const struct option_rule gnu_rules[] = {
     /* So is the name of a database of symbols for Windows. */
     {"pdb", FORM_VALUE, EFFECT_REFUSED},
 
+    {"version-script", FORM_VALUE, EFFECT_INPUT},
     {"call-graph-ordering-file", FORM_VALUE, EFFECT_INPUT},
     {"lto-cs-profile-file", FORM_FLAG, EFFECT_INPUT},
     {"retain-symbols-file", FORM_VALUE, EFFECT_INPUT},
@@ -87,7 +89,7 @@ static const char gnu_harmless[] =
     "r "
     "relax rpath rpath-link s script shared sort-common sort-section start-group start-lib static "
     "strip-all strip-debug subsystem sysroot thinlto-jobs threads u undefined undefined-version "
-    "unresolved-symbols version-script whole-archive wrap x z ";
+    "unresolved-symbols whole-archive wrap x z ";
 
 static const struct option_rule mach_o_rules[] = {
     {"o", FORM_VALUE, EFFECT_OUTPUT},
@@ -162,6 +164,41 @@ static const struct dialect dialect_mach_o = {
 static const struct dialect dialect_coff = {
     .rules = coff_rules, .harmless = coff_harmless, .output_prefix = "-out:", .links = true};
 
+enum {
+    LARGEST_SCRIPT = 64 << 20
+};
+
+/* A script that names no version begins, after its comments, with a brace. */
+static bool names_versions(const struct plan *plan, const char *script)
+{
+    char *path = path_join(plan->recording.folder, script);
+    struct buffer text = {0};
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        file_read(path, LARGEST_SCRIPT, &text, NULL);
+    const char *at = buffer_text(&text);
+    while (*(at += strspn(at, " \t\r\n")) == '#' ||
+           (text_starts_with(at, "/*") && strstr(at, "*/")))
+        at = *at == '#' ? strchrnul(at, '\n') : strstr(at, "*/") + 2;
+    bool named = *at && *at != '{';
+    buffer_release(&text);
+    free(path);
+    return named;
+}
+
+static void judge_gnu(struct plan *plan, struct job *job)
+{
+    const char *emulation = "";
+    const char *script = NULL;
+    job_find(job, "m", &emulation);
+    if (text_ends_with(emulation, "pe") || text_ends_with(emulation, "pep"))
+        job->embeds_flags = !job_find(job, "no-insert-timestamp", NULL);
+    if (strstr(path_base(job->words.items[0]), "lld") && job_find(job, "version-script", &script) &&
+        !job_find(job, "soname", NULL) && !job_find(job, "h", NULL) && names_versions(plan, script))
+        plan_refuse_side_runs(plan,
+                              "without -soname, lld puts the output's path among its versions");
+}
+
 /* lld-link takes /OUT:x for -out:x. */
 static void respell_for_coff(const struct plan *plan, struct strings *words)
 {
@@ -219,14 +256,12 @@ struct job *job_add_linker(struct plan *plan, const struct strings *words)
                                           : &dialect_linker,
                               &expanded);
     job->idle = "the command only links, without link-time optimisation";
-    const char *emulation = "";
     if (is_coff)
         judge_coff(plan, job);
     else if (is_mach_o)
         judge_mach_o(job);
-    else if (job_find(job, "m", &emulation) &&
-             (text_ends_with(emulation, "pe") || text_ends_with(emulation, "pep")))
-        job->embeds_flags = !job_find(job, "no-insert-timestamp", NULL);
+    else
+        judge_gnu(plan, job);
     strings_release(&expanded);
     return job;
 }

@@ -28,7 +28,7 @@ void plan_expand(struct plan *plan, const struct strings *words, enum quoting qu
 
 bool plan_is_clang_cl(const struct plan *plan)
 {
-    return strstr(plan->command.items[0], "clang-cl") ||
+    return (plan->command.count && strstr(plan->command.items[0], "clang-cl")) ||
            strings_contain(&plan->command, "--driver-mode=cl");
 }
 

@@ -14,8 +14,8 @@ enum {
  * the tool has, it sets `probed` and the fields after it. */
 void tool_probe(struct tool *tool, const struct tool_place *place, const struct strings *start);
 
-/* lld reads no source, so the clang or opt that was built with it is probed in its place. Release
- * the sibling even on failure. */
+/* lld reads no source, so the clang or opt that was built with it is probed in its place. The
+ * caller releases the sibling. */
 bool tool_find_stand_in(const struct tool *tool, const struct tool_place *place,
                         struct tool *sibling);
 /* Keeps the user's hidden options and logs, which may name files, from the place's questions. The

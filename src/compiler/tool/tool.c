@@ -173,9 +173,13 @@ bool tool_find_stand_in(const struct tool *tool, const struct tool_place *place,
         struct tool_place beside = *place;
         char *program = tool_find_beside(tool->real_path, stand_ins[i]);
         beside.program = program;
-        tool_release(sibling);
-        found = program && tool_examine(sibling, &beside, NULL) && sibling->probed &&
-                sibling->major == tool->major;
+        struct tool candidate = {0};
+        found = program && tool_examine(&candidate, &beside, NULL) && candidate.probed &&
+                candidate.major == tool->major;
+        if (found)
+            *sibling = candidate;
+        else
+            tool_release(&candidate);
         free(program);
     }
     return found;
