@@ -1,0 +1,44 @@
+/* What the plugin tells mlgodb. This header is both C and C++.
+ *
+ * Each record is one line, "KIND FIELD JSON". The field holds what a host needs at every decision,
+ * so that it can keep the JSON unread; mlgodb/trace/subject.h reads it.
+ *
+ *   evict POSITION     LLVM's own choice. The advisor may then return without asking, so a record
+ *                      belongs to an observation only if it is the last before it.
+ *   taken POSITION     What the allocator was given for the eviction before. It comes with the next
+ *                      record, which saves waking the host. It differs from the advice only if the
+ *                      plugin has the order of the registers wrong.
+ *   priority NUMBER    LLVM's own priority, with all of its 32 bits.
+ *   instructions -     Those of the range that was just asked about; only on request.
+ *   function -         A function's allocation has ended. It needs no advisor.
+ */
+#ifndef MLGODB_PLUGIN_PROTOCOL_H
+#define MLGODB_PLUGIN_PROTOCOL_H
+
+#include <stdint.h>
+
+/* Names the file or FIFO to which records are added. Without it the plugin does nothing. */
+#define PLUGIN_RECORDS_VARIABLE "MLGODB_PLUGIN_RECORDS"
+/* Names a file. Each answer that arrives while it exists is followed by the instructions. */
+#define PLUGIN_REQUEST_VARIABLE "MLGODB_PLUGIN_REQUEST"
+
+#define PLUGIN_KIND_EVICT "evict"
+#define PLUGIN_KIND_TAKEN "taken"
+#define PLUGIN_KIND_PRIORITY "priority"
+#define PLUGIN_KIND_INSTRUCTIONS "instructions"
+#define PLUGIN_KIND_FUNCTION "function"
+
+/* Fields that are no number. As a position, the first is "evict nothing", and the second is a
+ * register that the plugin did not find in the allocation order. */
+#define PLUGIN_FIELD_NONE "-"
+#define PLUGIN_FIELD_UNKNOWN "?"
+
+/* A priority as the channel carries it: the nearest float below 2^32. When this is the advice for
+ * LLVM's own priority, the plugin gives the allocator the exact number. */
+static inline float plugin_carry_priority(uint32_t priority)
+{
+    const uint32_t highest = 0xffffff00;
+    return (float)(priority < highest ? priority : highest);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Physical registers, named as the target's assembly names them. */
+#include "plugin.h"
+
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace mlgodb
+{
+/* A target that cannot print a lone register crashes when asked to, so only those are asked that
+ * can, and whose assembly does not use LLVM's own names. */
+RegisterNames::RegisterNames(const MachineFunction &function)
+    : registers(*function.getSubtarget().getRegisterInfo())
+{
+    const TargetMachine &machine = function.getTarget();
+    const Triple &triple = machine.getTargetTriple();
+    printsTuples = triple.isAMDGCN();
+    if (triple.isAArch64() || triple.isAMDGCN() || triple.isLoongArch() || triple.isPPC() ||
+        triple.isRISCV() || triple.isSPARC() || triple.isSystemZ())
+        printer.reset(machine.getTarget().createMCInstPrinter(
+            triple, 0, *machine.getMCAsmInfo(), *machine.getMCInstrInfo(), registers));
+}
+
+RegisterNames::~RegisterNames() = default;
+
+std::string RegisterNames::spell(MCRegister physical) const
+{
+    /* A tuple such as Q0_Q1 seldom has a name in assembly, and LLVM asserts that it has. */
+    StringRef own = registers.getName(physical);
+    bool isTuple = any_of(registers.subregs(physical), [&](MCRegister part) {
+        return own.rsplit('_').second == registers.getName(part);
+    });
+    SmallString<16> printed;
+    raw_svector_ostream stream(printed);
+    if (printer && (printsTuples || !isTuple))
+        printer->printRegName(stream, physical);
+    return (printed.empty() ? own : printed.str().ltrim("%$")).lower();
+}
+} // namespace mlgodb
