@@ -92,7 +92,6 @@ class RegisterNames
   private:
     const TargetRegisterInfo &registers;
     std::unique_ptr<MCInstPrinter> printer;
-    bool printsTuples;
 };
 
 /* advisors.cpp: wraps the allocator's advisors wherever they are in release mode. */

@@ -8,15 +8,14 @@
 namespace mlgodb
 {
 /* A target that cannot print a lone register crashes when asked to, so only those are asked that
- * can, and whose assembly does not use LLVM's own names. */
+ * can, and whose assembly has other names than getRegAsmName gives. */
 RegisterNames::RegisterNames(const MachineFunction &function)
     : registers(*function.getSubtarget().getRegisterInfo())
 {
     const TargetMachine &machine = function.getTarget();
     const Triple &triple = machine.getTargetTriple();
-    printsTuples = triple.isAMDGCN();
-    if (triple.isAArch64() || triple.isAMDGCN() || triple.isLoongArch() || triple.isPPC() ||
-        triple.isRISCV() || triple.isSPARC() || triple.isSystemZ())
+    if (triple.isAArch64() || triple.isLoongArch() || triple.isPPC() || triple.isRISCV() ||
+        triple.isSPARC() || triple.isSystemZ())
         printer.reset(machine.getTarget().createMCInstPrinter(
             triple, 0, *machine.getMCAsmInfo(), *machine.getMCInstrInfo(), registers));
 }
@@ -32,8 +31,9 @@ std::string RegisterNames::spell(MCRegister physical) const
     });
     SmallString<16> printed;
     raw_svector_ostream stream(printed);
-    if (printer && (printsTuples || !isTuple))
+    if (printer && !isTuple)
         printer->printRegName(stream, physical);
-    return (printed.empty() ? own : printed.str().ltrim("%$")).lower();
+    return (printed.empty() ? registers.getRegAsmName(physical) : printed.str().ltrim("%$"))
+        .lower();
 }
 } // namespace mlgodb
