@@ -4,7 +4,7 @@ include $(srcdir)/build-aux/sources.am
 # DEFS is set so that configure's findings do not bury each command line.
 DEFS = -D_GNU_SOURCE -DPACKAGE_VERSION='"$(VERSION)"'
 AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/tests $(LIBRARIES_CFLAGS) $(CMOCKA_CFLAGS) \
-	-DPKGLIBDIR='"$(pkglibdir)"' \
+	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	-DTEST_SOURCE_FOLDER='"$(abs_srcdir)"' -DTEST_BUILD_FOLDER='"$(abs_builddir)"'
 AM_CFLAGS = -std=c17 $(WARNINGS)
 ARFLAGS = cr
@@ -24,6 +24,11 @@ mlgodb-preload.so: $(preload_files) $(header_files)
 	$(AM_V_CC)$(COMPILE) $(LDFLAGS) -fno-sanitize=all -fPIC -shared -o $@ \
 		$$(for file in $(preload_files); do echo "$(srcdir)/$$file"; done)
 
+# The plugin is installed as source, since it must be built against each compiler's own headers.
+pkgdata_DATA = mlgodb-plugin.cpp
+mlgodb-plugin.cpp: $(plugin_files) $(header_files) build-aux/join-plugin
+	$(AM_V_GEN)$(srcdir)/build-aux/join-plugin >$@.part && mv $@.part $@
+
 dist_man_MANS = $(manual_files)
 examplesdir = $(docdir)/examples
 dist_examples_SCRIPTS = $(example_files)
@@ -39,8 +44,9 @@ TESTS = $(test_programs)
 # Prints mlgodb-features(7) from the glossary; a test compares it with the page in man/.
 check_PROGRAMS += build-aux/features-page
 
-EXTRA_DIST = bootstrap HACKING.md .clang-format .clang-tidy .flake8 $(preload_files) $(other_files)
-CLEANFILES = mlgodb-preload.so
+EXTRA_DIST = bootstrap HACKING.md .clang-format .clang-tidy .flake8 $(preload_files) \
+	$(plugin_files) $(other_files)
+CLEANFILES = mlgodb-preload.so mlgodb-plugin.cpp
 SOURCE_FLAGS = -std=c17 $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS)
 
 .PHONY: bench fuzz lint tidy
@@ -57,6 +63,10 @@ lint:
 
 tidy:
 	$(srcdir)/build-aux/lint tidy $(SOURCE_FLAGS)
+
+# Where the tests share the plugins that they build.
+clean-local:
+	rm -rf tests/plugin-cache
 
 installcheck-local:
 	$(srcdir)/build-aux/test-install '$(bindir)' '$(datadir)' '$(mandir)'

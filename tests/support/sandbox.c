@@ -41,6 +41,8 @@ int sandbox_set_up(void **state)
     unsetenv("COLUMNS");
     unsetenv("LINES");
     setenv("LC_ALL", "C.UTF-8", 1);
+    /* The plugin takes seconds to build, so its cache is the one thing that sandboxes share. */
+    setenv("MLGODB_PLUGIN_CACHE", TEST_BUILD_FOLDER "/tests/plugin-cache", 1);
     setenv("TESTS", TEST_SOURCE_FOLDER "/tests", 1);
     char *path = string_format("%s:%s", TEST_BUILD_FOLDER, getenv("PATH"));
     setenv("PATH", path, 1);
