@@ -16,6 +16,29 @@ namespace llvm
 {
 /* A register with this many ranges in its way is no candidate. No header declares it. */
 extern cl::opt<unsigned> EvictInterferenceCutoff;
+
+/* An LLVM that was built with GCC does not export the constructors of its advisors, because they
+ * name the allocator's hidden class. These take their place, and copy from an advisor that LLVM has
+ * just made. Every member is constant, so the compiler objects if a later LLVM adds one. */
+static thread_local const RegAllocEvictionAdvisor *stockEviction;
+static thread_local const RegAllocPriorityAdvisor *stockPriority;
+
+RegAllocEvictionAdvisor::RegAllocEvictionAdvisor(const MachineFunction &MF, const RAGreedy &RA)
+    : MF(MF), RA(RA), Matrix(stockEviction->Matrix), LIS(stockEviction->LIS),
+      VRM(stockEviction->VRM), MRI(stockEviction->MRI), TRI(stockEviction->TRI),
+      RegClassInfo(stockEviction->RegClassInfo), RegCosts(stockEviction->RegCosts),
+      EnableLocalReassign(stockEviction->EnableLocalReassign)
+{
+}
+
+RegAllocPriorityAdvisor::RegAllocPriorityAdvisor(const MachineFunction & /*MF*/, const RAGreedy &RA,
+                                                 SlotIndexes *const Indexes)
+    : RA(RA), LIS(stockPriority->LIS), VRM(stockPriority->VRM), MRI(stockPriority->MRI),
+      TRI(stockPriority->TRI), RegClassInfo(stockPriority->RegClassInfo), Indexes(Indexes),
+      RegClassPriorityTrumpsGlobalness(stockPriority->RegClassPriorityTrumpsGlobalness),
+      ReverseLocalAssignment(stockPriority->ReverseLocalAssignment)
+{
+}
 } // namespace llvm
 
 namespace mlgodb
@@ -187,8 +210,9 @@ struct EvictionProvider : RegAllocEvictionAdvisorProvider {
                                                         MachineBlockFrequencyInfo *frequencies,
                                                         MachineLoopInfo *loops) override
     {
-        return std::make_unique<ReportingEviction>(
-            function, allocator, inner.getAdvisor(function, allocator, frequencies, loops));
+        auto asking = inner.getAdvisor(function, allocator, frequencies, loops);
+        stockEviction = asking.get();
+        return std::make_unique<ReportingEviction>(function, allocator, std::move(asking));
     }
 
     RegAllocEvictionAdvisorProvider &inner;
@@ -204,8 +228,9 @@ struct PriorityProvider : RegAllocPriorityAdvisorProvider {
                                                         const RAGreedy &allocator,
                                                         SlotIndexes &indexes) override
     {
-        return std::make_unique<ReportingPriority>(function, allocator, indexes,
-                                                   inner.getAdvisor(function, allocator, indexes));
+        auto asking = inner.getAdvisor(function, allocator, indexes);
+        stockPriority = asking.get();
+        return std::make_unique<ReportingPriority>(function, allocator, indexes, std::move(asking));
     }
 
     RegAllocPriorityAdvisorProvider &inner;

@@ -125,7 +125,7 @@ static void it_changes_neither_stream_nor_output(void **state)
 {
     struct sandbox *box = prepare(state, "clang-22");
     shell(box, 0,
-          "\"$TESTS\"/support/refhost.py --save without evict,priority "
+          "mkdir without; \"$TESTS\"/support/refhost.py --save without evict,priority "
           "clang-22 -O2 -g -c pressure.c -o without/pressure.o >/dev/null;" HOST
           "--lightest --request 40 evict,priority " CLANG "-g -c pressure.c;"
           "for file in evict.out priority.out pressure.o; do cmp $file without/$file; done");

@@ -140,7 +140,8 @@ static bool compile(struct plugin_work *work, const char *compiler, const char *
     struct strings command = {0};
     strings_add(&command, compiler);
     strings_add_all(&command, &work->flags);
-    strings_split(&command, "-O1 -w -shared -fPIC -fvisibility-inlines-hidden", NULL);
+    /* Bound at once, a symbol that LLVM lacks fails the check, and not some later compile. */
+    strings_split(&command, "-O1 -w -shared -fPIC -fvisibility-inlines-hidden -Wl,-z,now", NULL);
     strings_add(&command, work->source);
     strings_add(&command, "-o");
     strings_add(&command, output);
