@@ -9,7 +9,7 @@ namespace mlgodb
 {
 namespace
 {
-enum Cost {
+enum Cost : uint8_t {
     Copy,
     Load,
     Store,

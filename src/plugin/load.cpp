@@ -20,10 +20,6 @@ namespace
 template <class Self, class... Needed> struct Observer : MachineFunctionPass {
     static inline char ID;
 
-    Observer() : MachineFunctionPass(ID)
-    {
-    }
-
     static void insertAfter(AnalysisID anchor, TargetPassConfig &passes)
     {
         static const RegisterPass<Self> registration(Self::name, Self::name);
@@ -41,6 +37,13 @@ template <class Self, class... Needed> struct Observer : MachineFunctionPass {
     {
         static_cast<Self *>(this)->observe(function);
         return false;
+    }
+
+  private:
+    friend Self;
+
+    Observer() : MachineFunctionPass(ID)
+    {
     }
 };
 

@@ -46,10 +46,11 @@ static bool tool_can_have_plugin(const struct tool *tool, struct error *error)
         return FAIL(error, "opt runs no register allocator; use llc");
     if (!tool->direct)
         return FAIL(error, "%s is a wrapper or a script; name the compiler itself", tool->path);
-    if ((tool->major && tool->major < FIRST_WITH_PLUGIN) ||
-        (tool->channels & allocator) != allocator)
+    if (tool->major && tool->major < FIRST_WITH_PLUGIN)
         return FAIL(error, "LLVM %d lacks the interfaces that the plugin needs; use %d or later",
                     tool->major, FIRST_WITH_PLUGIN);
+    if ((tool->channels & allocator) != allocator)
+        return FAIL(error, "%s lacks the channels of the register allocator", tool->path);
     if (!tool->preloads)
         return FAIL(error,
                     "%s is statically linked, or has another word size; use one that links to "

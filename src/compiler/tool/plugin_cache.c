@@ -106,7 +106,8 @@ static char *read_failure(const struct plugin_work *work)
         is_recent(path) && file_read(path, LONGEST_FAILURE, &text, NULL) ? text.data : NULL;
     const char *surroundings = strsep(&rest, "\n");
     const char *header = strsep(&rest, "\n");
-    bool holds = rest && strcmp(surroundings, digest_surroundings(work, header).text) == 0;
+    bool holds = surroundings && header && rest &&
+                 strcmp(surroundings, digest_surroundings(work, header).text) == 0;
     char *reason = holds ? string_copy(rest) : NULL;
     buffer_release(&text);
     free(path);
