@@ -107,9 +107,10 @@ static void label(const struct schema *schema, const void *advice, struct buffer
         tensor_format(schema->advice, advice, out);
 }
 
-static size_t alternatives(const struct schema *schema, const void *features,
+static size_t alternatives(const struct schema *schema, const void *features, const void *usual,
                            struct buffer *advices)
 {
+    (void)usual;
     buffer_clear(advices);
     for (size_t position = 0; position < width(schema); position++)
         if (position_is_legal(schema, features, position))
@@ -185,7 +186,7 @@ const struct advisor advisor_evict = {
     .mode_flag = "-regalloc-enable-advisor",
     .log_flag = "-regalloc-training-log",
     .channel_flag = "-regalloc-evict-interactive-channel-base",
-    .default_is_stand_in = true,
+    .has_stand_in = true,
     .glossary = glossary,
     .glossary_size = COUNT_OF(glossary),
     .leading_features = leading_features,

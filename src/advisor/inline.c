@@ -57,9 +57,10 @@ static void label(const struct schema *schema, const void *advice, struct buffer
         tensor_format(schema->advice, advice, out);
 }
 
-static size_t alternatives(const struct schema *schema, const void *features,
+static size_t alternatives(const struct schema *schema, const void *features, const void *usual,
                            struct buffer *advices)
 {
+    (void)usual;
     (void)schema, (void)features;
     advice_assign_integer(advices, 0);
     advice_append_integer(advices, 1);

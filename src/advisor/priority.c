@@ -90,14 +90,15 @@ static void label(const struct schema *schema, const void *advice, struct buffer
 }
 
 /* Allocating the range last, in its usual turn, and first. */
-static size_t alternatives(const struct schema *schema, const void *features,
+static size_t alternatives(const struct schema *schema, const void *features, const void *usual,
                            struct buffer *advices)
 {
-    float usual = default_advice(schema, features, advices) ? advice_real(advices->data) : 0;
+    (void)schema, (void)features;
+    float middle = usual ? advice_real(usual) : 0;
     float highest = HIGHEST;
     assign_in_range(advices, 0);
-    if (usual > 0 && usual < highest)
-        buffer_append(advices, &usual, sizeof usual);
+    if (middle > 0 && middle < highest)
+        buffer_append(advices, &middle, sizeof middle);
     buffer_append(advices, &highest, sizeof highest);
     return advices->length / sizeof(float);
 }
@@ -123,7 +124,7 @@ const struct advisor advisor_priority = {
     .mode_flag = "-regalloc-enable-priority-advisor",
     .log_flag = "-regalloc-priority-training-log",
     .channel_flag = "-regalloc-priority-interactive-channel-base",
-    .default_is_stand_in = true,
+    .has_stand_in = true,
     .glossary = glossary,
     .glossary_size = COUNT_OF(glossary),
     .recognise = recognise,

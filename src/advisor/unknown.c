@@ -28,9 +28,10 @@ static void label(const struct schema *schema, const void *advice, struct buffer
 }
 
 /* Nothing says what is legal, and a guess could miscompile. */
-static size_t alternatives(const struct schema *schema, const void *features,
+static size_t alternatives(const struct schema *schema, const void *features, const void *usual,
                            struct buffer *advices)
 {
+    (void)usual;
     (void)schema, (void)features;
     buffer_clear(advices);
     return 0;

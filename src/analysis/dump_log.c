@@ -79,7 +79,7 @@ static float reward_of(const struct state *state, const char *context)
     if (own && baseline && own->has_score && baseline->has_score)
         return (float)outcome_reward(own->score, baseline->score);
     if (own && baseline && own->size >= 0 && baseline->size >= 0 &&
-        !timeline_recording(state->timeline)->score)
+        !recording_is_scored(timeline_recording(state->timeline)))
         return (float)outcome_reward((double)own->size, (double)baseline->size);
     return (float)state->reward;
 }

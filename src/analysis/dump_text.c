@@ -34,7 +34,7 @@ static void add_advice(const struct decision *decision, const char *title, const
                        struct buffer *out)
 {
     buffer_printf(out, "# %s: ", title);
-    decision->schema->advisor->label(decision->schema, advice, out);
+    decision_spell(decision, advice, out);
 }
 
 static void add_answers(const struct decision *decision, struct buffer *out)
@@ -42,7 +42,7 @@ static void add_answers(const struct decision *decision, struct buffer *out)
     if (decision->default_advice) {
         add_advice(decision, "default", decision->default_advice, out);
         const char *remark = decision->has_site ? decision->site.reason : NULL;
-        if (decision->schema->advisor->default_is_stand_in)
+        if (decision->default_is_stand_in)
             remark = "mlgodb's stand-in";
         if (remark) {
             buffer_append_text(out, " (");

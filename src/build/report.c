@@ -20,6 +20,8 @@ void report_command(const struct recording *recording, struct buffer *out)
         buffer_printf(&line, " (in %s)", recording->folder);
     if (recording->score)
         buffer_printf(&line, ", scored by %s", recording->score);
+    else if (recording_is_scored(recording))
+        buffer_printf(&line, ", scored by %s", objective_name(recording->objective));
     text_append_safe(out, buffer_text(&line));
     buffer_release(&line);
     strings_release(&words);
@@ -69,7 +71,7 @@ static void append_last_decision(struct timeline *timeline, struct buffer *out)
         decision_describe(&last, out);
         if (last.advice) {
             buffer_append_text(out, ", answered ");
-            last.schema->advisor->label(last.schema, last.advice, out);
+            decision_spell(&last, last.advice, out);
         }
         buffer_append_byte(out, '\n');
     }
@@ -99,7 +101,7 @@ void report_ending(struct timeline *timeline, const struct plan *plan,
         append_failure(timeline, outcome, out);
     else if (outcome->message)
         buffer_printf(out, "%s\n", outcome->message);
-    if (!timeline_count(timeline) && outcome->ending == ENDING_EXITED) {
+    if (!timeline_count(timeline) && outcome->ending == ENDING_EXITED && !outcome->message) {
         plan_explain_silence(plan, outcome, buffer_text(timeline_output(timeline)), out);
         if (out->length && !text_ends_with(out->data, "\n"))
             buffer_append_byte(out, '\n');
@@ -129,7 +131,7 @@ static bool accepts_every_default(struct timeline *timeline, bool *stand_in)
     for (int64_t i = 0; accepts && i < timeline_count(timeline); i++) {
         accepts = timeline_get(timeline, i, &decision, NULL) && decision.default_advice &&
                   !decision_is_override(&decision);
-        *stand_in |= accepts && decision.schema->advisor->default_is_stand_in;
+        *stand_in |= accepts && decision.default_is_stand_in;
     }
     decision_release(&decision);
     return accepts;

@@ -105,8 +105,9 @@ static bool predict(struct scout *scout, const struct decision *decision, struct
         /* The default still gets the site named, but the rest would be no forecast. */
         set_trouble(scout, error->message);
     }
-    return schema->advisor->default_advice(schema, decision->features, &scout->advice) ||
-           FAIL(error, "this advisor has no default");
+    if (decision->default_advice)
+        buffer_assign(&scout->advice, decision->default_advice, schema->advice->size);
+    return decision->default_advice || FAIL(error, "this advisor has no default");
 }
 
 static bool is_far_enough(struct scout *scout, int64_t index)

@@ -164,7 +164,7 @@ static void append_costs(const struct bisector *bisector, const char *label, dou
         return;
     buffer_printf(out, "%s: ", label);
     summary_comparison(cost, result->reference_cost,
-                       plan_recording(bisector->rerun.plan)->score != NULL, out);
+                       recording_is_scored(plan_recording(bisector->rerun.plan)), out);
     buffer_append_byte(out, '\n');
 }
 
@@ -175,7 +175,7 @@ static void append_culprit(const struct bisector *bisector, int64_t index, struc
         buffer_append_text(out, "  ");
         decision_describe(&decision, out);
         buffer_append_text(out, ": ");
-        decision.schema->advisor->label(decision.schema, decision.advice, out);
+        decision_spell(&decision, decision.advice, out);
         int64_t here = new_index(bisector, index);
         if (bisector->written && here >= 0 && here != index)
             buffer_printf(out, " (decision %" PRId64 " in the culprits' trace)", here);

@@ -99,9 +99,8 @@ static void add_advice(struct table *table, const struct decision decisions[DIFF
     struct buffer label = {0};
     table_add(table, "  advice");
     for (size_t side = 0; side < DIFF_SIDES; side++) {
-        const struct schema *schema = decisions[side].schema;
         buffer_clear(&label);
-        schema->advisor->label(schema, decisions[side].advice, &label);
+        decision_spell(&decisions[side], decisions[side].advice, &label);
         table_add(table, "%s", buffer_text(&label));
     }
     buffer_release(&label);

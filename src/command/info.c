@@ -44,7 +44,7 @@ static void append_advice(const struct decision *decision, const char *label, co
     if (!advice)
         return;
     buffer_printf(out, "%s: ", label);
-    decision->schema->advisor->label(decision->schema, advice, out);
+    decision_spell(decision, advice, out);
     if (remark)
         buffer_printf(out, " (%s)", remark);
     buffer_append_byte(out, '\n');
@@ -87,7 +87,7 @@ static void describe(struct call *call, const struct decision *decision)
     append_site(decision, out);
     const char *reason = decision->has_site ? decision->site.reason : NULL;
     append_advice(decision, "default", decision->default_advice,
-                  advisor->default_is_stand_in ? "mlgodb's stand-in; LLVM sends none" : reason,
+                  decision->default_is_stand_in ? "mlgodb's stand-in; LLVM sends none" : reason,
                   out);
     append_advice(decision, "suggested", decision->suggested, NULL, out);
     append_scores(policies_get(session_policies(call->session), advisor->kind, false), decision,

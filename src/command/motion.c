@@ -37,10 +37,10 @@ static void complete_advice(struct call *call, struct strings *words)
     struct buffer label = {0};
     if (session_current(call->session, &decision, NULL) && decision.schema->advice) {
         const struct schema *schema = decision.schema;
-        size_t count = schema->advisor->alternatives(schema, decision.features, &advices);
+        size_t count = decision_alternatives(&decision, &advices);
         for (size_t i = 0; i < count; i++) {
             buffer_clear(&label);
-            schema->advisor->label(schema, advices.data + i * schema->advice->size, &label);
+            decision_label(&decision, advices.data + i * schema->advice->size, &label);
             strings_add(words, buffer_text(&label));
         }
     }

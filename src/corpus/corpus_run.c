@@ -77,7 +77,7 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
     struct corpus_run *run = memory_allocate(1, sizeof *run);
     run->options = *options;
     run->next = options->shard - 1;
-    run->results.scored = options->recording->score != NULL;
+    run->results.scored = recording_is_scored(options->recording);
     if (options->out && !open_out_folder(run, error)) {
         corpus_run_free(run);
         return NULL;

@@ -80,7 +80,7 @@ static void add_scores(json_t *reply, const struct episode *episode)
 {
     const struct outcome *outcome = build_outcome(episode->build);
     const struct outcome *baseline = episode->baseline.outcome;
-    bool scored = episode->recording.score != NULL;
+    bool scored = recording_is_scored(&episode->recording);
     json_object_update_new(reply,
                            json_pack("{s{} s{} s{}}", "score_policy", "score_default", "reward"));
     if (!scored)

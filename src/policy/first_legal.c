@@ -12,7 +12,7 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
 {
     (void)policy;
     const struct schema *schema = question->decision->schema;
-    if (!schema->advisor->alternatives(schema, question->decision->features, advice)) {
+    if (!decision_alternatives(question->decision, advice)) {
         error_set(error, "the mask allows no position");
         return POLICY_FAILED;
     }

@@ -13,6 +13,7 @@ static const struct kind {
     {.name = "always", .construct = always_policy_new},
     {.name = "never", .construct = never_policy_new},
     {.name = "first-legal", .construct = first_legal_policy_new},
+    {.name = "lightest", .construct = lightest_policy_new},
     {.name = "random", .argument = "SEED", .construct = random_policy_new},
     {.name = "expr", .argument = "EXPR", .construct = expression_policy_new},
     {.name = "model", .argument = "PATH", .construct = model_policy_new},

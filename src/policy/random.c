@@ -12,7 +12,7 @@ static bool draw_alternative(const struct decision *decision, uint64_t hash, str
                              struct error *error)
 {
     const struct schema *schema = decision->schema;
-    size_t count = schema->advisor->alternatives(schema, decision->features, advice);
+    size_t count = decision_alternatives(decision, advice);
     if (!count)
         return FAIL(error, "the mask allows no position");
     buffer_consume(advice, hash % count * schema->advice->size);

@@ -83,7 +83,7 @@ static bool begin_search(struct tune *tune, const struct trial *trial, struct er
     struct tune_base *base = tune_base_new(trial->timeline, trial->fixed, error);
     if (!base)
         return false;
-    climber_begin(&tune->climber, base, !plan_recording(tune->options.plan)->score);
+    climber_begin(&tune->climber, base, !recording_is_scored(plan_recording(tune->options.plan)));
     timer_start(&tune->deadline, tune->options.loop, seconds_left(tune), finish, tune);
     return true;
 }

@@ -82,12 +82,9 @@ void branching_advance(struct session *session)
 static bool read_advice(const struct decision *decision, const char *text, struct buffer *advice,
                         struct error *error)
 {
-    const struct schema *schema = decision->schema;
-    if (!schema->advice)
+    if (!decision->schema->advice)
         return FAIL(error, "this header names no advice");
-    return (schema->advisor->parse(schema, text, advice, error) &&
-            schema->advisor->check(schema, decision->features, advice->data, error)) ||
-           decision_blame(decision, error);
+    return decision_parse_advice(decision, text, advice, error) || decision_blame(decision, error);
 }
 
 bool session_advise(struct session *session, const char *text, struct error *error)

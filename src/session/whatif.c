@@ -62,7 +62,7 @@ static void list_alternatives(struct whatif *whatif, const struct decision *deci
     size_t size = schema->advice->size;
     const void *reference = decision->advice ? decision->advice : decision->suggested;
     struct buffer all = {0};
-    size_t count = schema->advisor->alternatives(schema, decision->features, &all);
+    size_t count = decision_alternatives(decision, &all);
     if (reference)
         buffer_append(&whatif->advices, reference, size);
     for (size_t i = 0; i < count; i++)

@@ -114,6 +114,16 @@ static bool apply_outcome(struct timeline *timeline, const struct record *record
     return true;
 }
 
+static bool apply_instructions(struct timeline *timeline, struct fields *fields)
+{
+    struct segment *segment = take_segment(timeline, fields);
+    int64_t index = take_below(fields, INT64_MAX);
+    const char *text = names_intern(&timeline->strings, take_text(fields));
+    if (!fields->bad)
+        *NAMES_ENTRY(&segment->inspected, segment->instructions, &index, sizeof index) = text;
+    return !fields->bad;
+}
+
 static bool apply_file(struct packing *packing, struct fields *fields, uint64_t offset)
 {
     const char *path = take_text(fields);
@@ -158,6 +168,8 @@ static bool apply_general(struct timeline *timeline, const struct record *record
         return apply_pack(&timeline->packing, &fields);
     case RECORD_MARKS:
         return marks_apply(timeline, &fields);
+    case RECORD_INSTRUCTIONS:
+        return apply_instructions(timeline, &fields);
     default:
         /* A later release may add records that this one can do without. */
         return record->type > RECORD_END;
@@ -171,7 +183,7 @@ bool timeline_apply(struct timeline *timeline, const struct record *record, bool
         return false;
     struct fields fields = record->fields;
     timeline->closed = false;
-    if (!from_index && record->type >= RECORD_OBSERVATION && record->type <= RECORD_BLOCK_COUNT)
+    if (!from_index && record->type >= RECORD_OBSERVATION && record->type <= RECORD_DETAILS)
         return apply_part(timeline, (enum part)(record->type - RECORD_OBSERVATION), &fields,
                           record->offset);
     if (!from_index && record->type == RECORD_INDEX) {

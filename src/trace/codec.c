@@ -14,6 +14,8 @@ void put_recording(struct buffer *out, const struct recording *recording)
     put_strings(out, &recording->policies);
     put_unsigned(out, recording->advisors);
     put_unsigned(out, recording->size_cap);
+    put_unsigned(out, recording->plugin);
+    put_unsigned(out, recording->objective);
 }
 
 void take_recording(struct fields *fields, struct recording *recording)
@@ -28,6 +30,10 @@ void take_recording(struct fields *fields, struct recording *recording)
     take_strings(fields, &recording->policies);
     recording->advisors = (unsigned)take_below(fields, ADVISOR_BIT(ADVISOR_KINDS));
     recording->size_cap = take_below(fields, 2);
+    if (!fields->left)
+        return;
+    recording->plugin = take_below(fields, 2);
+    recording->objective = (enum objective)take_below(fields, OBJECTIVES);
 }
 
 static void put_measure(struct buffer *out, const struct measure *measure)
@@ -69,6 +75,13 @@ void put_outcome(struct buffer *out, const struct outcome *outcome)
         put_text(out, outcome->names.items[i].text);
         put_measure(out, &outcome->measures[i]);
     }
+    if (!outcome_has_allocation(outcome))
+        return;
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        put_unsigned(out, outcome->measures[i].has_allocation);
+        put_real(out, outcome->measures[i].allocation);
+    }
+    put_strings(out, &outcome->allocations);
 }
 
 struct outcome *take_outcome(struct fields *fields)
@@ -82,6 +95,13 @@ struct outcome *take_outcome(struct fields *fields)
     outcome->capped = take_below(fields, 2);
     for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--)
         take_measure(fields, outcome_measure(outcome, take_text(fields)));
+    if (!fields->left)
+        return outcome;
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        outcome->measures[i].has_allocation = take_below(fields, 2);
+        outcome->measures[i].allocation = take_real(fields);
+    }
+    take_strings(fields, &outcome->allocations);
     return outcome;
 }
 

@@ -12,6 +12,7 @@
 void decision_release(struct decision *decision)
 {
     buffer_release(&decision->storage);
+    buffer_release(&decision->subject_storage);
     *decision = (struct decision){0};
 }
 
@@ -127,6 +128,25 @@ void decision_format_features(const struct decision *decision, struct buffer *ou
     buffer_append_byte(out, '}');
 }
 
+static void append_subject(const struct decision *decision, struct buffer *out)
+{
+    const struct schema *schema = decision->schema;
+    struct decision_subject *subject = decision_subject(decision);
+    const char *author = decision->default_is_stand_in ? "stand-in" : "llvm";
+    append_string(out, ",\"default_by\":", decision->default_advice ? author : NULL);
+    APPEND_LITERAL(out, ",\"range\":");
+    subject_format_range(subject, out);
+    if (schema->advisor->has_candidates) {
+        size_t width = schema->mask->count;
+        uint32_t *legal = subject ? memory_allocate(width, sizeof *legal) : NULL;
+        size_t count = legal ? schema_legal_positions(schema, decision->features, legal) : 0;
+        APPEND_LITERAL(out, ",\"candidates\":");
+        subject_format_candidates(subject, legal, count, width, out);
+        free(legal);
+    }
+    subject_free(subject);
+}
+
 void decision_format_json(const struct decision *decision, struct buffer *out)
 {
     const struct schema *schema = decision->schema;
@@ -145,6 +165,8 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
     append_tensor(out, ",\"default\":", schema->advice, decision->default_advice);
     append_tensor(out, ",\"advice\":", schema->advice, decision->advice);
     append_string(out, ",\"by\":", decision->by);
+    if (schema->advisor->stage == STAGE_ALLOCATOR)
+        append_subject(decision, out);
     if (decision->suggested)
         append_tensor(out, ",\"suggested\":", schema->advice, decision->suggested);
     if (decision->score)

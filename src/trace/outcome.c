@@ -19,6 +19,8 @@ struct outcome *outcome_copy(const struct outcome *outcome)
     copy->message = string_copy(outcome->message);
     copy->names = (struct names){0};
     copy->measures = NULL;
+    copy->allocations = (struct strings){0};
+    strings_add_all(&copy->allocations, &outcome->allocations);
     for (size_t i = 0; i < outcome->names.count; i++)
         *outcome_measure(copy, outcome->names.items[i].text) = outcome->measures[i];
     return copy;
@@ -31,6 +33,7 @@ void outcome_free(struct outcome *outcome)
     free(outcome->message);
     names_release(&outcome->names);
     free(outcome->measures);
+    strings_release(&outcome->allocations);
     free(outcome);
 }
 
@@ -67,6 +70,22 @@ double outcome_cost(const struct outcome *outcome)
         }
     }
     return scored ? sum : outcome->size >= 0 ? (double)outcome->size : NAN;
+}
+
+bool outcome_has_allocation(const struct outcome *outcome)
+{
+    for (size_t i = 0; outcome && i < outcome->names.count; i++)
+        if (outcome->measures[i].has_allocation)
+            return true;
+    return false;
+}
+
+double outcome_allocation(const struct outcome *outcome)
+{
+    double sum = 0;
+    for (size_t i = 0; i < outcome->names.count; i++)
+        sum += outcome->measures[i].allocation;
+    return sum;
 }
 
 double outcome_reward(double policy, double baseline)

@@ -46,6 +46,16 @@ static void move_default(struct decision *decision)
     decision->overwritten = schema->block_count;
 }
 
+static const uint8_t *take_advice_tensor(struct fields *fields, struct decision *decision)
+{
+    size_t size = 0;
+    const uint8_t *bytes = take_bytes(fields, &size);
+    if (decision->schema->advice && size == decision->schema->advice->size)
+        return keep(decision, bytes, size);
+    fields->bad |= size > 0;
+    return NULL;
+}
+
 static void take_observation(struct fields *fields, const struct timeline *owner,
                              struct names *strings, struct decision *decision)
 {
@@ -64,16 +74,8 @@ static void take_observation(struct fields *fields, const struct timeline *owner
     buffer_reserve(&decision->storage, 2 * size + 3 * (schema->advice ? schema->advice->size : 0));
     decision->raw = decision->features = keep(decision, bytes, size);
     move_default(decision);
-}
-
-static const uint8_t *take_advice_tensor(struct fields *fields, struct decision *decision)
-{
-    size_t size = 0;
-    const uint8_t *bytes = take_bytes(fields, &size);
-    if (decision->schema->advice && size == decision->schema->advice->size)
-        return keep(decision, bytes, size);
-    fields->bad |= size > 0;
-    return NULL;
+    if (fields->left)
+        decision->default_advice = take_advice_tensor(fields, decision);
 }
 
 static void take_advice(struct fields *fields, struct names *strings, struct decision *decision)
@@ -96,9 +98,14 @@ static void take_lasting_site(struct fields *fields, struct names *strings,
     decision->has_site = true;
 }
 
-static void take_block_count(struct fields *fields, struct decision *decision)
+static void take_details(struct fields *fields, struct decision *decision)
 {
     int64_t count = take_signed(fields);
+    const char *subject = fields->left ? take_optional_text(fields) : NULL;
+    if (subject) {
+        buffer_assign(&decision->subject_storage, subject, strlen(subject));
+        decision->subject = buffer_text(&decision->subject_storage);
+    }
     if (!decision->overwritten)
         return;
     uint8_t *features = (uint8_t *)decision->storage.data + (decision->features - decision->raw);
@@ -124,7 +131,7 @@ static bool get_recorded(struct segment *segment, int64_t index, struct names *s
         else if (part == PART_SITE)
             take_lasting_site(&fields, strings, decision);
         else
-            take_block_count(&fields, decision);
+            take_details(&fields, decision);
         if (fields.bad)
             return record_refuse(&owner->timeline->storage, offset, error);
     }
@@ -143,8 +150,11 @@ bool segment_get(struct segment *segment, int64_t index, struct timeline *reader
                                  : get_recorded(segment, index, &reader->strings, decision, error)))
         return FAIL_PREFIX(error, "cannot read decision %" PRId64, index);
     const struct schema *schema = decision->schema;
-    if (schema->advisor->default_advice(schema, decision->features, &reader->reading))
+    if (!decision->default_advice &&
+        schema->advisor->default_advice(schema, decision->features, &reader->reading)) {
         decision->default_advice = keep(decision, reader->reading.data, reader->reading.length);
+        decision->default_is_stand_in = schema->advisor->has_stand_in;
+    }
     return true;
 }
 
@@ -156,4 +166,11 @@ bool timeline_get(struct timeline *timeline, int64_t index, struct decision *dec
                     "there is no decision %" PRId64 ": there are %" PRId64 ", numbered from 0",
                     index, timeline->current->count);
     return segment_get(timeline->current, index, timeline, decision, error);
+}
+
+const char *timeline_instructions(const struct timeline *timeline, int64_t index)
+{
+    const struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
+    ptrdiff_t number = names_find(&owner->inspected, &index, sizeof index);
+    return number < 0 ? NULL : owner->instructions[number];
 }

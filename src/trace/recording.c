@@ -11,6 +11,8 @@ void recording_copy(struct recording *to, const struct recording *from)
         .score = string_copy(from->score),
         .advisors = from->advisors,
         .size_cap = from->size_cap,
+        .plugin = from->plugin,
+        .objective = from->objective,
         .timeout = from->timeout,
     };
     strings_add_all(&to->command, &from->command);
@@ -30,4 +32,15 @@ void recording_release(struct recording *recording)
     free(recording->channel);
     free(recording->score);
     *recording = (struct recording){0};
+}
+
+bool recording_is_scored(const struct recording *recording)
+{
+    return recording->score || recording->objective != OBJECTIVE_SIZE;
+}
+
+const char *objective_name(enum objective objective)
+{
+    static const char *const names[OBJECTIVES] = {"size", "allocation"};
+    return names[objective];
 }

@@ -17,6 +17,16 @@ static bool copy_notes(struct timeline *to, const struct segment *segment, struc
     return true;
 }
 
+static bool copy_instructions(struct timeline *to, struct timeline *from, struct error *error)
+{
+    for (int64_t i = 0; i < timeline_count(from); i++) {
+        const char *text = timeline_instructions(from, i);
+        if (text && !timeline_set_instructions(to, i, text, error))
+            return false;
+    }
+    return true;
+}
+
 static bool copy_branch(struct timeline *to, struct timeline *from, struct error *error)
 {
     bool copied =
@@ -24,7 +34,7 @@ static bool copy_branch(struct timeline *to, struct timeline *from, struct error
     const struct buffer *output = timeline_output(from);
     const struct outcome *outcome = timeline_outcome(from);
     const struct outcome *baseline = timeline_baseline(from);
-    return copied && copy_notes(to, from->current, error) &&
+    return copied && copy_instructions(to, from, error) && copy_notes(to, from->current, error) &&
            timeline_add_output(to, output->data, output->length, error) &&
            (!outcome || timeline_set_outcome(to, outcome, error)) &&
            (!baseline || timeline_set_baseline(to, baseline, error));

@@ -24,6 +24,8 @@ void segment_free(struct segment *segment)
     keys_forget(segment);
     free(segment->entries);
     free(segment->hashes);
+    names_release(&segment->inspected);
+    free(segment->instructions);
     buffer_release(&segment->output);
     free(segment);
 }

@@ -10,7 +10,7 @@ enum part {
     PART_OBSERVATION,
     PART_ADVICE,
     PART_SITE,
-    PART_BLOCK_COUNT,
+    PART_DETAILS, /* the true block count of a call, or the subject of the allocator */
     PARTS,
 };
 
@@ -34,6 +34,8 @@ struct segment {
     size_t hash_capacity;
     struct catalog *catalog; /* for keys, made on demand */
 
+    struct names inspected;    /* the indexes, each an int64_t, that have instructions */
+    const char **instructions; /* one for each; they belong to the timeline */
     struct buffer output;
     const struct outcome *outcome;
     uint64_t outcome_offset;

@@ -9,9 +9,13 @@ bool transcribe_observation(struct timeline *to, const struct decision *decision
                                       .number = decision->observation,
                                       .bytes = decision->raw,
                                       .default_misplaced = decision->default_misplaced};
+    if (decision->schema->advisor->has_stand_in && !decision->default_is_stand_in)
+        observation.own_advice = decision->default_advice;
     if (!timeline_observe(to, &observation, error))
         return false;
     if (decision->has_site && !timeline_set_site(to, decision->index, &decision->site, error))
+        return false;
+    if (decision->subject && !timeline_set_subject(to, decision->index, decision->subject, error))
         return false;
     if (!decision->default_misplaced || decision->overwritten)
         return true;

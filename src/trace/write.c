@@ -83,6 +83,8 @@ bool timeline_observe(struct timeline *timeline, const struct observation *obser
     put_signed(out, observation->number);
     put_unsigned(out, observation->default_misplaced);
     put_bytes(out, observation->bytes, observation->schema->header.observation_size);
+    if (observation->own_advice)
+        put_bytes(out, observation->own_advice, observation->schema->advice->size);
     if (!timeline_commit(timeline, false, error))
         return false;
     timeline->current->waiting = timeline->schemas[schema];
@@ -170,11 +172,37 @@ bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t 
 {
     if (!check_index(timeline, index, error))
         return false;
-    struct segment *owner = segment_owner(timeline->current, index, PART_BLOCK_COUNT);
-    if (owner->timeline != timeline || *segment_slot(owner, index, PART_BLOCK_COUNT))
+    struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
+    if (owner->timeline != timeline || *segment_slot(owner, index, PART_DETAILS))
         return true;
-    put_signed(begin_part(owner, index, RECORD_BLOCK_COUNT), count);
+    put_signed(begin_part(owner, index, RECORD_DETAILS), count);
     return timeline_commit(timeline, false, error);
+}
+
+bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
+                          struct error *error)
+{
+    if (!check_index(timeline, index, error))
+        return false;
+    struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
+    if (owner->timeline != timeline || *segment_slot(owner, index, PART_DETAILS))
+        return true;
+    struct buffer *out = begin_part(owner, index, RECORD_DETAILS);
+    put_signed(out, 0);
+    put_text(out, subject);
+    return timeline_commit(timeline, false, error);
+}
+
+bool timeline_set_instructions(struct timeline *timeline, int64_t index, const char *text,
+                               struct error *error)
+{
+    if (!check_index(timeline, index, error))
+        return false;
+    struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
+    if (owner->timeline != timeline || timeline_instructions(timeline, index))
+        return true;
+    put_text(begin_part(owner, index, RECORD_INSTRUCTIONS), text);
+    return timeline_commit(timeline, true, error);
 }
 
 bool timeline_start_branch(struct timeline *timeline, int64_t index, struct error *error)

@@ -44,7 +44,7 @@ void candidates_update(struct candidates *table, const struct decision *decision
     const uint8_t *start = decision->advice      ? decision->advice
                            : decision->suggested ? decision->suggested
                                                  : decision->default_advice;
-    table->count = (int)schema->advisor->alternatives(schema, decision->features, &table->advices);
+    table->count = (int)decision_alternatives(decision, &table->advices);
     uint64_t key =
         hash_bytes((uint64_t)decision->index, decision->features, schema->header.observation_size);
     key = start ? hash_bytes(key, start, schema->advice->size) : key;

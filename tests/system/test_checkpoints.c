@@ -58,7 +58,7 @@ static void walk_step(struct walk *walk, uint64_t dice, bool wanted)
     if (!advice) {
         buffer_clear(&walk->choices);
         size_t count =
-            seen->schema->advisor->alternatives(seen->schema, seen->bytes, &walk->choices);
+            seen->schema->advisor->alternatives(seen->schema, seen->bytes, NULL, &walk->choices);
         advice = walk->choices.data + hash_mix(dice) % count * seen->schema->advice->size;
         assert_true(timeline_advise(walk->timeline, advice, NULL, "random", NULL));
     }

@@ -136,7 +136,7 @@ static void illegal_evictions_are_refused(void **state)
     assert_contains(checked(fixture, &(struct candidates){0}, 5), "no position is legal");
     assert_string_equal(typed(fixture, "none"), "none");
     assert_contains(typed(fixture, "1.5"), "from 0 to 5, or none");
-    assert_int_equal(advisor->alternatives(fixture->schema, &seen, &fixture->advice), 5);
+    assert_int_equal(advisor->alternatives(fixture->schema, &seen, NULL, &fixture->advice), 5);
     assert_memory_equal(fixture->advice.data, ((int64_t[]){0, 1, 2, 4, 5}), 5 * sizeof(int64_t));
 }
 

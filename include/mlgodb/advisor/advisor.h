@@ -46,10 +46,10 @@ struct advisor {
     enum advisor_kind kind;
     const char *name;
     enum advisor_stage stage;
-    const char *never_asked;  /* why a compile that reached its stage may have asked it nothing */
-    bool has_sites;           /* each decision concerns a call, which remarks name */
-    bool has_candidates;      /* it picks a position of the mask, and features have a column each */
-    bool default_is_stand_in; /* LLVM does not send its own choice, so the default is mlgodb's */
+    const char *never_asked; /* why a compile that reached its stage may have asked it nothing */
+    bool has_sites;          /* each decision concerns a call, which remarks name */
+    bool has_candidates;     /* it picks a position of the mask, and features have a column each */
+    bool has_stand_in; /* LLVM does not send its own choice, so `default_advice` is mlgodb's */
     /* Random advice has this many bits in each element; with 0 it is one of the alternatives. */
     unsigned random_bits;
 
@@ -79,8 +79,8 @@ struct advisor {
     /* A few characters for a table: "yes", "12", "none". `parse` reads them back. */
     void (*label)(const struct schema *schema, const void *advice, struct buffer *out);
     /* The advice worth trying here, end to end in `advices`; returns how many. For the inliner
-     * and eviction it is all legal advice, in ascending order. */
-    size_t (*alternatives)(const struct schema *schema, const void *features,
+     * and eviction it is all legal advice, in ascending order. `usual` is the default, or NULL. */
+    size_t (*alternatives)(const struct schema *schema, const void *features, const void *usual,
                            struct buffer *advices);
 };
 

@@ -48,6 +48,7 @@ struct policy {
     char *spec;
     bool needs_site;        /* of inlining decisions */
     bool reads_block_count; /* so a side run of LLVM 17 to 20 needs a twin too */
+    bool reads_variables;   /* so even a trial needs the run that names them */
     bool keeps_state;       /* so it is asked once per real decision, and never by a side run */
     bool keeps_size_cap;    /* a compile that starts under it keeps LLVM's cap */
 };

@@ -3,6 +3,7 @@
 #define MLGODB_TRACE_DECISION_H
 
 #include "mlgodb/advisor/advisor.h"
+#include "mlgodb/trace/subject.h"
 
 /* An inlining call site. Symbols are mangled. Whoever hands one out owns its strings. */
 struct site {
@@ -23,10 +24,13 @@ struct observation {
     const uint8_t *bytes;
     /* The compiler wrote its default over callee_basic_block_count, as LLVM 17 to 20 do. */
     bool default_misplaced;
+    /* From the plugin; each may be NULL. timeline_observe leaves the second out. */
+    const uint8_t *own_advice; /* what LLVM's heuristic would do */
+    const char *subject;
 };
 
 /* Zero-initialise it, fill it any number of times with timeline_get, then release it. The schema
- * and strings belong to the timeline and last until it closes; the rest lives in `storage`. */
+ * and strings belong to the timeline and last until it closes; the rest lives in its storage. */
 struct decision {
     int64_t index;
     const struct schema *schema;
@@ -40,6 +44,8 @@ struct decision {
 
     bool has_site;
     struct site site;
+    const char *subject;      /* of the allocator, as decision_subject reads it; or NULL */
+    bool default_is_stand_in; /* it is mlgodb's, since LLVM's own choice is not known */
 
     /* Each is NULL where it is unknown. */
     const uint8_t *default_advice;
@@ -48,7 +54,8 @@ struct decision {
     const uint8_t *score;
     const char *by; /* DECISION_BY_HAND, or the kind of policy: "default", "model" */
 
-    struct buffer storage; /* must be last */
+    struct buffer storage; /* these must be last */
+    struct buffer subject_storage;
 };
 
 #define DECISION_BY_HAND "hand"
@@ -61,6 +68,19 @@ bool decision_is_by_hand(const struct decision *decision);
 bool decision_lacks_site(const struct decision *decision);
 /* The symbol of the function that it concerns: the caller, or else the context, which may be "". */
 const char *decision_function(const struct decision *decision);
+/* Parses its subject, which the caller frees. NULL if it has none, or one that makes no sense. */
+struct decision_subject *decision_subject(const struct decision *decision);
+
+/* These three do as the advisor's operations, but know the decision's default and the names of its
+ * registers. A label is a register's name where that is known, and is safe for a terminal. */
+void decision_label(const struct decision *decision, const void *advice, struct buffer *out);
+size_t decision_alternatives(const struct decision *decision, struct buffer *advices);
+/* It also checks the advice. */
+bool decision_parse_advice(const struct decision *decision, const char *text, struct buffer *advice,
+                           struct error *error);
+/* For lines of text, which scripts read: the advisor's label, then any name, as in "3 (rsi)". */
+void decision_spell(const struct decision *decision, const void *advice, struct buffer *out);
+
 /* For messages, safe and demangled: "decision 212 (f -> g at a.c:3:9)", or its advisor and
  * context where it has no site. */
 void decision_describe(const struct decision *decision, struct buffer *out);

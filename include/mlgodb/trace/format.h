@@ -23,7 +23,7 @@ enum record_type {
     RECORD_OBSERVATION = 3,
     RECORD_ADVICE = 4,
     RECORD_SITE = 5,
-    RECORD_BLOCK_COUNT = 6,
+    RECORD_DETAILS = 6,
     RECORD_BRANCH = 7,
     RECORD_INPUT = 8,
     RECORD_OUTPUT = 9,
@@ -35,6 +35,7 @@ enum record_type {
     RECORD_INDEX = 15,
     RECORD_END = 16,
     RECORD_MARKS = 17,
+    RECORD_INSTRUCTIONS = 18,
 };
 
 /* Integers of a fixed size, lowest byte first. */

@@ -6,6 +6,7 @@
 
 #include "mlgodb/base/hash.h"
 #include "mlgodb/base/names.h"
+#include "mlgodb/base/strings.h"
 
 enum ending {
     ENDING_EXITED,
@@ -23,8 +24,10 @@ struct measure {
     int64_t spills;
     int64_t reloads;
     int64_t copies;
-    double spill_cost; /* of all three */
-    bool has_score;    /* from --score */
+    double spill_cost;   /* of all three */
+    bool has_allocation; /* from the plugin */
+    double allocation;   /* the score that MLGO trains the allocator on; lower is better */
+    bool has_score;      /* from --score or --objective */
     double score;
 };
 
@@ -39,6 +42,8 @@ struct outcome {
     bool capped; /* the inliner reached its size cap and stopped asking */
     struct names names;
     struct measure *measures; /* one for each name */
+    /* For each function that spills, what allocation_parse reads. */
+    struct strings allocations;
 };
 
 /* Starts as a clean exit with nothing measured. */
@@ -55,7 +60,10 @@ bool outcome_succeeded(const struct outcome *outcome);
 /* The figure to minimise: the sum of the scores if there are any, or else the size. NaN if it
  * has neither, or is no success. */
 double outcome_cost(const struct outcome *outcome);
-/* Whether that figure is other than the size. */
+/* Whether the plugin has scored any function, and the sum of those scores. */
+bool outcome_has_allocation(const struct outcome *outcome);
+double outcome_allocation(const struct outcome *outcome);
+/* Whether the cost is other than the size. */
 bool outcome_is_scored(const struct outcome *outcome);
 /* ml-compiler-opt's reward: 1 - (policy + 1e-4) / (baseline + 1e-4). */
 double outcome_reward(double policy, double baseline);

@@ -4,6 +4,13 @@
 
 #include "mlgodb/base/strings.h"
 
+/* What the cost of an outcome is, where there is no --score. */
+enum objective {
+    OBJECTIVE_SIZE,
+    OBJECTIVE_ALLOCATION,
+    OBJECTIVES,
+};
+
 struct recording {
     struct strings command;     /* the user's; empty if someone else starts the compiler */
     struct strings launcher;    /* words in front of it */
@@ -15,10 +22,16 @@ struct recording {
     struct strings policies; /* as given to --policy */
     unsigned advisors;       /* a mask of ADVISOR_BIT; 0 lets the driver choose */
     bool size_cap;           /* LLVM's cap is kept */
-    double timeout;          /* from --timeout, or 0; a trace does not keep it */
+    bool plugin;             /* it is wanted; in a plan's or a trace's recording, it is loaded */
+    enum objective objective;
+    double timeout; /* from --timeout, or 0; a trace does not keep it */
 };
 
 void recording_copy(struct recording *to, const struct recording *from);
 void recording_release(struct recording *recording);
+/* Whether the cost of its outcomes is something other than bytes. */
+bool recording_is_scored(const struct recording *recording);
+/* As --objective spells it. */
+const char *objective_name(enum objective objective);
 
 #endif

@@ -57,7 +57,7 @@ bool timeline_make_writable(struct timeline *timeline, struct error *error);
 /* A private timeline for a side run, which starts with the first `count` decisions of the parent's
  * current branch, all answered. It costs the same for any count. The parent must outlive it, and
  * may go on growing and branching. Indexes, the recording and the inputs are the parent's. Sites
- * and counts that are set on the parent's part are ignored. */
+ * and other details that are set on the parent's part are ignored. */
 struct timeline *timeline_derive(struct timeline *parent, int64_t count, struct error *error);
 /* One branch's decisions, to read or to derive from, while the timeline stays on its own. Close it
  * before the timeline. */
@@ -110,6 +110,8 @@ bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key);
  * or -1. */
 int64_t timeline_earlier_call(struct timeline *timeline, int64_t index);
 
+/* What range_instructions_parse reads, if someone has asked for a decision's; or NULL. */
+const char *timeline_instructions(const struct timeline *timeline, int64_t index);
 /* All that the compiler printed on this branch. */
 const struct buffer *timeline_output(struct timeline *timeline);
 const struct outcome *timeline_outcome(const struct timeline *timeline);
@@ -141,6 +143,11 @@ bool timeline_set_site(struct timeline *timeline, int64_t index, const struct si
                        struct error *error);
 bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t count,
                               struct error *error);
+/* The first that is given stands. */
+bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
+                          struct error *error);
+bool timeline_set_instructions(struct timeline *timeline, int64_t index, const char *text,
+                               struct error *error);
 /* Starts and selects a branch that shares the decisions before `index`, and has that decision's
  * observation, site and correction, unanswered. */
 bool timeline_start_branch(struct timeline *timeline, int64_t index, struct error *error);

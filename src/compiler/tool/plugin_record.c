@@ -3,6 +3,15 @@
 
 #include <string.h>
 
+/* A record that precedes an observation is named after its advisor. */
+static const char *const kinds[PLUGIN_RECORD_OTHER] = {
+    [PLUGIN_RECORD_EVICT] = PLUGIN_KIND_EVICT,
+    [PLUGIN_RECORD_TAKEN] = PLUGIN_KIND_TAKEN,
+    [PLUGIN_RECORD_PRIORITY] = PLUGIN_KIND_PRIORITY,
+    [PLUGIN_RECORD_INSTRUCTIONS] = PLUGIN_KIND_INSTRUCTIONS,
+    [PLUGIN_RECORD_FUNCTION] = PLUGIN_KIND_FUNCTION,
+};
+
 static bool equals(const char *start, const char *end, const char *text)
 {
     return (size_t)(end - start) == strlen(text) && memcmp(start, text, strlen(text)) == 0;
@@ -23,13 +32,6 @@ static bool read_field(const char *start, const char *end, int64_t *field)
 
 bool plugin_record_split(const char *line, size_t length, struct plugin_record *record)
 {
-    static const char *const kinds[PLUGIN_RECORD_OTHER] = {
-        [PLUGIN_RECORD_EVICT] = PLUGIN_KIND_EVICT,
-        [PLUGIN_RECORD_TAKEN] = PLUGIN_KIND_TAKEN,
-        [PLUGIN_RECORD_PRIORITY] = PLUGIN_KIND_PRIORITY,
-        [PLUGIN_RECORD_INSTRUCTIONS] = PLUGIN_KIND_INSTRUCTIONS,
-        [PLUGIN_RECORD_FUNCTION] = PLUGIN_KIND_FUNCTION,
-    };
     const char *end = line + length;
     const char *first = memchr(line, ' ', length);
     const char *second = first ? memchr(first + 1, ' ', (size_t)(end - first - 1)) : NULL;
@@ -45,9 +47,8 @@ bool plugin_record_split(const char *line, size_t length, struct plugin_record *
 
 bool plugin_record_precedes(const struct plugin_record *record, const struct schema *schema)
 {
-    enum advisor_kind advisor = schema->advisor->kind;
-    return (advisor == ADVISOR_EVICT && record->kind == PLUGIN_RECORD_EVICT) ||
-           (advisor == ADVISOR_PRIORITY && record->kind == PLUGIN_RECORD_PRIORITY);
+    return record->kind < PLUGIN_RECORD_OTHER &&
+           strcmp(kinds[record->kind], schema->advisor->name) == 0;
 }
 
 static int64_t position_of_none(const struct schema *schema)

@@ -103,7 +103,7 @@ static void add_default(struct line *line, const struct decision *decision, bool
         return;
     }
     line_add(line, STYLE_BOLD, figure_advice(decision->schema, decision->default_advice).text);
-    if (decision->schema->advisor->default_is_stand_in)
+    if (decision->default_is_stand_in)
         line_add(line, STYLE_DIM,
                  briefly ? " (stand-in)" : " (mlgodb's stand-in, not LLVM's choice)");
     else if (decision->has_site && decision->site.reason)
