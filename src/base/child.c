@@ -70,7 +70,9 @@ bool child_start(struct child *child, const struct child_options *options, struc
         return FAIL(error, "the command is empty");
     if (options->folder && !folder_exists(options->folder))
         return FAIL(error, "the folder %s does not exist", options->folder);
-    char *found = path_find_program(options->command->items[0], options->folder);
+    char *found = options->function
+                      ? string_copy(options->command->items[0])
+                      : path_find_program(options->command->items[0], options->folder);
     if (!found)
         return FAIL(error, "cannot run %s: no such program", options->command->items[0]);
     char *program = path_absolute(found);

@@ -97,13 +97,18 @@ static void reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-/* It runs in mlgodb's memory, so it makes only system calls. */
+/* For a program, it runs in mlgodb's memory, so it makes only system calls. */
 static void become_program(struct launch *launch)
 {
     const struct child_options *options = launch->options;
     if (setpgid(0, launch->group) == 0 && (launch->rules < 0 || confinement_enter(launch->rules)) &&
         arrange_descriptors(options) && (!options->folder || chdir(options->folder) == 0)) {
         reset_signals();
+        if (options->function) {
+            closefrom(STDERR_FILENO + 1);
+            options->function(options->data);
+            _exit(0);
+        }
         execve(launch->program, options->command->items, launch->environment);
     }
     launch->failure = errno;
@@ -117,7 +122,7 @@ static pid_t launch_process(struct launch *launch)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     /* NOLINTBEGIN(*vfork,*Vfork) */
-    pid_t pid = vfork();
+    pid_t pid = launch->options->function ? fork() : vfork();
     if (pid == 0) {
         become_program(launch);
         _exit(127);
@@ -125,6 +130,9 @@ static pid_t launch_process(struct launch *launch)
     /* NOLINTEND(*vfork,*Vfork) */
     if (pid < 0)
         launch->failure = errno;
+    /* Nobody waited for a fork to join its group. */
+    if (pid > 0 && launch->options->function)
+        setpgid(pid, launch->group);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return pid;
 }

@@ -122,12 +122,8 @@ static void finish_if_ended(struct build *build)
         fail(build, &error);
         return;
     }
-    /* A side run that names the sites gives the last of them only as it ends. */
-    const struct follower *side = &build->side;
-    bool naming = side->run && !side->outcome && !side->waiting &&
-                  build->handover == HANDOVER_DONE && count > 0;
-    if (outcome_succeeded(main->outcome) ? !naming : fetch_last_sites(build))
-        finish(build, outcome_copy(main->outcome));
+    if (outcome_succeeded(main->outcome) ? !followers_are_naming(build) : fetch_last_sites(build))
+        finish(build, followers_outcome(build));
 }
 
 static bool accept(struct build *build, const void *advice, const void *suggested, const char *by,
@@ -195,7 +191,7 @@ static bool serve_frontier(struct build *build, struct error *error)
         const char *trouble = named ? NULL : scout_start(build->scout);
         return (!named && !trouble) || consult_lack_site(decision, trouble, error);
     }
-    if (decision->overwritten && build->twin.run)
+    if ((decision->overwritten && build->twin.run) || followers_owe_subject(build, decision))
         return true;
     if (options->policies)
         return ask_policy(build, error);
@@ -241,6 +237,14 @@ void build_on_site(struct build *build, int64_t index, const struct site *site)
         fail(build, &error);
     else if (build->options.events->learnt)
         build->options.events->learnt(build->options.data);
+    leave(build);
+}
+
+void build_on_instructions(struct build *build, int64_t index, const char *text)
+{
+    build->depth++;
+    if (build->options.events->instructions)
+        build->options.events->instructions(build->options.data, index, text);
     leave(build);
 }
 
@@ -317,6 +321,13 @@ bool build_answer(struct build *build, const void *advice, const void *suggested
     if (build->broken)
         timer_start(&build->wake, build->options.loop, 0, build_advance, build);
     return true;
+}
+
+bool build_request_instructions(struct build *build)
+{
+    /* Debug information can change the numbers of virtual registers. */
+    struct follower *describer = build->namer.run ? &build->namer : &build->main;
+    return describer->waiting && run_request_instructions(describer->run);
 }
 
 void build_keep_checkpoint(struct build *build, int64_t index)

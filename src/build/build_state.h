@@ -29,6 +29,7 @@ struct build {
     struct follower main; /* the one whose outcome is the build's */
     struct follower side; /* names the sites where the main one cannot, and leads in a handover */
     struct follower twin;
+    struct follower namer;
     enum handover handover;
     struct timer head_start;
     int64_t keep_index;
@@ -60,6 +61,7 @@ static inline bool build_is_trial(const struct build_options *options)
 /* Carries the build on after anything has changed. The build may be gone when it returns. */
 void build_advance(void *data);
 void build_on_site(struct build *build, int64_t index, const struct site *site);
+void build_on_instructions(struct build *build, int64_t index, const char *text);
 void build_on_output(struct build *build, int descriptor, const char *bytes, size_t size);
 
 bool followers_start(struct build *build, struct error *error);
@@ -67,6 +69,12 @@ bool followers_start(struct build *build, struct error *error);
 void followers_stop(struct build *build, bool keep_outputs);
 /* Records or confirms what each one waits at, and answers those behind the frontier. */
 bool followers_serve(struct build *build, struct error *error);
+/* Whether the frontier's subject is still to come. */
+bool followers_owe_subject(const struct build *build, const struct decision *frontier);
+/* Whether one that supplies what comes last, sites or the names of spills, has yet to end. */
+bool followers_are_naming(const struct build *build);
+/* The main one's outcome, with what the others add. The caller frees it. */
+struct outcome *followers_outcome(const struct build *build);
 /* Sends the advice to those that have been confirmed at that decision. */
 void followers_answer(struct build *build, int64_t index, const void *advice);
 

@@ -22,6 +22,12 @@ static void on_site(void *data, int64_t index, const struct site *site)
     build_on_site(follower->build, index, site);
 }
 
+static void on_instructions(void *data, int64_t index, const char *text)
+{
+    struct follower *follower = data;
+    build_on_instructions(follower->build, index, text);
+}
+
 static void on_output(void *data, int descriptor, const char *bytes, size_t size)
 {
     struct follower *follower = data;
@@ -37,8 +43,11 @@ static void on_finished(void *data, const struct outcome *outcome)
     build_advance(follower->build);
 }
 
-static const struct run_events events = {
-    .decision = on_decision, .site = on_site, .output = on_output, .finished = on_finished};
+static const struct run_events events = {.decision = on_decision,
+                                         .site = on_site,
+                                         .instructions = on_instructions,
+                                         .output = on_output,
+                                         .finished = on_finished};
 
 static bool advises_calls(const struct build *build)
 {
@@ -63,7 +72,7 @@ static bool side_names_sites(const struct build *build)
 static bool asks_for_sites(const struct build *build, const struct follower *follower)
 {
     return build->options.sites >= SITES_RECORDED && follower != &build->twin &&
-           (follower != &build->main || main_can_name(build));
+           follower != &build->namer && (follower != &build->main || main_can_name(build));
 }
 
 static bool start(struct build *build, struct follower *follower, enum role role,
@@ -79,7 +88,7 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .forkable = !real && options->checkpoints,
         .sites = sites,
         .prompt_sites = sites && !real && options->sites >= SITES_PROMPT,
-        .spills = role != ROLE_TWIN,
+        .spills = !role_is_companion(role),
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
         .llvm = options->printing,
@@ -105,6 +114,8 @@ static void give_up(struct build *build, struct follower *follower, const char *
     buffer_printf(&build->notices, "%s: %s\n",
                   follower == &build->twin
                       ? "callee_basic_block_count stays overwritten, since the twin run stopped"
+                  : follower == &build->namer
+                      ? "variables have no names, since the side run with -g stopped"
                       : "call sites may be missing, since the side run stopped",
                   reason);
     stop(follower);
@@ -126,6 +137,16 @@ static bool wants_twin(const struct build *build)
            (options->policies && policies_for_sites(options->policies, true)->reads_block_count);
 }
 
+static bool wants_namer(const struct build *build)
+{
+    const struct build_options *options = &build->options;
+    bool wanted = options->sites >= SITES_RECORDED && !build_is_trial(options);
+    for (enum advisor_kind kind = 0; options->policies && kind < ADVISOR_UNKNOWN; kind++)
+        wanted = wanted ||
+                 policies_get(options->policies, kind, build_is_trial(options))->reads_variables;
+    return wanted && plan_facts(options->plan)->wants_namer;
+}
+
 bool followers_start(struct build *build, struct error *error)
 {
     const struct build_options *options = &build->options;
@@ -145,6 +166,8 @@ bool followers_start(struct build *build, struct error *error)
         start_companion(build, &build->side, ROLE_SIDE);
     if (!no_side_runs && wants_twin(build))
         start_companion(build, &build->twin, ROLE_TWIN);
+    if (!no_side_runs && wants_namer(build))
+        start_companion(build, &build->namer, ROLE_NAMER);
     if (!hands_over)
         return start(build, &build->main, real ? ROLE_REAL : ROLE_SIDE, error);
     build->handover = HANDOVER_HEAD_START;
@@ -154,7 +177,7 @@ bool followers_start(struct build *build, struct error *error)
 
 void followers_stop(struct build *build, bool keep_outputs)
 {
-    struct follower *all[] = {&build->twin, &build->side, &build->main};
+    struct follower *all[] = {&build->twin, &build->namer, &build->side, &build->main};
     timer_stop(&build->head_start);
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
@@ -237,6 +260,15 @@ static bool record(struct build *build, struct follower *follower, struct error 
     return timeline_observe(options->timeline, follower->waiting, error);
 }
 
+/* While there is a namer, only its subjects are recorded. */
+static bool describe(struct build *build, struct follower *follower, struct error *error)
+{
+    return !follower->waiting || !follower->checked || !follower->waiting->subject ||
+           (build->namer.run && follower != &build->namer) ||
+           timeline_set_subject(build->options.timeline, follower->position,
+                                follower->waiting->subject, error);
+}
+
 static bool serve(struct build *build, struct follower *follower, struct error *error)
 {
     struct timeline *timeline = build->options.timeline;
@@ -257,6 +289,8 @@ static bool serve(struct build *build, struct follower *follower, struct error *
                                    : confirm(&build->recorded, follower->waiting, error)))
         return false;
     follower->checked = true;
+    if (!describe(build, follower, error))
+        return false;
     if (answered)
         answer(follower, build->recorded.advice);
     return true;
@@ -293,12 +327,45 @@ bool followers_serve(struct build *build, struct error *error)
     }
     serve_companion(build, &build->side);
     serve_companion(build, &build->twin);
-    return true;
+    serve_companion(build, &build->namer);
+    /* Also where the namer has just been given up. */
+    return describe(build, &build->main, error) && describe(build, &build->side, error);
+}
+
+bool followers_owe_subject(const struct build *build, const struct decision *frontier)
+{
+    const struct follower *namer = &build->namer;
+    return namer->run && !namer->outcome && frontier->schema->advisor->stage == STAGE_ALLOCATOR &&
+           !(namer->position == frontier->index && namer->waiting && namer->checked);
+}
+
+static bool is_on_its_way(const struct follower *follower)
+{
+    return follower->run && !follower->outcome && !follower->waiting;
+}
+
+bool followers_are_naming(const struct build *build)
+{
+    return is_on_its_way(&build->namer) ||
+           (is_on_its_way(&build->side) && build->handover == HANDOVER_DONE &&
+            timeline_count(build->options.timeline) > 0);
+}
+
+struct outcome *followers_outcome(const struct build *build)
+{
+    struct outcome *outcome = outcome_copy(build->main.outcome);
+    const struct outcome *named = build->namer.outcome;
+    if (outcome_succeeded(outcome) && outcome_succeeded(named) &&
+        outcome_allocation(named) == outcome_allocation(outcome)) {
+        strings_release(&outcome->allocations);
+        strings_add_all(&outcome->allocations, &named->allocations);
+    }
+    return outcome;
 }
 
 void followers_answer(struct build *build, int64_t index, const void *advice)
 {
-    struct follower *all[] = {&build->main, &build->side, &build->twin};
+    struct follower *all[] = {&build->main, &build->side, &build->twin, &build->namer};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i]->waiting && all[i]->checked && all[i]->position == index)
             answer(all[i], advice);

@@ -21,6 +21,7 @@ TEXT_OPTION(option_policy, "policy", "[ADVISOR=]SPEC", "who answers; see mlgodb-
 TEXT_OPTION(option_trace, "trace", "FILE", "record to this file");
 TEXT_OPTION(option_channel, "channel", "BASE", "serve BASE.in and BASE.out, and add no flags");
 TEXT_OPTION(option_score, "score", "COMMAND", "score an output by COMMAND FILE, not by size");
+TEXT_OPTION(option_objective, "objective", "WHAT", "score by size or by allocation");
 TEXT_OPTION(option_launcher, "launcher", "COMMAND", "put this in front of the compiler");
 TEXT_OPTION(option_vocab, "vocab", "DIR", "the folder of FEATURE.buckets files");
 TEXT_OPTION(option_where, "where", "EXPR", "only the decisions for which this holds");
@@ -28,6 +29,7 @@ FLAG_OPTION(option_no_trace, "no-trace", "keep no recording");
 FLAG_OPTION(option_force, "force", "replace a file that exists");
 FLAG_OPTION(option_sites, "sites", "give an exec: policy each call site");
 FLAG_OPTION(option_no_checkpoints, "no-checkpoints", "re-execute the compiler; never fork it");
+FLAG_OPTION(option_no_plugin, "no-plugin", "work as without the LLVM plugin");
 FLAG_OPTION(option_json, "json", "print one JSON object in place of the report");
 
 const struct option_spec option_size_cap = {
@@ -98,6 +100,23 @@ struct policies *cli_policies(const struct arguments *arguments, struct loop *lo
     return policies;
 }
 
+bool cli_objective(const struct arguments *arguments, struct recording *recording,
+                   struct error *error)
+{
+    const char *name = arguments_text(arguments, "objective");
+    if (!name)
+        return true;
+    if (arguments_have(arguments, "score"))
+        return FAIL(error, "--objective and --score contradict each other");
+    for (enum objective objective = 0; objective < OBJECTIVES; objective++) {
+        if (strcmp(name, objective_name(objective)) == 0) {
+            recording->objective = objective;
+            return true;
+        }
+    }
+    return FAIL(error, "--objective is size or allocation, not '%s'", name);
+}
+
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
                    struct recording *recording, struct error *error)
 {
@@ -105,6 +124,7 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         .channel = string_copy(arguments_text(arguments, "channel")),
         .score = string_copy(arguments_text(arguments, "score")),
         .size_cap = arguments_switch(arguments, "size-cap", keep_size_cap),
+        .plugin = !arguments_have(arguments, "no-plugin"),
         .timeout = arguments_number(arguments, "timeout", 0),
     };
     strings_add_all(&recording->command, &arguments->command);
@@ -115,7 +135,7 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         return FAIL_PREFIX(error, "--advisor");
     if (launcher && !strings_split(&recording->launcher, launcher, error))
         return FAIL_PREFIX(error, "--launcher");
-    return true;
+    return cli_objective(arguments, recording, error);
 }
 
 struct timeline *cli_create_trace(const struct arguments *arguments,

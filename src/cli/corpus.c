@@ -219,9 +219,9 @@ const struct subcommand subcommand_corpus = {
     .options =
         (const struct option_spec *const[]){
             &option_policy, &option_advisor, &option_out, &option_jobs, &option_shard,
-            &option_merge, CORPUS_OPTIONS, &option_score, &option_timeout, &option_launcher,
-            &option_size_cap, &option_max_decisions, &option_sites, &option_no_checkpoints,
-            &option_top, &option_json, NULL},
+            &option_merge, CORPUS_OPTIONS, &option_score, &option_objective, &option_no_plugin,
+            &option_timeout, &option_launcher, &option_size_cap, &option_max_decisions,
+            &option_sites, &option_no_checkpoints, &option_top, &option_json, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run_corpus,

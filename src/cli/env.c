@@ -221,8 +221,10 @@ const struct subcommand subcommand_env = {
     .usage = "[OPTIONS]",
     .summary = "serve ml-compiler-opt's gym loop as JSON lines on stdin and stdout",
     .example = "echo '{\"reset\":[\"clang-22\",\"-Oz\",\"-c\",\"image.c\"]}' | mlgodb env",
-    .options = (const struct option_spec *const[]){&option_corpus, CORPUS_OPTIONS, &option_advisor,
-                                                   &option_score, &option_timeout, &option_launcher,
-                                                   &option_size_cap, &option_sites, NULL},
+    .options =
+        (const struct option_spec *const[]){&option_corpus, CORPUS_OPTIONS, &option_advisor,
+                                            &option_score, &option_objective, &option_no_plugin,
+                                            &option_timeout, &option_launcher, &option_size_cap,
+                                            &option_sites, NULL},
     .run = run_env,
 };

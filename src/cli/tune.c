@@ -235,11 +235,11 @@ const struct subcommand subcommand_tune = {
     .usage = "[OPTIONS] -- COMPILER ARGS...",
     .summary = "search for inlining advice that gives a smaller object, and build with it",
     .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
-    .options = (const struct option_spec *const[]){&option_budget, &option_advisor, &option_jobs,
-                                                   &option_trace, &option_no_trace, &option_force,
-                                                   &option_score, &option_timeout, &option_launcher,
-                                                   &option_size_cap, &option_no_checkpoints,
-                                                   &option_json, NULL},
+    .options =
+        (const struct option_spec *const[]){
+            &option_budget, &option_advisor, &option_jobs, &option_trace, &option_no_trace,
+            &option_force, &option_score, &option_objective, &option_no_plugin, &option_timeout,
+            &option_launcher, &option_size_cap, &option_no_checkpoints, &option_json, NULL},
     .command = COMMAND_REQUIRED,
     .run = run_tune,
 };

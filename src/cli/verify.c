@@ -18,6 +18,7 @@ static bool plan_other(const struct arguments *arguments, const struct timeline 
     if (cli_recording(arguments, recorded && recorded->size_cap, &recording, error)) {
         recording.advisors |= timeline_advisors(timeline) | (recorded ? recorded->advisors : 0);
         recording.advisors &= ~ADVISOR_BIT(ADVISOR_UNKNOWN);
+        recording.plugin = recorded && recorded->plugin;
         rerun->plan = plan_new(&recording, false, error);
     }
     recording_release(&recording);

@@ -27,6 +27,10 @@ struct child_options {
      * make and remove files only beneath these folders. They keep /dev/null and the descriptors
      * that they inherit, and gain no privileges from a set-user-ID program. */
     const struct strings *writable;
+    /* Unless this is NULL, a fork of mlgodb calls it and ends, and the command is only a name. The
+     * fork keeps no descriptor but the standard ones, and ignores `environment`. */
+    loop_callback *function;
+    void *data;
 };
 
 struct child {

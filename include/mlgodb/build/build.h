@@ -1,9 +1,9 @@
 /* A build: one compile from start to end, recorded in a timeline.
  *
  * It feeds the compiler the advice that the timeline already has, confirming each observation, and
- * then adds new decisions. It runs whatever else that takes: a twin to correct a feature, a scout
- * to learn a site before the answer, a fork to go ahead while a real run catches up. Everything
- * that compiles under advice is a build. */
+ * then adds new decisions. It runs whatever else that takes: a twin to correct a feature, a namer
+ * for the variables, a scout to learn a site before the answer, a fork to go ahead while a real run
+ * catches up. Everything that compiles under advice is a build. */
 #ifndef MLGODB_BUILD_BUILD_H
 #define MLGODB_BUILD_BUILD_H
 
@@ -24,6 +24,8 @@ struct build_events {
     void (*answered)(void *data, const struct decision *decision);
     /* Something more is known: a site, a prediction. */
     void (*learnt)(void *data);
+    /* The answer to build_request_instructions. */
+    void (*instructions)(void *data, int64_t index, const char *text);
     /* A companion run had to be given up, and why. The build goes on without it. */
     void (*notice)(void *data, const char *text);
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);
@@ -44,7 +46,7 @@ enum build_purpose {
 /* Each level includes those before it. */
 enum site_knowledge {
     SITES_UNKNOWN,
-    SITES_RECORDED, /* every site that can be had reaches the timeline */
+    SITES_RECORDED, /* every site and variable that can be had reaches the timeline */
     SITES_PROMPT,   /* as early as possible, at some cost in speed */
     /* A decision is held back until its site is known. With policies, that happens at any level if
      * they read sites, and only then. */
@@ -82,6 +84,8 @@ void build_free(struct build *build);
 bool build_answer(struct build *build, const void *advice, const void *suggested, const char *by,
                   struct error *error);
 
+/* Asks for the instructions of the waiting decision's subject, which come once it is answered. */
+bool build_request_instructions(struct build *build);
 /* Asks for a checkpoint at a decision that the side runs have not passed yet. */
 void build_keep_checkpoint(struct build *build, int64_t index);
 

@@ -6,9 +6,9 @@
 #include "mlgodb/policy/policy.h"
 
 extern const struct option_spec option_advisor, option_policy, option_trace, option_no_trace,
-    option_force, option_channel, option_score, option_timeout, option_launcher, option_size_cap,
-    option_max_decisions, option_sites, option_no_checkpoints, option_json, option_jobs,
-    option_vocab, option_where, option_output;
+    option_force, option_channel, option_score, option_objective, option_no_plugin, option_timeout,
+    option_launcher, option_size_cap, option_max_decisions, option_sites, option_no_checkpoints,
+    option_json, option_jobs, option_vocab, option_where, option_output;
 
 /* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
 struct timeline *cli_open(const char *path, struct error *error);
@@ -25,6 +25,9 @@ struct policies *cli_policies(const struct arguments *arguments, struct loop *lo
  * that last option, the cap is kept if `keep_size_cap`. The caller releases it, even on failure. */
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
                    struct recording *recording, struct error *error);
+/* Its part for --objective, which leaves the recording as it is where that is not given. */
+bool cli_objective(const struct arguments *arguments, struct recording *recording,
+                   struct error *error);
 /* Starts the trace where --trace, --no-trace and --force say. */
 struct timeline *cli_create_trace(const struct arguments *arguments,
                                   const struct recording *recording, struct error *error);

@@ -4,7 +4,7 @@
 
 #include "job.h"
 #include "mlgodb/compiler/driver/invocation.h"
-#include "mlgodb/compiler/tool/tool.h"
+#include "mlgodb/compiler/tool/plugin.h"
 #include "response.h"
 
 struct plan {
@@ -14,7 +14,9 @@ struct plan {
     const struct driver *driver;
     struct inquiry *inquiry; /* only while the plan is being made */
     struct tool tool;
-    struct tool linker; /* the lld that clang runs for LTO; its path is NULL otherwise */
+    struct tool linker;   /* the lld that clang runs for LTO; its path is NULL otherwise */
+    struct plugin plugin; /* for each of those; the path is NULL where none is loaded */
+    struct plugin linker_plugin;
 
     struct strings environment;   /* changes for every process */
     struct strings launcher;      /* the recording's, then any wrapper that begins the command */
@@ -95,6 +97,12 @@ void plan_make_opaque(struct plan *plan, const char *option);
 
 /* Settles what becomes of the job's requests for a model that is embedded in the tool. */
 void plan_judge_models(struct plan *plan, const struct job *job, const struct tool *tool);
+/* The tool that a job runs. */
+const struct tool *plan_tool_of(const struct plan *plan, const struct job *job);
+struct tool_place plan_place(const struct plan *plan, const char *program);
+/* Gets the plugin if the recording wants it and the command can use it, and says which in the
+ * recording. It fails only where there is no doing without. */
+bool plan_settle_plugin(struct plan *plan, bool replaying, struct error *error);
 /* Works out the facts that follow from the tool and the jobs, or refuses the command. */
 bool plan_conclude(struct plan *plan, struct error *error);
 
@@ -105,6 +113,9 @@ void layout_add_command(struct layout *layout, const struct strings *options);
 /* The add_options of a dialect that takes LLVM's options as the plan's tool does, and no others. */
 void layout_add_llvm_options(const struct layout *layout, const struct job *job,
                              struct strings *words);
+/* Adds the words that load it, if this run has the plugin. */
+void layout_add_plugin(const struct layout *layout, const struct plugin *plugin,
+                       enum tool_kind spelling, struct strings *words);
 /* A scratch file as the compiler must spell it. The caller frees it. */
 char *layout_path(const struct layout *layout, const char *name);
 /* Names the file for a job's remarks, and returns it as layout_path does. */

@@ -44,6 +44,7 @@ static const struct option_rule rules[] = {
 static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
 {
     strings_add_all(words, &layout->llvm);
+    layout_add_plugin(layout, &layout->plan->plugin, TOOL_LLC, words);
     if (!layout->remark_passes)
         return;
     char *path = layout_remark_path(layout, job);
@@ -92,6 +93,7 @@ static bool understand_opt(struct plan *plan, struct error *error)
     (void)error;
     struct job *job = job_add(plan, &dialect, &plan->words);
     read_input(plan, job);
+    job->ends_in_ir = true;
     if (job->idle || job_find(job, "disable-output", NULL))
         job->output = NULL;
     else if (!job->output)

@@ -70,6 +70,11 @@ static void judge_sites(struct plan *plan)
         facts->real_names_sites = false;
 }
 
+const struct tool *plan_tool_of(const struct plan *plan, const struct job *job)
+{
+    return job->dialect == &dialect_linker && plan->linker.path ? &plan->linker : &plan->tool;
+}
+
 /* Where lld compiles bitcode for clang, the two may come from different releases. */
 static bool judge_tools(struct plan *plan, struct error *error)
 {
@@ -78,7 +83,7 @@ static bool judge_tools(struct plan *plan, struct error *error)
         if (job->idle)
             continue;
         const struct tool *earlier = tool;
-        tool = job->dialect == &dialect_linker && plan->linker.path ? &plan->linker : &plan->tool;
+        tool = plan_tool_of(plan, job);
         if (!check_advisors(plan, tool, error))
             return false;
         if (earlier && earlier->default_misplaced != tool->default_misplaced &&

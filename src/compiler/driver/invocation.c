@@ -35,6 +35,20 @@ static void open_channels(struct layout *layout)
         strings_add(&layout->llvm, SIZE_CAP_OPTION "=1000");
 }
 
+static void set_scratch_variable(struct layout *layout, const char *variable, const char *name)
+{
+    char *path = layout_path(layout, name);
+    strings_add_format(&layout->invocation->environment, "%s=%s", variable, path);
+    free(path);
+}
+
+static void load_plugin(struct layout *layout)
+{
+    layout->invocation->has_records = true;
+    set_scratch_variable(layout, PLUGIN_RECORDS_VARIABLE, INVOCATION_RECORDS);
+    set_scratch_variable(layout, PLUGIN_REQUEST_VARIABLE, INVOCATION_REQUEST);
+}
+
 static void choose_remarks(struct layout *layout)
 {
     const struct plan *plan = layout->plan;
@@ -85,6 +99,8 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         choose_remarks(&layout);
         strings_add(&invocation->environment, CACHE_OFF);
     }
+    if (plan->recording.plugin)
+        load_plugin(&layout);
     for (const char *const *name = tool_log_variables; !real && *name; name++)
         strings_add(&invocation->environment, *name);
     bool made = (real ? plan->driver->lay_out_real : plan->driver->lay_out_side)(&layout, error);
@@ -106,6 +122,7 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         .remark_files = string_copy(from->remark_files),
         .stdout_file = string_copy(from->stdout_file),
         .output_parts = string_copy(from->output_parts),
+        .has_records = from->has_records,
         .embeds_flags = from->embeds_flags,
     };
     for (size_t i = 0; i < from->step_count; i++)

@@ -25,6 +25,8 @@ struct job {
     bool remarks_per_module;    /* they come in files that the job names itself */
     bool partitioned;           /* the plain build generates code in parts, which give no remarks */
     bool embeds_flags;
+    bool ends_in_ir;           /* so it allocates no registers */
+    bool lacks_variables;      /* it compiles source, without debug information for them */
     bool omits_system_headers; /* from the user's dependency file, as under -MMD */
 };
 

@@ -107,6 +107,10 @@ static void add_options(const struct layout *layout, const struct job *job, stru
     bool side = layout->request->role != ROLE_REAL;
     for (size_t i = 0; i < layout->llvm.count; i++)
         tool_add_option(TOOL_CLANG, layout->llvm.items[i], words);
+    /* cc1 spells it as llc does. */
+    layout_add_plugin(layout, &layout->plan->plugin, TOOL_LLC, words);
+    if (layout->request->role == ROLE_NAMER && job->lacks_variables)
+        strings_add(words, "-debug-info-kind=constructor");
     add_remarks(layout, job, words);
     if (side)
         strings_add(words, "-fno-temp-file");
@@ -187,6 +191,16 @@ static void judge_output(struct job *job, const struct action *action)
     job->omits_system_headers = has_any(job, listing) && !job_find(job, "sys-header-deps", NULL);
 }
 
+static bool lacks_variables(const struct job *job)
+{
+    const char *kind = "line";
+    job_find(job, "debug-info-kind", &kind);
+    for (size_t i = 1; i + 1 < job->words.count; i++)
+        if (!strcmp(job->words.items[i], "-x") && !strcmp(job->words.items[i + 1], "ir"))
+            return false;
+    return text_starts_with(kind, "line");
+}
+
 struct job *job_add_cc1(struct plan *plan, const struct strings *words)
 {
     struct job *job = job_add(plan, &dialect_cc1, words);
@@ -214,5 +228,7 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words)
         job->output = input ? job_output_name(plan, input, action->extension, true) : "-";
     judge_advisors(plan, job, action, optimises);
     judge_output(job, action);
+    job->ends_in_ir = !action->has_back_end;
+    job->lacks_variables = lacks_variables(job);
     return job;
 }

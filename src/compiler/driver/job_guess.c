@@ -76,6 +76,7 @@ bool job_guess_cc1(struct plan *plan)
     const char *output = NULL;
     const char *level = "O0";
     const char *dependencies = NULL;
+    bool has_variables = false;
     for (struct option option = {0}; option_next(plain_rules, words, &option);) {
         if (!option.name && !source &&
             option_is_listed(source_extensions, strrchr(option.value, '.')))
@@ -86,6 +87,8 @@ bool job_guess_cc1(struct plan *plan)
             dependencies = option.value;
         else if (option_is_listed(levels, option.name))
             level = option.name;
+        else if (option.name && option.name[0] == 'g' && is_plain(option.name))
+            has_variables = !option_is(&option, "g0") && !option_is(&option, "g1");
         else if (!option.name || (option.effect != EFFECT_NONE && !is_plain(option.name)))
             return false;
     }
@@ -103,6 +106,8 @@ bool job_guess_cc1(struct plan *plan)
                     dependencies ? dependencies : job_output_name(plan, output, ".d", true));
     }
     strings_add_format(&guess, "-%s", level);
+    if (has_variables)
+        strings_add(&guess, "-debug-info-kind=constructor");
     strings_add(&guess, source);
     job_add_cc1(plan, &guess)->omits_system_headers = strings_contain(words, "-MMD");
     plan->jobs_are_guessed = true;

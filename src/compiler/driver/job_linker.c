@@ -145,6 +145,9 @@ static void add_options(const struct layout *layout, const struct job *job, stru
 {
     for (size_t i = 0; i < layout->llvm.count; i++)
         tool_add_option(TOOL_LLD, layout->llvm.items[i], words);
+    const struct plan *plan = layout->plan;
+    layout_add_plugin(layout, plan->linker.path ? &plan->linker_plugin : &plan->plugin, TOOL_LLD,
+                      words);
     if (!layout->is_plain)
         strings_split(words, "--thinlto-jobs=1 --thinlto-cache-dir= --lto-partitions=1", NULL);
     if (!layout->remark_passes)

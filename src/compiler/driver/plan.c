@@ -208,6 +208,7 @@ static struct plan *attempt(const struct recording *recording, bool replaying,
         if (choose_driver(plan, error) && !inquiry->waiting &&
             plan_read_words(plan, replaying, error) && plan->driver->understand(plan, error) &&
             !inquiry->waiting && plan_conclude(plan, error) && !inquiry->waiting &&
+            plan_settle_plugin(plan, replaying, error) && !inquiry->waiting &&
             inquiry_check(inquiry, plan->command.count ? plan->command.items[0] : "", error)) {
             plan->inquiry = NULL;
             return plan;
@@ -271,6 +272,8 @@ void plan_free(struct plan *plan)
     inputs_release(&plan->inputs);
     tool_release(&plan->tool);
     tool_release(&plan->linker);
+    plugin_release(&plan->plugin);
+    plugin_release(&plan->linker_plugin);
     strings_release(&plan->environment);
     strings_release(&plan->launcher);
     strings_release(&plan->side_launcher);

@@ -17,6 +17,7 @@ void run_progress_release(struct run_progress *progress)
     for (size_t i = 0; i < ADVISOR_KINDS; i++)
         run_channel_release(&progress->channels[i]);
     remarks_free(progress->remarks);
+    run_records_release(&progress->records);
 }
 
 static void destroy(struct run *run)
@@ -112,6 +113,19 @@ void run_report_sites(struct run *run)
     }
 }
 
+void run_report_instructions(struct run *run)
+{
+    struct buffer *text = &run->progress.records.instructions;
+    if (text->length && !run->freed && run->events.instructions)
+        run->events.instructions(run->options.data, run->progress.index - 1, text->data);
+    buffer_clear(text);
+}
+
+bool run_request_instructions(struct run *run)
+{
+    return run->asking && run_records_request(&run->progress.records, run->scratch.path);
+}
+
 static void read_remarks(struct run *run)
 {
     remark_source_read(&run->remark_source, false, run->progress.remarks);
@@ -171,7 +185,8 @@ static void dispatch(struct run *run)
         return;
     stop_clock(run, channel);
     struct error error;
-    if (channel->new_module && !enter_module(run, &error)) {
+    if ((channel->new_module && !enter_module(run, &error)) ||
+        !run_records_read(&run->progress.records, &error)) {
         run_end(run, ENDING_FAILED, RUN_STATUS_FAILED, error.message);
         return;
     }
@@ -180,6 +195,7 @@ static void dispatch(struct run *run)
         remark_source_read(&run->remark_source, channel->new_module, run->progress.remarks);
         run_report_sites(run);
     }
+    run_report_instructions(run);
     if (run->freed)
         return;
     run->asking = channel;
@@ -192,6 +208,7 @@ static void dispatch(struct run *run)
         .default_misplaced =
             channel->schema->default_feature && plan_facts(run->options.plan)->default_misplaced,
     };
+    run_records_describe(&run->progress.records, &run->observation);
     if (run->events.decision)
         run->events.decision(run->options.data, run->progress.index, &run->observation);
 }
@@ -230,6 +247,7 @@ void run_answer(struct run *run, const void *advice)
     const struct schema *schema = channel->schema;
     bool has_remarks = run->remark_source.pipe >= 0 || run->remark_source.pattern;
     run_channel_answer(channel, run->options.loop, advice);
+    run_records_answer(&run->progress.records, schema, advice);
     if (schema->advisor->has_sites) {
         bool inlined = number_to_real(tensor_get(schema->advice, advice, 0)) != 0;
         rewording_add_decision(run->rewording, run->progress.index, &schema->header,
@@ -291,6 +309,9 @@ bool run_open(struct run *run, struct error *error)
         if (invocation->channels[i] &&
             !open_channel(run, &run->progress.channels[i], invocation->channels[i], error))
             return false;
+    if (invocation->has_records &&
+        !run_records_open(&run->progress.records, run->scratch.path, error))
+        return false;
     if (!remark_source_open(&run->remark_source, invocation, run->scratch.path, error))
         return false;
     if (run->remark_source.pipe >= 0)
@@ -356,7 +377,7 @@ struct run *run_start_in(const struct run_options *options, const char *family, 
         run->rewording = rewording_new(options->plan);
     if (options->llvm)
         strings_add_all(&run->llvm, options->llvm);
-    bool forks = options->forkable && (options->role == ROLE_SIDE || options->role == ROLE_TWIN);
+    bool forks = options->forkable && options->role != ROLE_REAL && options->role != ROLE_BASELINE;
     run->refusal = forks ? plan_facts(options->plan)->no_checkpoints : NULL;
     run->options.forkable = forks && !run->refusal;
     if (run->options.forkable)

@@ -75,6 +75,9 @@ void run_measure(struct run *run)
         run->outcome = measured;
     }
     remarks_report(run->progress.remarks, run->outcome);
+    if (has_outputs)
+        run_records_report(&run->progress.records,
+                           plan_recording(plan)->objective == OBJECTIVE_ALLOCATION, run->outcome);
 
     struct error error;
     bool passed = run_pass_on_stdout(run, &error);
@@ -83,7 +86,7 @@ void run_measure(struct run *run)
     passed = passed && invocation_finish(invocation, plan, &error);
     if (!passed && has_outputs)
         report_failure(run, &error);
-    else if (!has_outputs || !plan_recording(plan)->score || run->options.role == ROLE_TWIN)
+    else if (!has_outputs || !plan_recording(plan)->score || role_is_companion(run->options.role))
         report(run);
     else if (!start_scoring(run, &error))
         report_score_failure(run, &error);
@@ -106,6 +109,7 @@ void run_end(struct run *run, enum ending ending, int status, const char *messag
     if (ending == ENDING_EXITED || ending == ENDING_SIGNALLED)
         run_explain(run);
     run_report_sites(run);
+    run_report_instructions(run);
     if (!run->freed)
         run_end_rewording(run);
     if (!run->freed)
@@ -127,7 +131,7 @@ static bool check_channels(struct run *run, struct error *error)
         if (channel->reader && stream_reader_is_partial(channel->reader))
             return FAIL(error, "the compiler's stream was cut off at decision %lld", index);
     }
-    return got == 0;
+    return got == 0 && run_records_read(&run->progress.records, error);
 }
 
 static void end_by_signal(struct run *run, int status)

@@ -21,6 +21,7 @@ static void copy_progress(struct run_progress *to, const struct run_progress *fr
     for (size_t i = 0; i < ADVISOR_KINDS; i++)
         run_channel_copy(&to->channels[i], &from->channels[i]);
     to->remarks = remarks_copy(from->remarks);
+    run_records_copy(&to->records, &from->records);
 }
 
 static bool save_file(struct checkpoint *checkpoint, const FTSENT *entry, size_t folder_length)
@@ -97,6 +98,7 @@ bool checkpoint_take(struct checkpoint *checkpoint, struct run *run, bool guessi
         run_exchange_fork(run, &checkpoint->parked);
     /* The library passed on the last of its remarks before it replied. */
     remark_source_read(&run->remark_source, false, run->progress.remarks);
+    run_records_rewind(&run->progress.records);
     copy_progress(&checkpoint->progress, &run->progress);
     if (save_files(checkpoint, run->scratch.path))
         return true;

@@ -16,6 +16,7 @@
 #include "mlgodb/compiler/run/run.h"
 #include "remark_source.h"
 #include "run_channel.h"
+#include "run_records.h"
 
 enum {
     RUN_STATUS_TIMED_OUT = 124,
@@ -28,6 +29,7 @@ struct run_progress {
     size_t step;
     struct run_channel channels[ADVISOR_KINDS];
     struct remarks *remarks;
+    struct run_records records;
     int64_t index; /* of the waiting or next decision */
     int64_t module;
     double worked; /* seconds, less those spent waiting for advice */
@@ -122,6 +124,8 @@ void run_dispatch_soon(struct run *run);
 /* Returns how many bytes came, or -1. */
 ptrdiff_t run_read_channels(struct run *run, struct error *error);
 void run_report_sites(struct run *run);
+/* Gives that event, if the plugin has answered a request. */
+void run_report_instructions(struct run *run);
 /* Ends the processes and stops every watch and timer, but those for output. */
 void run_halt(struct run *run);
 void run_progress_release(struct run_progress *progress);

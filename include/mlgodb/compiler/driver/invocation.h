@@ -5,6 +5,10 @@
 #include "mlgodb/advisor/advisor.h"
 #include "mlgodb/compiler/driver/plan.h"
 
+/* The plugin's two files in scratch. */
+#define INVOCATION_RECORDS "records"
+#define INVOCATION_REQUEST "request"
+
 struct invocation_request {
     enum role role;
     struct inquiry *inquiry; /* for any role but the real one, which may need `-###` first */
@@ -31,6 +35,7 @@ struct invocation {
      * module after another in strverscmp's order; both are NULL if there are none. */
     char *remark_pipe;
     char *remark_files;
+    bool has_records;       /* the plugin is loaded */
     struct strings outputs; /* what is measured, the main one first */
     /* A glob for the files that stand for the first output where it comes in parts; or NULL. */
     char *output_parts;

@@ -13,8 +13,15 @@ enum role {
     ROLE_REAL,     /* the user's own command; it alone writes the user's files */
     ROLE_SIDE,     /* the same compile, with every output in scratch */
     ROLE_TWIN,     /* a side run that does not ask for the inliner's default */
+    ROLE_NAMER,    /* a side run with debug information, from which the plugin names variables */
     ROLE_BASELINE, /* a side run without advisors */
 };
+
+/* Whether it is there only to add to the observations, so that its output is of no interest. */
+static inline bool role_is_companion(enum role role)
+{
+    return role == ROLE_TWIN || role == ROLE_NAMER;
+}
 
 struct plan_facts {
     const char *driver; /* "clang", "opt", "llc", "link", "rustc", "opaque" or "channel" */
@@ -22,6 +29,7 @@ struct plan_facts {
     const char *no_side_runs;
     const char *no_sites; /* from any role */
     const char *no_checkpoints;
+    const char *no_plugin; /* also NULL where it is not wanted, or would have nothing to see */
     /* Why a build that accepts every default may still differ from the baseline, or NULL. It is a
      * clause, as in "rustc builds one codegen unit under mlgodb, and 16 in the plain build". */
     const char *unlike_baseline;
@@ -30,6 +38,7 @@ struct plan_facts {
      * then reports no digest, and no size for bitcode or text: use a run without sites for those.
      */
     bool sites_change_output;
+    bool wants_namer;       /* the plugin is loaded, and the command has no -g */
     bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
     bool reads_stdin;
     bool may_read_stdin;  /* mlgodb does not know what the program reads */

@@ -28,6 +28,8 @@ struct run_events {
      * that cannot be known for certain is left out. A resumed run names those from its first
      * decision on. */
     void (*site)(void *data, int64_t index, const struct site *site);
+    /* The answer to run_request_instructions, before the next decision or `finished`. */
+    void (*instructions)(void *data, int64_t index, const char *text);
     /* What the compiler printed on descriptor 1 or 2. */
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);
     /* The last event. The outcome is measured and scored, and lasts as long as the run. Its message
@@ -59,6 +61,8 @@ void run_free(struct run *run);
 
 /* Sends advice for the waiting decision. The caller has checked that it is legal. */
 void run_answer(struct run *run, const void *advice);
+/* Asks for the instructions of the waiting decision's subject. False if it has none. */
+bool run_request_instructions(struct run *run);
 /* The process that reads the advice, for attaching a debugger; 0 if it is not known. */
 pid_t run_pid(const struct run *run);
 /* Adds the absolute paths of its outputs, the main one first. A side run's last until run_free. */
