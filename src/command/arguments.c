@@ -30,7 +30,7 @@ char *call_path(const struct call *call)
 void complete_expression(struct call *call, struct strings *words)
 {
     strings_split(words,
-                  "index advisor context caller callee file line default suggested advice "
+                  "index advisor context caller callee file line variable default suggested advice "
                   "min max sum abs isnan argmin argmax",
                   NULL);
     const struct timeline *timeline = session_timeline(call->session);

@@ -11,6 +11,17 @@ static const char *const kind_names[] = {[BREAKPOINT_LASTING] = "break",
                                          [BREAKPOINT_TEMPORARY] = "tbreak",
                                          [BREAKPOINT_WATCH] = "watch"};
 
+static void warn_if_blind(struct call *call, const struct breakpoint *entry)
+{
+    const struct recording *recording = timeline_recording(session_timeline(call->session));
+    if (!recording || recording->plugin)
+        return;
+    if ((entry->expression && expression_uses(entry->expression) & USES_VARIABLES) ||
+        (entry->file && recording->advisors && !(recording->advisors & advisors_with_sites())))
+        buffer_append_text(call->aside, "Variables and lines are known only for the allocator's "
+                                        "decisions with the plugin, and this compile has none.\n");
+}
+
 static enum command_result add(struct call *call, const char *text)
 {
     enum breakpoint_kind kind = call->variant;
@@ -24,6 +35,7 @@ static enum command_result add(struct call *call, const char *text)
     }
     buffer_printf(call->aside, "%s %d: %s\n", kind == BREAKPOINT_WATCH ? "Watch" : "Breakpoint",
                   entry->number, entry->text);
+    warn_if_blind(call, entry);
     return COMMAND_DONE;
 }
 

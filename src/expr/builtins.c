@@ -93,6 +93,18 @@ static struct value read_by(const struct decision *decision)
     return text_if(true, decision->by);
 }
 
+static struct value make_variable(const struct decision *decision, struct buffer *storage)
+{
+    struct decision_subject *subject = decision_subject(decision);
+    buffer_clear(storage);
+    for (size_t i = 0; subject && i < subject->range.variables.count; i++)
+        buffer_printf(storage, "%s%s", i ? NAME_SEPARATOR : "", subject->range.variables.names[i]);
+    struct value value = text_if(subject, buffer_text(storage));
+    value.is_several = true;
+    subject_free(subject);
+    return value;
+}
+
 static const struct variable variables[] = {
     {.name = "index", .read = read_index},
     {.name = "advisor", .is_text = true, .read = read_advisor},
@@ -104,6 +116,7 @@ static const struct variable variables[] = {
     {.name = "file", .is_text = true, .read = read_file, .uses = USES_SITE},
     {.name = "line", .read = read_line, .uses = USES_SITE},
     {.name = "column", .read = read_column, .uses = USES_SITE},
+    {.name = "variable", .is_text = true, .make = make_variable, .uses = USES_VARIABLES},
     {.name = "default", .read = read_default},
     {.name = "suggested", .read = read_suggested, .uses = USES_SUGGESTED},
     {.name = "advice", .read = read_advice, .uses = USES_ADVICE},

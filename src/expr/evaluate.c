@@ -1,4 +1,5 @@
 /* Runs an expression's steps. Each step replaces its operands on the stack with its result. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/wire/header.h"
@@ -115,6 +116,16 @@ static struct value read_feature(struct step *step, const struct decision *decis
     return value_from_tensor(spec, decision->features + spec->offset);
 }
 
+static bool run_variable(struct expression *expression, const struct step *step,
+                         const struct decision *decision)
+{
+    const struct variable *variable = step->variable;
+    struct buffer *storage = &expression->stack[expression->depth].storage;
+    return push(expression,
+                variable->read ? variable->read(decision) : variable->make(decision, storage),
+                step);
+}
+
 static bool run_list(struct expression *expression, const struct step *step, struct error *error)
 {
     struct operand *items = pop(expression, step->count);
@@ -178,13 +189,34 @@ static bool apply_to_elements(struct expression *expression, enum operation oper
                       : give_elements(expression, operands, count, error);
 }
 
+typedef bool comparison(struct symbols *symbols, const char *text, const char *symbol);
+
+static bool any_name_is(struct expression *expression, comparison *compare, const char *text,
+                        const struct value *value)
+{
+    if (!value->is_several)
+        return compare(&expression->symbols, text, value->text);
+    char *names = string_copy(value->text);
+    bool found = false;
+    for (char *name = names, *next; name && !found; name = next) {
+        next = strstr(name, NAME_SEPARATOR);
+        if (next) {
+            *next = '\0';
+            next += strlen(NAME_SEPARATOR);
+        }
+        found = compare(&expression->symbols, text, name);
+    }
+    free(names);
+    return found;
+}
+
 /* A string in the expression may be any spelling of a symbol; two symbols must be the same. */
 static bool texts_equal(struct expression *expression, const struct operand *operands)
 {
     for (size_t i = 0; i < 2; i++)
         if (operands[i].origin->kind == STEP_TEXT)
-            return symbols_equal(&expression->symbols, operands[i].value.text,
-                                 operands[1 - i].value.text);
+            return any_name_is(expression, symbols_equal, operands[i].value.text,
+                               &operands[1 - i].value);
     return strcmp(operands[0].value.text, operands[1].value.text) == 0;
 }
 
@@ -218,7 +250,7 @@ static bool run_match(struct expression *expression, const struct step *step, st
     if (operands[0].value.kind != VALUE_TEXT || operands[1].value.kind != VALUE_TEXT)
         return FAIL(error, "~ needs text on its left and a glob on its right");
     bool matches =
-        symbols_match(&expression->symbols, operands[1].value.text, operands[0].value.text);
+        any_name_is(expression, symbols_match, operands[1].value.text, &operands[0].value);
     return give_number(operands,
                        number_from_integer(matches == (step->operation == OPERATION_EQUAL)));
 }
@@ -291,7 +323,7 @@ static bool run_step(struct expression *expression, struct step *step,
     case STEP_TEXT:
         return push(expression, (struct value){.kind = VALUE_TEXT, .text = step->text}, step);
     case STEP_VARIABLE:
-        return push(expression, step->variable->read(decision), step);
+        return run_variable(expression, step, decision);
     case STEP_FEATURE:
         return push(expression, read_feature(step, decision), step);
     case STEP_LIST:

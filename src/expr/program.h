@@ -24,11 +24,15 @@ enum step_kind {
     STEP_ELSE,
 };
 
+#define NAME_SEPARATOR ", "
+
 struct variable {
     const char *name;
     unsigned uses;
     bool is_text;
+    /* It has one of these. The second is for a value that has to be made. */
     struct value (*read)(const struct decision *decision);
+    struct value (*make)(const struct decision *decision, struct buffer *storage);
 };
 
 struct step {

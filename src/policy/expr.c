@@ -33,6 +33,8 @@ static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
     unsigned suited = expression_advisors(self->expression, known);
     if (policy->needs_site && suited & advisors_with_sites())
         suited &= advisors_with_sites();
+    if (policy->reads_variables && suited & advisors_at(STAGE_ALLOCATOR))
+        suited &= advisors_at(STAGE_ALLOCATOR);
     if (suited)
         *advisors = suited | unknown;
     return suited || unknown || expression_check_spelling(self->expression, known, error);
@@ -142,5 +144,6 @@ struct policy *expression_policy_new(const char *argument, const struct policy_o
     self->expression = expression;
     self->policy.needs_site = expression_uses(expression) & USES_SITE;
     self->policy.reads_block_count = expression_uses(expression) & USES_BLOCK_COUNT;
+    self->policy.reads_variables = expression_uses(expression) & USES_VARIABLES;
     return &self->policy;
 }

@@ -130,9 +130,23 @@ static bool file_matches(const char *name, const char *path)
            name[strlen(name) - strlen(path) - 1] == '/';
 }
 
+/* A live range is at each line that defines or uses it, whatever the column. */
+static bool range_is_at(const struct breakpoint *entry, const struct decision *decision)
+{
+    struct decision_subject *subject = decision_subject(decision);
+    bool found = false;
+    for (size_t i = 0; subject && !found && i < subject->range.line_count; i++)
+        found = subject->range.lines[i] == entry->line &&
+                file_matches(entry->file, subject->range.file);
+    subject_free(subject);
+    return found;
+}
+
 static bool is_at(const struct breakpoint *entry, const struct decision *decision)
 {
     const struct site *site = &decision->site;
+    if (entry->file && decision->subject)
+        return range_is_at(entry, decision);
     if (entry->file)
         return decision->has_site && site->file && site->line == entry->line &&
                (!entry->column || site->column == entry->column) &&

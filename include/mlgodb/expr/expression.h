@@ -19,6 +19,7 @@ struct value {
     enum value_kind kind;
     struct number number;
     const char *text;
+    bool is_several; /* the text lists names, any of which may match */
     const struct tensor_spec *spec;
     const uint8_t *bytes;
 };
@@ -29,6 +30,7 @@ enum expression_use {
     USES_SUGGESTED = 2,
     USES_ADVICE = 4,
     USES_BLOCK_COUNT = 8,
+    USES_VARIABLES = 16,
 };
 
 /* Checks the syntax. An error gives the column. */
