@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "mlgodb/base/hash.h"
+
 enum {
     CHUNK = 65536,
     MIB = 1 << 20,
@@ -293,4 +295,37 @@ char *path_find_program(const char *name, const char *folder)
         if (path || !*at)
             return path;
     }
+}
+
+char *path_find_own(const char *name, const char *relative, const char *installed)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    char *folder = program ? path_folder(program) : string_copy(installed);
+    char *parent = path_folder(folder);
+    /* Only from a build's tests/KIND: elsewhere a parent folder may be anyone's to write in. */
+    bool in_tests = strcmp(path_base(parent), "tests") == 0;
+    char *paths[] = {path_join(folder, name), string_format("%s/%s/%s", folder, relative, name),
+                     in_tests ? string_format("%s/../%s", parent, name) : NULL,
+                     path_join(installed, name)};
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!found && paths[i] && file_exists(paths[i]))
+            found = paths[i];
+        else
+            free(paths[i]);
+    }
+    free(parent);
+    free(folder);
+    free(program);
+    return found;
+}
+
+uint64_t file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return hash_bytes(status.st_ino, facts, sizeof facts);
 }

@@ -40,5 +40,10 @@ NEVER_NULL char *path_folder(const char *path);
 const char *path_base(const char *path);
 /* Finds a program as a shell in `folder` (NULL for the current one) would. NULL if absent. */
 char *path_find_program(const char *name, const char *folder);
+/* A number that changes whenever the file does; 0 if there is none. */
+uint64_t file_stamp(const char *path);
+/* One of mlgodb's own files: beside the program, as in a build; in `relative` to that folder, as in
+ * an installation that was moved; or in `installed`. NULL if it is in none. */
+char *path_find_own(const char *name, const char *relative, const char *installed);
 
 #endif

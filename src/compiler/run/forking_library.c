@@ -11,36 +11,11 @@
 #define LIBRARY "mlgodb-preload.so"
 #define PRELOADS "LD_PRELOAD="
 
-static int open_ours(const char *folder, const char *relative)
-{
-    char *path = string_format("%s/%s" LIBRARY, folder, relative);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    return descriptor;
-}
-
-static int find_library(void)
-{
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = path_folder(program ? program : PKGLIBDIR "/");
-    int library = open_ours(folder, "");
-    if (library < 0)
-        library = open_ours(folder, "../lib/mlgodb/");
-    /* Only from a build's tests/KIND: elsewhere a parent folder may be anyone's to write in. */
-    char *parent = path_folder(folder);
-    if (library < 0 && strcmp(path_base(parent), "tests") == 0)
-        library = open_ours(parent, "../");
-    if (library < 0)
-        library = open_ours(PKGLIBDIR, "");
-    free(parent);
-    free(folder);
-    free(program);
-    return library;
-}
-
 int forking_open_library(const char **refusal)
 {
-    int library = find_library();
+    char *path = path_find_own(LIBRARY, "../lib/mlgodb", PKGLIBDIR);
+    int library = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    free(path);
     if (library < 0)
         *refusal = LIBRARY " is neither beside mlgodb nor in " PKGLIBDIR;
     return library;

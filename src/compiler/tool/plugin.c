@@ -8,34 +8,6 @@
 
 #define SOURCE "mlgodb-plugin.cpp"
 
-static char *source_in(const char *folder, const char *relative)
-{
-    char *path = string_format("%s/%s" SOURCE, folder, relative);
-    if (file_exists(path))
-        return path;
-    free(path);
-    return NULL;
-}
-
-static char *find_source(void)
-{
-    char *program = realpath("/proc/self/exe", NULL);
-    char *folder = path_folder(program ? program : PKGDATADIR "/");
-    char *source = source_in(folder, "");
-    if (!source)
-        source = source_in(folder, "../share/mlgodb/");
-    /* Only from a build's tests/KIND: elsewhere a parent folder may be anyone's to write in. */
-    char *parent = path_folder(folder);
-    if (!source && strcmp(path_base(parent), "tests") == 0)
-        source = source_in(parent, "../");
-    if (!source)
-        source = source_in(PKGDATADIR, "");
-    free(parent);
-    free(folder);
-    free(program);
-    return source;
-}
-
 static bool tool_can_have_plugin(const struct tool *tool, struct error *error)
 {
     unsigned allocator = advisors_at(STAGE_ALLOCATOR);
@@ -68,7 +40,7 @@ static bool locate(struct plugin_work *work, struct error *error)
     if (!(work->llvm_config = tool_find_beside(tool->real_path, "llvm-config")))
         return FAIL(error, "there is no llvm-config beside %s; install llvm-%d-dev",
                     tool->real_path, tool->major);
-    if (!(work->source = find_source()))
+    if (!(work->source = path_find_own(SOURCE, "../share/mlgodb", PKGDATADIR)))
         return FAIL(error,
                     SOURCE " is neither beside mlgodb nor in " PKGDATADIR "; install mlgodb again");
     return digest_file(work->source, &work->source_digest, error) && plugin_cache_find(work, error);

@@ -116,7 +116,8 @@ static bool name_library(struct plugin_work *work, struct error *error)
         strings_split(&paths, buffer_text(&libraries), NULL);
     bool found = paths.count > 0;
     for (size_t i = 0; i < paths.count; i++) {
-        plugin_append_stamp(&key, paths.items[i]);
+        buffer_printf(&key, "%s %llu\n", paths.items[i],
+                      (unsigned long long)file_stamp(paths.items[i]));
         found &= file_exists(paths.items[i]);
     }
     /* Without its libraries to go by, a build serves only this tool. */

@@ -65,15 +65,6 @@ bool plugin_cache_has_library(const char *path)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-void plugin_append_stamp(struct buffer *out, const char *path)
-{
-    struct stat status = {0};
-    stat(path, &status);
-    buffer_printf(out, "%s %llu %lld %lld.%ld\n", path, (unsigned long long)status.st_ino,
-                  (long long)status.st_size, (long long)status.st_ctim.tv_sec,
-                  status.st_ctim.tv_nsec);
-}
-
 /* What a user would install to mend a failure. */
 static struct digest digest_surroundings(const struct plugin_work *work, const char *header)
 {
@@ -84,7 +75,8 @@ static struct digest digest_surroundings(const struct plugin_work *work, const c
     strings_add(&paths, "/usr/include/c++");
     struct buffer stamps = {0};
     for (size_t i = 0; i < paths.count; i++)
-        plugin_append_stamp(&stamps, paths.items[i]);
+        buffer_printf(&stamps, "%s %llu\n", paths.items[i],
+                      (unsigned long long)file_stamp(paths.items[i]));
     struct digest digest = digest_bytes(stamps.data, stamps.length);
     buffer_release(&stamps);
     strings_release(&paths);

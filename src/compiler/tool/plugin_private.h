@@ -45,8 +45,6 @@ void plugin_cache_fail(const struct plugin_work *work, const char *reason);
 void plugin_cache_prune(const struct plugin_work *work);
 /* Whether a library is there, and was not cut to nothing by a crash of the machine. */
 bool plugin_cache_has_library(const char *path);
-/* Appends a line that changes whenever the file does, or appears. */
-void plugin_append_stamp(struct buffer *out, const char *path);
 
 /* plugin_build.c */
 /* Adds the C++ compilers to try, the likeliest first. */

@@ -22,24 +22,14 @@ static char *entry_path(const char *key)
     return path;
 }
 
-static json_int_t stamp_file(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return 0;
-    const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    return (json_int_t)hash_bytes(status.st_ino, facts, sizeof facts);
-}
-
 void tool_set_identity(struct tool *tool, const struct strings *paths)
 {
     struct buffer text = {0};
     const char *program = tool->real_path ? tool->real_path : tool->path;
-    buffer_printf(&text, "%s %lld\n", program, (long long)stamp_file(program));
+    buffer_printf(&text, "%s %lld\n", program, (long long)file_stamp(program));
     for (size_t i = 0; i < paths->count; i++)
         if (file_exists(paths->items[i]))
-            buffer_printf(&text, "%lld\n", (long long)stamp_file(paths->items[i]));
+            buffer_printf(&text, "%lld\n", (long long)file_stamp(paths->items[i]));
     tool->identity = digest_bytes(text.data, text.length);
     buffer_release(&text);
 }
@@ -50,7 +40,7 @@ static bool files_are_unchanged(json_t *files)
     json_t *stamp;
     json_object_foreach(files, path, stamp)
     {
-        if (json_integer_value(stamp) != stamp_file(path))
+        if (json_integer_value(stamp) != (json_int_t)file_stamp(path))
             return false;
     }
     return json_object_size(files) > 0;
@@ -103,7 +93,7 @@ void tool_cache_store(const struct tool *tool, const char *key, const struct str
     bool whole = true;
     for (size_t i = 0; whole && i < paths->count; i++)
         whole = !json_object_set_new(stamps, paths->items[i],
-                                     json_integer(stamp_file(paths->items[i])));
+                                     json_integer((json_int_t)file_stamp(paths->items[i])));
     json_t *entry = json_pack(
         ENTRY_FORMAT, "kind", (int)tool->kind, "version", tool->version, "major", tool->major,
         "identity", tool->identity.text, "digest", tool->content.digest.text, "stamp",
