@@ -55,6 +55,10 @@ static bool list_site_files(struct timeline *timeline, struct names *files, stru
             listed = timeline_get(view, index, &decision, error);
             if (listed && decision.has_site)
                 names_intern(files, decision.site.file);
+            struct decision_subject *subject = listed ? decision_subject(&decision) : NULL;
+            if (subject)
+                names_intern(files, subject->range.file);
+            subject_free(subject);
         }
         timeline_close(view, NULL);
     }
@@ -106,7 +110,11 @@ static bool gather(struct timeline *timeline, struct pack_contents *contents,
         return true;
     }
     struct error obstacle;
-    struct plan *plan = plan_new(timeline_recording(timeline), true, &obstacle);
+    /* Nothing is compiled, so a plugin is neither worth building nor an obstacle. */
+    struct recording recording = *timeline_recording(timeline);
+    recording.plugin = false;
+    recording.objective = OBJECTIVE_SIZE;
+    struct plan *plan = plan_new(&recording, true, &obstacle);
     find_changed(timeline, plan, &report->changed);
     if (!plan || !add_compile(timeline, plan, contents, report, &obstacle)) {
         pack_contents_release(contents);

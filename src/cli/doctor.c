@@ -4,17 +4,25 @@
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/compiler/tool/tool.h"
+#include "mlgodb/compiler/tool/plugin.h"
 #include "mlgodb/wire/json.h"
 
 #define MISPLACED_DEFAULT "default-overwritten"
 
 struct findings {
     struct tool *tools;
+    struct plugin *plugins; /* one for each */
     size_t count;
     size_t usable;
 };
 
+static void announce(void *data)
+{
+    const struct tool *tool = data;
+    cli_say("building the plugin for %s", tool->path);
+}
+
+/* It also tries again what has failed before, since the user may have mended the cause. */
 static bool examine(struct findings *findings, const char *program, struct error *error)
 {
     struct tool *tool = &findings->tools[findings->count];
@@ -22,7 +30,8 @@ static bool examine(struct findings *findings, const char *program, struct error
         tool_release(tool);
         return false;
     }
-    findings->count++;
+    findings->plugins[findings->count++] = plugin_ensure(
+        &(struct plugin_request){.tool = tool, .retry = true, .announce = announce, .data = tool});
     findings->usable += tool->channels != 0;
     return true;
 }
@@ -37,6 +46,7 @@ static void print_json(const struct findings *findings)
     json_t *list = json_array();
     for (const struct tool *tool = findings->tools; tool < findings->tools + findings->count;
          tool++) {
+        const struct plugin *plugin = &findings->plugins[tool - findings->tools];
         json_t *channels = json_array();
         for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
             if (tool->channels & ADVISOR_BIT(kind))
@@ -44,16 +54,17 @@ static void print_json(const struct findings *findings)
         json_t *faults =
             tool->default_misplaced ? json_pack("[s]", MISPLACED_DEFAULT) : json_array();
         json_array_append_new(
-            list, json_pack("{so ss so so so so sb sb}", "path", json_from_text(tool->path), "kind",
-                            tool_kind_name(tool->kind), "version", json_from_text(tool->version),
-                            "llvm", tool->major ? json_integer(tool->major) : json_null(),
-                            "channels", channels, "faults", faults, "checkpoints",
-                            can_checkpoint(tool), "probed", tool->probed));
+            list,
+            json_pack("{so ss so so so so sb sb sb so}", "path", json_from_text(tool->path), "kind",
+                      tool_kind_name(tool->kind), "version", json_from_text(tool->version), "llvm",
+                      tool->major ? json_integer(tool->major) : json_null(), "channels", channels,
+                      "faults", faults, "checkpoints", can_checkpoint(tool), "probed", tool->probed,
+                      "plugin", plugin->path != NULL, "no_plugin", json_from_text(plugin->reason)));
     }
     cli_print_json(json_pack("{so}", "compilers", list));
 }
 
-static void print_tool(const struct tool *tool)
+static void print_tool(const struct tool *tool, const struct plugin *plugin)
 {
     struct buffer out = {0};
     text_append_safe(&out, tool->path);
@@ -63,6 +74,8 @@ static void print_tool(const struct tool *tool)
         buffer_printf(&out, "\n  faults       %s\n  checkpoints  %s",
                       tool->default_misplaced ? MISPLACED_DEFAULT : "none found",
                       can_checkpoint(tool) ? "yes" : "no");
+        buffer_printf(&out, "\n  plugin       %s%s",
+                      plugin->path ? "yes" : "no: ", plugin->path ? "" : plugin->reason);
     } else {
         buffer_append_text(&out, "none: too old, since they came with LLVM 17");
     }
@@ -77,7 +90,7 @@ static void print_report(const struct findings *findings)
 {
     bool misplaced = false;
     for (size_t i = 0; i < findings->count; i++) {
-        print_tool(&findings->tools[i]);
+        print_tool(&findings->tools[i], &findings->plugins[i]);
         misplaced = misplaced || findings->tools[i].default_misplaced;
     }
     if (misplaced)
@@ -94,7 +107,9 @@ static int run(const struct arguments *arguments)
     strings_add_all(&programs, &arguments->operands);
     if (!programs.count)
         tool_search(&programs);
-    struct findings findings = {.tools = memory_allocate(programs.count + 1, sizeof(struct tool))};
+    struct findings findings = {.tools = memory_allocate(programs.count + 1, sizeof(struct tool)),
+                                .plugins =
+                                    memory_allocate(programs.count + 1, sizeof(struct plugin))};
     int status = EXIT_FINE;
     for (size_t i = 0; i < programs.count; i++) {
         struct error error;
@@ -105,8 +120,11 @@ static int run(const struct arguments *arguments)
         (arguments_have(arguments, "json") ? print_json : print_report)(&findings);
         status = findings.usable ? EXIT_FINE : EXIT_FINDING;
     }
-    for (size_t i = 0; i < findings.count; i++)
+    for (size_t i = 0; i < findings.count; i++) {
         tool_release(&findings.tools[i]);
+        plugin_release(&findings.plugins[i]);
+    }
+    free(findings.plugins);
     free(findings.tools);
     strings_release(&programs);
     return status;
@@ -115,7 +133,7 @@ static int run(const struct arguments *arguments)
 const struct subcommand subcommand_doctor = {
     .name = "doctor",
     .usage = "[--json] [COMPILER]",
-    .summary = "say which channels and faults the installed compilers have",
+    .summary = "say what the installed compilers can do, and build their plugins",
     .example = "mlgodb doctor clang-19",
     .options = (const struct option_spec *const[]){&option_json, NULL},
     .most_operands = 1,
