@@ -63,12 +63,7 @@ static struct allocation *parse_allocation(const struct records *records)
 static struct sandbox *prepare(void **state, const char *program)
 {
     plugins_export(program);
-    shell(*state, 0,
-          "{ cat hot_loop.c; echo 'static int twice(int x) { return x * 2; } int sink(double);"
-          "  void wide(volatile int *p, double d, int n) {';"
-          "  for i in $(seq 40); do echo \"int v$i = *p;\"; done; echo 'while (n--) {';"
-          "  for i in $(seq 40); do echo \"*p = twice(v$i) + n;\"; done;"
-          "  echo 'if (*p) d += sink(d); } *p = d; }'; } >mixed.c");
+    shell(*state, 0, "cat hot_loop.c \"$TESTS\"/data/wide.c >mixed.c");
     return *state;
 }
 
