@@ -318,7 +318,8 @@ bool build_answer(struct build *build, const void *advice, const void *suggested
         return false;
     /* Advice that cannot be recorded ends the build, which the owner hears from the loop. */
     build->broken = !accept(build, advice, suggested, by, &build->breakage);
-    if (build->broken)
+    /* A compiler that has died meanwhile will not wake the build. */
+    if (build->broken || build->main.outcome)
         timer_start(&build->wake, build->options.loop, 0, build_advance, build);
     return true;
 }
