@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
@@ -34,6 +35,8 @@ int sandbox_set_up(void **state)
     set_folder(box, "XDG_CACHE_HOME", "cache");
     set_folder(box, "XDG_STATE_HOME", "state");
     set_folder(box, "PWD", "work");
+    /* A shell ignores it for what it starts in the background, and children would too. */
+    signal(SIGINT, SIG_DFL);
     unsetenv("XDG_RUNTIME_DIR");
     unsetenv("NO_COLOR");
     unsetenv("MAKELEVEL");
