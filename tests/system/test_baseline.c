@@ -1,14 +1,13 @@
 /* What is said where accepting every default does not give the plain build. */
 #include "support/test.h"
 
-#define SELF_CALL "cp -f \"$TESTS\"/data/self_call.c .; "
 #define DIFFERS "with no override, this still differs from the plain build: "
 #define CAUSE DIFFERS "LLVM's heuristic inlines emit into itself"
 
 static void every_report_names_a_function_inlined_into_itself(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 0, SELF_CALL "mlgodb run --baseline --trace t -- clang-22 -O2 -c self_call.c");
+    shell(box, 0, "mlgodb run --baseline --trace t -- clang-22 -O2 -c self_call.c");
     assert_contains(box->err, CAUSE);
     shell(box, 0, "mlgodb replay t --batch --ex 'info size'");
     assert_contains(box->out, CAUSE);
@@ -44,7 +43,6 @@ static void tune_is_never_worse_than_the_plain_build(void **state)
     struct sandbox *box = *state;
     shell(
         box, 0,
-        SELF_CALL
         "clang-22 -Oz -c self_call.c -o plain.o;"
         "mlgodb tune --json --trace t -- clang-22 -Oz -MD -c self_call.c; cmp plain.o self_call.o;"
         "test -s self_call.d; mlgodb verify t >&2");
