@@ -83,18 +83,36 @@ static void on_output(void *data, int descriptor, const char *bytes, size_t size
         cli_pass_output(NULL, descriptor, bytes, size);
 }
 
+/* Trials know no variables where the command lacks -g, and the first subject of a decision stands.
+ * So those are left to the real build. */
+static bool copy_advice(struct timeline *to, struct timeline *from, struct error *error)
+{
+    struct decision decision = {0};
+    bool copied = true;
+    for (int64_t index = 0; copied && index < timeline_count(from); index++) {
+        copied = timeline_get(from, index, &decision, error);
+        decision.subject = NULL;
+        copied = copied && transcribe_observation(to, &decision, error) &&
+                 timeline_advise(to, decision.advice, NULL, decision.by, error);
+    }
+    decision_release(&decision);
+    return copied;
+}
+
 /* Without a best, the default lets the compiler say what is wrong in its own words. */
 static bool build_for_real(struct tuner *tuner, struct error *error)
 {
     static const struct build_events events = {.output = on_output};
     const struct live *live = &tuner->live;
     struct timeline *best = tune_best(tuner->tune);
+    bool loses =
+        best && outcome_cost(timeline_outcome(best)) > outcome_cost(tuner->baseline.outcome);
     if (!timeline_set_baseline(live->timeline, tuner->baseline.outcome, error) ||
-        (best && !transcribe_rest(live->timeline, best, error)))
+        (best && !(loses ? transcribe_rest : copy_advice)(live->timeline, best, error)))
         return false;
     struct build_options options = live_build_options(live, tuner->arguments);
     options.events = &events;
-    if (best && outcome_cost(timeline_outcome(best)) > outcome_cost(tuner->baseline.outcome)) {
+    if (loses) {
         plan_stand_aside(live->plan);
         options.timeline = tuner->unadvised =
             timeline_create(NULL, false, plan_recording(live->plan), error);
@@ -156,7 +174,11 @@ static void describe(const struct tuner *tuner, const struct tune_progress *prog
                   progress->converged ? "no other move helps" : "a larger --budget may find more");
     if (!timeline_path(timeline) || !progress->overrides)
         return;
-    buffer_append_text(out, "to build it again: mlgodb run --policy trace:");
+    buffer_append_text(out, "to build it again: mlgodb run ");
+    unsigned advisors = timeline_recording(timeline)->advisors;
+    if (!(advisors & advisors_with_sites()))
+        buffer_printf(out, "--advisor %s ", advisors_first(advisors)->name);
+    buffer_append_text(out, "--policy trace:");
     strings_quote_word(timeline_path(timeline), out);
     buffer_append_text(out, " -- ");
     strings_quote(&tuner->arguments->command, out);
@@ -207,17 +229,28 @@ static int tune_and_build(struct tuner *tuner)
     return tuner->signal_number ? keep_interrupted(tuner) : report(tuner);
 }
 
+static bool settle_advisor(struct recording *recording, struct error *error)
+{
+    unsigned evictions = advisors_with_candidates();
+    bool allocation = recording->objective == OBJECTIVE_ALLOCATION;
+    if (!recording->advisors && allocation)
+        recording->advisors = evictions;
+    if (recording->advisors == evictions)
+        return allocation ||
+               FAIL(error, "--advisor: tune searches evictions only with --objective allocation");
+    return !recording->advisors || recording->advisors == advisors_with_sites() ||
+           FAIL(error, "--advisor: tune searches either inline or evict");
+}
+
 static int run_tune(const struct arguments *arguments)
 {
     struct tuner tuner = {.arguments = arguments};
     struct recording recording;
     struct error error;
-    const char *advisor = arguments_text(arguments, "advisor");
-    if (advisor && strcmp(advisor, advisors_first(advisors_with_sites())->name) != 0)
-        return cli_usage_error(arguments, "--advisor: tune searches only the inliner's advice");
-    int status = cli_recording(arguments, false, &recording, &error)
-                     ? live_open(&tuner.live, arguments, &recording)
-                     : cli_usage_error(arguments, "%s", error.message);
+    int status =
+        cli_recording(arguments, false, &recording, &error) && settle_advisor(&recording, &error)
+            ? live_open(&tuner.live, arguments, &recording)
+            : cli_usage_error(arguments, "%s", error.message);
     if (status == EXIT_FINE)
         status = tune_and_build(&tuner);
     build_free(tuner.build);
@@ -233,7 +266,7 @@ static int run_tune(const struct arguments *arguments)
 const struct subcommand subcommand_tune = {
     .name = "tune",
     .usage = "[OPTIONS] -- COMPILER ARGS...",
-    .summary = "search for inlining advice that gives a smaller object, and build with it",
+    .summary = "search for advice that lowers the size or the score, and build with it",
     .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
     .options =
         (const struct option_spec *const[]){

@@ -1,17 +1,17 @@
-/* Runs the climber's trials, several at a time, within the budget. */
+/* Runs a strategy's trials, several at a time, within the budget. */
 #include "mlgodb/search/tune.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "mlgodb/base/jobs.h"
-#include "tune_climb.h"
-
-static const double most_pruning_share = 0.25;
+#include "tune_strategy.h"
 
 struct tune {
     struct tune_options options;
-    struct climber climber;
+    const struct tune_strategy *strategy;
+    void *search; /* the strategy's; NULL until the default has been built */
+    double start_cost;
     /* A ring, one for each job. They are judged in the order in which they started, so that the
      * search does not depend on which happens to end first. */
     struct trial *trials;
@@ -40,17 +40,6 @@ static struct trial *trial_at(const struct tune *tune, size_t age)
     return &tune->trials[(tune->oldest + age) % tune->options.jobs];
 }
 
-static void prune_if_time_is_short(struct tune *tune)
-{
-    struct climber *climber = &tune->climber;
-    double each = tune->trial_seconds / (double)tune->trial_count;
-    double needed = each * (2 + (double)climber->best->overrides / (double)tune->options.jobs);
-    double allowed = tune->options.budget * most_pruning_share;
-    if (!climber->pruning && !climber->converged && climber->best->overrides &&
-        seconds_left(tune) <= fmin(needed, allowed))
-        climber_prune(climber, needed > allowed);
-}
-
 static void on_trial_done(void *data);
 
 static bool start(struct tune *tune, struct trial *trial, struct error *error)
@@ -63,10 +52,14 @@ static bool start(struct tune *tune, struct trial *trial, struct error *error)
 
 static bool keep_busy(struct tune *tune, struct error *error)
 {
-    prune_if_time_is_short(tune);
-    for (bool more = true; more && seconds_left(tune) > 0; more = climber_advance(&tune->climber)) {
+    const struct tune_strategy *strategy = tune->strategy;
+    strategy->mind_time(
+        tune->search, (struct tune_time){.left = seconds_left(tune),
+                                         .trial = tune->trial_seconds / (double)tune->trial_count});
+    for (bool more = true; more && seconds_left(tune) > 0;
+         more = strategy->advance && strategy->advance(tune->search)) {
         while (tune->running < tune->options.jobs &&
-               climber_next(&tune->climber, trial_at(tune, tune->running)))
+               strategy->next(tune->search, trial_at(tune, tune->running)))
             if (!start(tune, trial_at(tune, tune->running), error))
                 return false;
         if (tune->running)
@@ -83,20 +76,22 @@ static bool begin_search(struct tune *tune, const struct trial *trial, struct er
     struct tune_base *base = tune_base_new(trial->timeline, trial->fixed, error);
     if (!base)
         return false;
-    climber_begin(&tune->climber, base, !recording_is_scored(plan_recording(tune->options.plan)));
+    tune->start_cost = base->cost;
+    tune->search = tune->strategy->begin(base, &tune->options, error);
+    if (!tune->search)
+        return false;
     timer_start(&tune->deadline, tune->options.loop, seconds_left(tune), finish, tune);
     return true;
 }
 
-/* A batch's estimates still hold on a new base, but a single move has to be tried on it. */
 static void cancel_outdated_trials(struct tune *tune)
 {
-    if (tune->climber.batching || !tune->running ||
-        trial_at(tune, 0)->base == tune->climber.current)
+    if (!tune->running || !tune->strategy->is_outdated ||
+        !tune->strategy->is_outdated(tune->search, trial_at(tune, 0)))
         return;
     while (tune->running) {
         struct trial *trial = trial_at(tune, --tune->running);
-        climber_take_back(&tune->climber, trial);
+        tune->strategy->take_back(tune->search, trial);
         trial_release(trial);
     }
 }
@@ -108,7 +103,7 @@ static bool judge_oldest(struct tune *tune, struct error *error)
     tune->running--;
     tune->trial_count++;
     tune->trial_seconds += clock_now() - trial->started;
-    bool judged = trial->base ? climber_judge(&tune->climber, trial, error)
+    bool judged = trial->base ? tune->strategy->judge(tune->search, trial, error)
                               : begin_search(tune, trial, error);
     trial_release(trial);
     cancel_outdated_trials(tune);
@@ -128,13 +123,27 @@ static void on_trial_done(void *data)
     finish(tune);
 }
 
+static const struct tune_strategy *choose_strategy(const struct recording *recording,
+                                                   struct error *error)
+{
+    bool evicts = recording->advisors & advisors_with_candidates();
+    if (evicts && recording->objective == OBJECTIVE_ALLOCATION)
+        return &tune_evictions;
+    if (recording->advisors & advisors_with_sites())
+        return &tune_inlining;
+    error_set(error,
+              evicts ? "tune searches evictions only with --objective allocation"
+                     : "tune searches inlining or eviction advice, and neither is advised here");
+    return NULL;
+}
+
 struct tune *tune_start(const struct tune_options *options, struct error *error)
 {
-    if (!(plan_recording(options->plan)->advisors & advisors_with_sites())) {
-        error_set(error, "tune searches inlining advice, and the inliner is not advised here");
+    const struct tune_strategy *strategy = choose_strategy(plan_recording(options->plan), error);
+    if (!strategy)
         return NULL;
-    }
     struct tune *tune = memory_allocate(1, sizeof *tune);
+    tune->strategy = strategy;
     tune->options = *options;
     tune->options.jobs = jobs_at_once(options->jobs);
     tune->started = clock_now();
@@ -160,33 +169,40 @@ void tune_free(struct tune *tune)
     if (!tune)
         return;
     tune_stop(tune);
-    climber_release(&tune->climber);
+    if (tune->search)
+        tune->strategy->free(tune->search);
     free(tune->trials);
     free(tune->failure);
     free(tune);
 }
 
+static struct tune_standing standing_of(const struct tune *tune)
+{
+    return tune->search ? tune->strategy->standing(tune->search) : (struct tune_standing){0};
+}
+
 struct tune_progress tune_progress(const struct tune *tune)
 {
-    const struct climber *climber = &tune->climber;
+    struct tune_standing standing = standing_of(tune);
     struct tune_progress progress = {
-        .round = climber->round,
+        .round = standing.round,
         .trials = tune->trial_count,
         .seconds = (tune->ended ? tune->ended : clock_now()) - tune->started,
         .ended = tune->ended != 0,
-        .converged = climber->converged,
+        .converged = standing.converged,
     };
-    if (climber->best) {
-        progress.overrides = climber->best->overrides;
-        progress.start_cost = climber->start->cost;
-        progress.best_cost = climber->best->cost;
+    if (standing.best) {
+        progress.overrides = standing.best->overrides;
+        progress.start_cost = tune->start_cost;
+        progress.best_cost = standing.best->cost;
     }
     return progress;
 }
 
 struct timeline *tune_best(const struct tune *tune)
 {
-    return tune->climber.best ? tune->climber.best->timeline : NULL;
+    const struct tune_base *best = standing_of(tune).best;
+    return best ? best->timeline : NULL;
 }
 
 const char *tune_failure(const struct tune *tune)

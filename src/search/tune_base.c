@@ -103,3 +103,8 @@ void tune_base_drop(struct tune_base *base)
     free(base->functions);
     free(base);
 }
+
+bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t overrides)
+{
+    return cost < base->cost || (cost == base->cost && overrides < base->overrides);
+}

@@ -46,6 +46,9 @@ struct tune_base *tune_base_hold(struct tune_base *base);
 /* Accepts NULL. */
 void tune_base_drop(struct tune_base *base);
 
+/* By a compile that is cheaper, or as cheap with fewer overrides. */
+bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t overrides);
+
 /* Reads an inlining decision's advice or default. */
 bool advice_says_inline(const struct decision *decision, const uint8_t *advice);
 

@@ -1,12 +1,42 @@
-#include "tune_climb.h"
-
+/* The strategy for inlining.
+ *
+ * A climb starts from the default and goes in rounds, each of which tries every move once. It keeps
+ * a result that is cheaper, or as cheap with fewer overrides, so a round that finds nothing proves
+ * that each override helps. The first climb begins with batches, for speed. Where a climb ends
+ * depends on the order of its moves, so others follow, in other orders, while that pays. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "tune_strategy.h"
+
 enum {
     LARGEST_BATCH = 64,
     MOST_FRUITLESS_CLIMBS = 3,
+};
+
+static const double most_pruning_share = 0.25;
+
+struct climber {
+    const struct tune_options *options;
+    struct tune_base *best;    /* of all climbs */
+    struct tune_base *current; /* from which the next trial starts */
+    int round;
+    bool converged; /* no move improves on the best */
+    bool batching;
+    bool pruning;
+
+    struct tune_base *start;
+    bool can_batch;
+    uint64_t climb;     /* from 0 */
+    uint64_t paid;      /* the last climb that improved on the best */
+    bool improved;      /* in this round */
+    struct names pool;  /* of the moves' names */
+    struct names tried; /* each move that failed alone, with its base */
+    struct moves pending;
+    struct moves promising; /* to be confirmed, together if that works */
+    bool confirming;        /* one trial at a time, or each would outdate the other */
+    size_t confirm_width;
 };
 
 static void set_base(struct tune_base **slot, struct tune_base *base)
@@ -14,11 +44,6 @@ static void set_base(struct tune_base **slot, struct tune_base *base)
     tune_base_hold(base);
     tune_base_drop(*slot);
     *slot = base;
-}
-
-static bool beats(double cost, int64_t overrides, const struct tune_base *base)
-{
-    return cost < base->cost || (cost == base->cost && overrides < base->overrides);
 }
 
 /* Looks the move up among those tried on the base's advice, and with `add` enters it. */
@@ -65,8 +90,13 @@ static void begin_round(struct climber *climber)
     climber->round++;
 }
 
-void climber_begin(struct climber *climber, struct tune_base *start, bool by_size)
+static void *begin(struct tune_base *start, const struct tune_options *options, struct error *error)
 {
+    (void)error;
+    struct climber *climber = memory_allocate(1, sizeof *climber);
+    /* Batches are judged by functions' sizes. */
+    bool by_size = !recording_is_scored(plan_recording(options->plan));
+    climber->options = options;
     climber->start = start;
     set_base(&climber->best, start);
     set_base(&climber->current, start);
@@ -75,10 +105,12 @@ void climber_begin(struct climber *climber, struct tune_base *start, bool by_siz
     climber->batching = climber->can_batch;
     climber->confirm_width = SIZE_MAX;
     begin_round(climber);
+    return climber;
 }
 
-void climber_release(struct climber *climber)
+static void free_climber(void *search)
 {
+    struct climber *climber = search;
     tune_base_drop(climber->start);
     tune_base_drop(climber->best);
     tune_base_drop(climber->current);
@@ -86,10 +118,12 @@ void climber_release(struct climber *climber)
     names_release(&climber->tried);
     free(climber->pending.items);
     free(climber->promising.items);
+    free(climber);
 }
 
-bool climber_next(struct climber *climber, struct trial *trial)
+static bool next(void *search, struct trial *trial)
 {
+    struct climber *climber = search;
     struct tune_base *base = climber->current;
     struct moves *moves = &trial->moves;
     if (!climber->confirming)
@@ -114,7 +148,7 @@ static bool adopt(struct climber *climber, const struct trial *trial, struct err
     tune_base_drop(climber->current);
     climber->current = base;
     climber->improved = true;
-    if (beats(base->cost, base->overrides, climber->best)) {
+    if (tune_base_is_beaten(climber->best, base->cost, base->overrides)) {
         set_base(&climber->best, base);
         climber->paid = climber->climb;
         climber->converged = false;
@@ -122,10 +156,11 @@ static bool adopt(struct climber *climber, const struct trial *trial, struct err
     return true;
 }
 
-bool climber_judge(struct climber *climber, const struct trial *trial, struct error *error)
+static bool judge(void *search, const struct trial *trial, struct error *error)
 {
+    struct climber *climber = search;
     const struct moves *moves = &trial->moves;
-    bool better = beats(trial->cost, trial->overrides, trial->base);
+    bool better = tune_base_is_beaten(trial->base, trial->cost, trial->overrides);
     if (trial->confirms) {
         climber->confirming = false;
         climber->confirm_width = better || moves->count == 1 ? SIZE_MAX : moves->count / 2;
@@ -144,8 +179,9 @@ bool climber_judge(struct climber *climber, const struct trial *trial, struct er
     return true;
 }
 
-void climber_take_back(struct climber *climber, const struct trial *trial)
+static void take_back(void *search, const struct trial *trial)
 {
+    struct climber *climber = search;
     struct moves all = {0};
     moves_add_all(&all, &trial->moves);
     moves_add_all(&all, &climber->pending);
@@ -154,8 +190,9 @@ void climber_take_back(struct climber *climber, const struct trial *trial)
     climber->confirming = climber->confirming && !trial->confirms;
 }
 
-bool climber_advance(struct climber *climber)
+static bool advance(void *search)
 {
+    struct climber *climber = search;
     if (!climber->improved && !climber->batching) {
         if (climber->pruning)
             return false;
@@ -171,9 +208,43 @@ bool climber_advance(struct climber *climber)
     return true;
 }
 
-void climber_prune(struct climber *climber, bool hurry)
+/* The last of the budget goes to dropping overrides; in batches, if one by one takes too long. */
+static void prune_if_time_is_short(void *search, struct tune_time time)
 {
+    struct climber *climber = search;
+    const struct tune_options *options = climber->options;
+    double needed = time.trial * (2 + (double)climber->best->overrides / (double)options->jobs);
+    double allowed = options->budget * most_pruning_share;
+    if (climber->pruning || climber->converged || !climber->best->overrides ||
+        time.left > fmin(needed, allowed))
+        return;
     climber->pruning = true;
-    climber->batching = climber->can_batch && hurry;
+    climber->batching = climber->can_batch && needed > allowed;
     begin_round(climber);
 }
+
+/* A batch's estimates still hold on a new base, but a single move has to be tried on it. */
+static bool is_outdated(const void *search, const struct trial *trial)
+{
+    const struct climber *climber = search;
+    return !climber->batching && trial->base != climber->current;
+}
+
+static struct tune_standing standing(const void *search)
+{
+    const struct climber *climber = search;
+    return (struct tune_standing){
+        .best = climber->best, .round = climber->round, .converged = climber->converged};
+}
+
+const struct tune_strategy tune_inlining = {
+    .begin = begin,
+    .free = free_climber,
+    .standing = standing,
+    .mind_time = prune_if_time_is_short,
+    .next = next,
+    .judge = judge,
+    .advance = advance,
+    .is_outdated = is_outdated,
+    .take_back = take_back,
+};

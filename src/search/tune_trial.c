@@ -13,7 +13,8 @@ enum wish {
 };
 
 enum {
-    /* Inlining a large callee everywhere can grow a module without bound. */
+    /* Inlining a large callee everywhere can grow a module without bound, and evictions can loop.
+     */
     MOST_GROWTH = 4,
     GROWTH_ALLOWANCE = 1000,
 };
@@ -91,7 +92,7 @@ static const char *grant(struct trial *trial, const struct decision *decision, e
  * trial's own mistakes count as examples too. */
 static enum wish guess_wish(const struct trial *trial, const struct decision *decision)
 {
-    if (!trial->base || !is_inlining(decision))
+    if (!trial->base || trial->guide || !is_inlining(decision))
         return WISH_DEFAULT;
     struct lookalike call =
         lookalikes_find(&trial->base->looks, decision, decision->index - trial->drift);
@@ -118,7 +119,8 @@ static enum wish true_wish(struct trial *trial, const struct decision *decision)
 static void on_decision(void *data, const struct decision *decision)
 {
     struct trial *trial = data;
-    const char *by = grant(trial, decision, guess_wish(trial, decision));
+    bool guided = trial->guide && trial->guide->advise(trial->guide, decision, &trial->advice);
+    const char *by = guided ? "tune" : grant(trial, decision, guess_wish(trial, decision));
     bool runaway =
         trial->base &&
         decision->index > GROWTH_ALLOWANCE + MOST_GROWTH * timeline_count(trial->base->timeline);
@@ -141,7 +143,7 @@ static void on_learnt(void *data)
 {
     struct trial *trial = data;
     struct decision *row = &trial->row;
-    while (trial->base && trial->checked < timeline_answered(trial->timeline) &&
+    while (trial->base && !trial->guide && trial->checked < timeline_answered(trial->timeline) &&
            timeline_get(trial->timeline, trial->checked, row, NULL) && !decision_lacks_site(row)) {
         trial->checked++;
         if (!is_inlining(row))
@@ -172,7 +174,9 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
         .decision = on_decision, .learnt = on_learnt, .finished = on_finished};
     trial->started = clock_now();
     trial->checked = trial->fixed = options->fixed;
-    if (trial->base)
+    if (trial->guide)
+        trial->checked = trial->guide->first;
+    else if (trial->base)
         trial->checked = trial->base->calls[make_wishes(trial)].index;
     trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
                                       trial->checked, error);
@@ -196,6 +200,8 @@ void trial_release(struct trial *trial)
     build_free(trial->build);
     timeline_close(trial->timeline, NULL);
     tune_base_drop(trial->base);
+    if (trial->guide)
+        trial->guide->free(trial->guide);
     free(trial->moves.items);
     free(trial->call_wishes);
     free(trial->callee_wishes);

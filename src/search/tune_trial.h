@@ -10,12 +10,22 @@
 #include "mlgodb/search/tune.h"
 #include "tune_moves.h"
 
+/* Takes the place of moves, for an advisor without sites. */
+struct trial_guide {
+    int64_t first; /* the decisions before this one are the base's */
+    /* Is told of each later decision in turn. False leaves it to the default. */
+    bool (*advise)(struct trial_guide *guide, const struct decision *decision,
+                   struct buffer *advice);
+    void (*free)(struct trial_guide *guide);
+};
+
 /* The caller owns it, zero-initialises it and fills the first members. */
 struct trial {
-    struct tune_base *base; /* a reference; NULL for the default after the fixed decisions */
-    struct moves moves;     /* each changes the base */
-    bool confirms;          /* the moves are known to be promising, and need not be separate */
-    loop_callback *done;    /* may release the trial */
+    struct tune_base *base;    /* a reference; NULL for the default after the fixed decisions */
+    struct moves moves;        /* each changes the base */
+    struct trial_guide *guide; /* the trial frees it; may be NULL */
+    bool confirms;             /* the moves are known to be promising, and need not be separate */
+    loop_callback *done;       /* may release the trial */
     void *data;
 
     /* For the caller to read, once it has finished. */
@@ -23,7 +33,7 @@ struct trial {
     struct timeline *timeline;
     double cost; /* NaN if it failed */
     struct error failure;
-    int64_t overrides; /* after the fixed decisions */
+    int64_t overrides; /* of the inliner, after the fixed decisions */
     int64_t fixed;
     double started;
 

@@ -115,14 +115,14 @@ static void trouble_gives_status_two(void **state)
 {
     struct sandbox *box = *state;
     shell(box, 2, TUNE "--advisor inline,evict -- clang-22 -Oz -c reader.c");
-    assert_contains(box->err, "only the inliner's");
+    assert_contains(box->err, "either inline or evict");
     shell(box, 2, "echo 'int x = ;' > bad.c;" TUNE "-- clang-22 -Oz -c bad.c");
     assert_contains(box->err, "expected expression");
     assert_int_equal(integer_at(box, "status"), 1);
     shell(box, 2, TUNE "-- clang-22 -Oz -x c -c - < mandatory.c");
     assert_contains(box->err, "cannot be repeated");
     shell(box, 2, "clang-22 -O2 -c -emit-llvm pressure.c;" TUNE "-- llc-22 pressure.bc");
-    assert_contains(box->err, "the inliner is not advised");
+    assert_contains(box->err, "evictions only with --objective allocation");
 }
 
 static void a_signal_keeps_the_best_so_far_and_writes_no_object(void **state)

@@ -1,5 +1,6 @@
-/* The search for inlining advice that makes the output smaller, or its score lower. It works on the
- * caller's loop, with side runs only. */
+/* The search for advice that lowers the cost: for evictions where they are advised and the
+ * objective is the allocation score, and otherwise for inlining. It works on the caller's loop,
+ * with side runs only. */
 #ifndef MLGODB_SEARCH_TUNE_H
 #define MLGODB_SEARCH_TUNE_H
 

@@ -1,0 +1,52 @@
+/* One function's evictions: the overrides that give its best allocation, and the moves left to try.
+ *
+ * A move changes all the questions that follow it in its function, and their numbers. So a question
+ * goes by a key made from the live range that asks. An override holds wherever its question comes
+ * again and the advice is still legal, and LLVM's own choice answers the rest. No key comes twice
+ * in a compile, so overrides cannot keep an eviction loop going. */
+#ifndef MLGODB_SEARCH_TUNE_SCRIPT_H
+#define MLGODB_SEARCH_TUNE_SCRIPT_H
+
+#include "mlgodb/trace/timeline.h"
+
+enum {
+    POSITION_DEFAULT = -1
+};
+
+struct eviction {
+    uint64_t key;
+    int64_t position;
+    int64_t question; /* how many of the function's come before it */
+    double urgency;   /* of a move: the highest is tried first */
+};
+
+struct evictions {
+    struct eviction *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Zero-initialise it. */
+struct script {
+    double score;
+    struct evictions overrides;
+    struct evictions moves; /* the next is the last */
+    struct names tried;     /* the key and position of each move that was ever taken */
+    unsigned *tries;
+    uint64_t version; /* how often it has been read */
+};
+
+/* `asked` holds the keys so far in this compile, and gains this one. */
+uint64_t eviction_key(const struct decision *decision, const struct decision_subject *subject,
+                      struct names *asked);
+void evictions_add(struct evictions *evictions, struct eviction eviction);
+
+/* Takes the function's score and overrides from a finished compile in which it has those decisions,
+ * and lists the moves that change one of them. */
+bool script_read(struct script *script, const char *function, struct timeline *timeline,
+                 const int64_t *indexes, size_t count, struct error *error);
+/* False if every move has been taken. */
+bool script_take_move(struct script *script, struct eviction *move);
+void script_release(struct script *script);
+
+#endif
