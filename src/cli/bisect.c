@@ -49,17 +49,22 @@ static bool proceed(void *data, const struct bisection *so_far)
     return !bisector->signal_number;
 }
 
-/* A --score on the command line replaces the trace's. */
+/* A --score or --objective on the command line replaces whichever the trace has. */
 static bool make_plan(struct bisector *bisector, struct error *error)
 {
     struct rerun *rerun = &bisector->rerun;
     const char *score = arguments_text(bisector->arguments, "score");
     if (!rerun_prepare(rerun, bisector->trace, error))
         return false;
-    if (score) {
-        free(rerun->recording.score);
-        rerun->recording.score = string_copy(score);
+    struct recording *recording = &rerun->recording;
+    if (score || arguments_have(bisector->arguments, "objective")) {
+        free(recording->score);
+        recording->score = string_copy(score);
+        recording->objective = OBJECTIVE_SIZE;
     }
+    if (!cli_objective(bisector->arguments, recording, error))
+        return false;
+    recording->plugin |= recording->objective == OBJECTIVE_ALLOCATION;
     cli_announce(&rerun->recording);
     struct plan *plan = plan_new(&rerun->recording, true, error);
     return plan && rerun_adopt(rerun, bisector->trace, plan, error);
@@ -317,11 +322,11 @@ const struct subcommand subcommand_bisect = {
     .usage = "[OPTIONS] [TRACE]",
     .summary = "find the overrides that make an object bigger, or a test fail",
     .example = "mlgodb bisect results/image.c.trace --trace culprits.trace",
-    .options = (const struct option_spec *const[]){&option_test, &option_reference, &option_score,
-                                                   &option_trace, &option_no_trace, &option_force,
-                                                   &option_jobs, &option_timeout,
-                                                   &option_max_decisions, &option_sites,
-                                                   &option_no_checkpoints, &option_json, NULL},
+    .options =
+        (const struct option_spec *const[]){
+            &option_test, &option_reference, &option_score, &option_objective, &option_trace,
+            &option_no_trace, &option_force, &option_jobs, &option_timeout, &option_max_decisions,
+            &option_sites, &option_no_checkpoints, &option_json, NULL},
     .most_operands = 1,
     .run = run_bisect,
 };

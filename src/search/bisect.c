@@ -67,22 +67,25 @@ static bool ask_reference(struct search *search, struct policies *reference,
     return true;
 }
 
-/* Only the inliner's default is LLVM's own choice, which a plain build follows. */
-static bool stands_for_baseline(const struct policies *reference, unsigned advisors)
+/* A plain build follows LLVM's own choices, which for the allocator only the plugin knows. */
+static bool stands_for_baseline(const struct policies *reference, const struct recording *recording)
 {
-    const struct policy *policy = policies_for_sites(reference, false);
-    return advisors == advisors_at(STAGE_INLINER) && strcmp(policy->spec, "default") == 0;
+    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
+        if (recording->advisors & ADVISOR_BIT(kind) &&
+            (strcmp(policies_get(reference, kind, false)->spec, "default") != 0 ||
+             (advisor_get(kind)->has_stand_in && !recording->plugin)))
+            return false;
+    return recording->advisors != 0;
 }
 
 static bool find_overrides(struct search *search, struct error *error)
 {
     const struct bisect_options *options = search->options;
-    unsigned advisors = plan_recording(options->plan)->advisors;
-    struct policies *reference =
-        options->reference.make(options->reference.data, options->loop, advisors, error);
+    struct policies *reference = bisect_reference(options, error);
     if (!reference)
         return false;
-    search->result->against_baseline = stands_for_baseline(reference, advisors);
+    search->result->against_baseline =
+        stands_for_baseline(reference, plan_recording(options->plan));
     int64_t count = timeline_answered(options->trace);
     struct candidate *set = &search->set;
     set->members = memory_allocate((size_t)count + 1, sizeof *set->members);
@@ -253,6 +256,16 @@ static bool name_culprits(struct search *search, struct error *error)
     return named;
 }
 
+/* NaN where the trace was measured in another way than the trials are. */
+static double recorded_cost(const struct bisect_options *options)
+{
+    const struct recording *then = timeline_recording(options->trace);
+    const struct recording *now = plan_recording(options->plan);
+    bool alike = then->objective == now->objective &&
+                 strcmp(then->score ? then->score : "", now->score ? now->score : "") == 0;
+    return alike ? outcome_cost(timeline_outcome(options->trace)) : NAN;
+}
+
 static bool find_blame(struct search *search, struct error *error)
 {
     struct bisection *result = search->result;
@@ -261,7 +274,7 @@ static bool find_blame(struct search *search, struct error *error)
         bool capped = search->empty.outcome->capped;
         result->blame =
             capped && !is_faulty(search, &search->baseline) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
-        result->trace_cost = outcome_cost(timeline_outcome(search->options->trace));
+        result->trace_cost = recorded_cost(search->options);
         return keep(search, &search->empty, error);
     }
     const struct bisect_trial *whole = set->count ? &search->whole : &search->empty;

@@ -1,6 +1,7 @@
 #include "bisect_trial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "mlgodb/policy/choices.h"
 
@@ -59,13 +60,42 @@ bool bisect_trial_start_baseline(struct bisect_trial *trial, const struct bisect
                           on_baseline, trial, error);
 }
 
+/* An override is told by the trace's default, so a trial's has to be the same one. */
+static bool keep_default(const struct bisect_options *options, struct policies *policies,
+                         const struct advisor *advisor, struct error *error)
+{
+    bool recorded_with_plugin = timeline_recording(options->trace)->plugin;
+    if (!advisor->has_stand_in || recorded_with_plugin == plan_recording(options->plan)->plugin ||
+        strcmp(policies_get(policies, advisor->kind, false)->spec, "default") != 0)
+        return true;
+    if (!recorded_with_plugin)
+        return policies_set(policies, "lightest", ADVISOR_BIT(advisor->kind), error);
+    const char *reason = plan_facts(options->plan)->no_plugin;
+    return FAIL(error, "the trace's overrides are of LLVM's own choices, which need the plugin: %s",
+                reason ? reason : "it is not loaded");
+}
+
+struct policies *bisect_reference(const struct bisect_options *options, struct error *error)
+{
+    unsigned advisors = plan_recording(options->plan)->advisors;
+    struct policies *policies =
+        options->reference.make(options->reference.data, options->loop, advisors, error);
+    for (enum advisor_kind kind = 0; policies && kind < ADVISOR_UNKNOWN; kind++) {
+        if (advisors & ADVISOR_BIT(kind) &&
+            !keep_default(options, policies, advisor_get(kind), error)) {
+            policies_free(policies);
+            policies = NULL;
+        }
+    }
+    return policies;
+}
+
 static bool make_policies(struct bisect_trial *trial, const int64_t *indexes, size_t count,
                           struct error *error)
 {
     const struct bisect_options *options = trial->options;
     unsigned advisors = plan_recording(options->plan)->advisors;
-    trial->reference =
-        options->reference.make(options->reference.data, options->loop, advisors, error);
+    trial->reference = bisect_reference(options, error);
     if (!trial->reference || !count)
         return trial->reference != NULL;
     struct choices *choices = choices_from_timeline(options->trace, indexes, count, error);

@@ -22,6 +22,9 @@ struct bisect_trial {
     struct build *build;
 };
 
+/* A fresh set of the reference policies, which the caller frees. */
+struct policies *bisect_reference(const struct bisect_options *options, struct error *error);
+
 bool bisect_trial_start_baseline(struct bisect_trial *trial, const struct bisect_options *options,
                                  struct error *error);
 /* With the trace's advice at those indexes. One `to_keep` records all that a trace should have. */

@@ -102,7 +102,7 @@ static void the_inliner_can_be_compared_with_a_policy_that_keeps_state(void **st
 static void the_allocator_is_compared_with_a_second_policy(void **state)
 {
     struct sandbox *box = *state;
-    const char *run = "mlgodb run --advisor evict --json";
+    const char *run = "mlgodb run --advisor evict --no-plugin --json";
     shell(box, 0, "%s --policy first-legal -- clang-22 -O2 -c pressure.c", run);
     int64_t reference = integer_at(box, "size");
     shell(box, 1,
