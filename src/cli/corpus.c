@@ -35,7 +35,7 @@ static void append_caveats(const struct results *results, struct buffer *out)
     size_t count = 0;
     for (const struct module_result *result = results->items;
          result < results->items + results->count; result++) {
-        if (result->caveat && count++ < CAVEATS_SHOWN) {
+        if (result->caveat && !result->no_plugin && count++ < CAVEATS_SHOWN) {
             text_append_safe(out, result->name);
             buffer_append_text(out, ": ");
             text_append_safe(out, result->caveat);
@@ -70,8 +70,21 @@ static void append_notes(const struct results *results, const struct totals *tot
     buffer_release(&word);
 }
 
+static void say_if_plugin_was_missing(const struct results *results)
+{
+    const char *reason = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].no_plugin && !count++)
+            reason = results->items[i].no_plugin;
+    if (count)
+        cli_say("no plugin for %zu of %zu modules, so their allocator's default is a stand-in: %s",
+                count, results->count, reason);
+}
+
 static int report(const struct arguments *arguments, const struct results *results)
 {
+    say_if_plugin_was_missing(results);
     struct totals totals = results_totals(results);
     size_t failed = results->count - totals.measured;
     if (arguments_have(arguments, "json")) {

@@ -43,6 +43,16 @@ static void set_policy_and_score(json_t *settings, const struct recording *recor
     }
 }
 
+/* A key is left out where it changes nothing, so that results from before it existed still hold. */
+static void set_objective_and_plugin(json_t *settings, const struct recording *recording)
+{
+    if (recording->objective != OBJECTIVE_SIZE)
+        json_object_set_new(settings, "objective",
+                            json_string(objective_name(recording->objective)));
+    if (recording->plugin && recording->advisors & advisors_at(STAGE_ALLOCATOR))
+        json_object_set_new(settings, "plugin", json_true());
+}
+
 json_t *corpus_settings(const struct corpus_run_options *options)
 {
     const struct recording *recording = options->recording;
@@ -57,6 +67,7 @@ json_t *corpus_settings(const struct corpus_run_options *options)
     advisor_format_list(recording->advisors, &advisors);
     set_text(settings, "advisor", &advisors);
     set_policy_and_score(settings, recording);
+    set_objective_and_plugin(settings, recording);
     set_compiler(settings, options);
     return settings;
 }

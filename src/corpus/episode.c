@@ -39,6 +39,25 @@ static void append_site(struct buffer *out, const struct site *site)
     buffer_printf(out, ",\"line\":%" PRId64 ",\"column\":%" PRId64 "}", site->line, site->column);
 }
 
+static void append_subject(struct buffer *out, const struct decision *decision)
+{
+    const struct schema *schema = decision->schema;
+    struct decision_subject *subject = decision_subject(decision);
+    const char *author = decision->default_is_stand_in ? "stand-in" : "llvm";
+    buffer_append_text(out, ",\"default_by\":");
+    json_append_string(out, decision->default_advice ? author : NULL);
+    buffer_append_text(out, ",\"range\":");
+    subject_format_range(subject, out);
+    if (schema->advisor->has_candidates) {
+        uint32_t *legal = memory_allocate(schema->mask->count, sizeof *legal);
+        size_t count = schema_legal_positions(schema, decision->features, legal);
+        buffer_append_text(out, ",\"candidates\":");
+        subject_format_candidates(subject, legal, count, schema->mask->count, out);
+        free(legal);
+    }
+    subject_free(subject);
+}
+
 static void on_decision(void *data, const struct decision *decision)
 {
     struct episode *episode = data;
@@ -58,6 +77,8 @@ static void on_decision(void *data, const struct decision *decision)
         tensor_format_json(decision->schema->advice, decision->default_advice, out);
     else
         buffer_append_text(out, "null");
+    if (decision->schema->advisor->stage == STAGE_ALLOCATOR)
+        append_subject(out, decision);
     if (episode->options.sites && decision->has_site)
         append_site(out, &decision->site);
     buffer_append_byte(out, '}');
@@ -83,14 +104,16 @@ static void add_scores(json_t *reply, const struct episode *episode)
     bool scored = recording_is_scored(&episode->recording);
     json_object_update_new(reply,
                            json_pack("{s{} s{} s{}}", "score_policy", "score_default", "reward"));
-    if (!scored)
-        add_score(reply, "default", (double)outcome->size, (double)baseline->size);
+    /* Inlining moves code between functions, so only the whole tells what it did. */
+    const struct recording *recording = plan_recording(episode->plan);
+    if (!scored || (!recording->score && recording->advisors & advisors_at(STAGE_INLINER)))
+        add_score(reply, "default", outcome_cost(outcome), outcome_cost(baseline));
     const struct names *contexts = scored ? &outcome->names : &episode->functions;
     for (size_t i = 0; i < contexts->count; i++) {
         const char *context = contexts->items[i].text;
         const struct measure *ours = outcome_find(outcome, context);
         const struct measure *theirs = outcome_find(baseline, context);
-        if (!ours || !theirs)
+        if (!ours || !theirs || (!*context && !recording->score))
             continue;
         if (scored && ours->has_score && theirs->has_score)
             add_score(reply, context, ours->score, theirs->score);

@@ -62,12 +62,14 @@ static bool start_build(struct module_job *job, struct error *error)
     /* Only a scout ever goes back. */
     if (!options->no_checkpoints && policies_for_sites(job->policies, false)->needs_site)
         job->checkpoints = checkpoints_new(options->loop);
+    /* Naming the variables takes a second compile, which only a kept trace is worth. */
+    bool names = options->out || !plan_facts(job->plan)->wants_namer;
     struct build_options build = {.loop = options->loop,
                                   .plan = job->plan,
                                   .timeline = job->timeline,
                                   .policies = job->policies,
                                   .checkpoints = job->checkpoints,
-                                  .sites = SITES_RECORDED,
+                                  .sites = names ? SITES_RECORDED : SITES_UNKNOWN,
                                   .timeout = options->timeout,
                                   .max_decisions = options->max_decisions,
                                   .events = &events,
@@ -94,6 +96,8 @@ static struct digest module_digest(const struct plan *plan, const struct digest 
     strings_quote(&recording->command, &text);
     strings_quote(&recording->environment, &text);
     buffer_printf(&text, "%s%s", plan_tool(plan)->identity.text, preprocessed->text);
+    if (recording->plugin)
+        buffer_append_text(&text, " with the plugin");
     struct digest digest = digest_bytes(text.data, text.length);
     buffer_release(&text);
     return digest;
@@ -137,6 +141,7 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         return;
     }
     job->provenance.module = module_digest(plan, &job->preprocessed);
+    job->result.no_plugin = string_copy(plan_facts(plan)->no_plugin);
     if (reuse(job))
         finish(job, NULL);
     else if (!baseline_start(&job->baseline, job->options->loop, job->plan, job->options->timeout,
@@ -189,6 +194,7 @@ static void start_preprocessing(struct module_job *job)
     free(preprocessing.score);
     preprocessing.score = NULL;
     preprocessing.objective = OBJECTIVE_SIZE;
+    preprocessing.plugin = false;
     job->planning =
         planning_start(job->options->loop, &preprocessing, false, on_preprocessing_planned, job);
     recording_release(&preprocessing);

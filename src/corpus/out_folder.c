@@ -44,18 +44,24 @@ static bool check_settings(struct gathering *gathering, const struct manifest *m
                                              .total = manifest->total};
         gathering->settings = settings_digest(manifest->settings);
         gathering->shard_count = manifest->shards;
-        gathering->results->scored = json_is_string(json_object_get(manifest->settings, "score"));
+        gathering->results->scored = json_is_string(json_object_get(manifest->settings, "score")) ||
+                                     json_object_get(manifest->settings, "objective");
     }
     struct buffer differences = {0};
     const char *key = NULL;
     const json_t *value = NULL;
     if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)
         buffer_append_text(&differences, "the corpus's modules");
-    json_object_foreach(gathering->whole.settings, key, value)
+    /* Either may have keys that the other lacks. */
+    json_t *all = json_copy(gathering->whole.settings);
+    json_object_update_missing(all, manifest->settings);
+    json_object_foreach(all, key, value)
     {
-        if (!json_equal(value, json_object_get(manifest->settings, key)))
+        if (!json_equal(value, json_object_get(manifest->settings, key)) ||
+            !json_object_get(gathering->whole.settings, key))
             buffer_printf(&differences, "%s%s", differences.length ? ", " : "", key);
     }
+    json_decref(all);
     bool same =
         !differences.length || FAIL(error, "%s and %s are not shards of one run: they differ in %s",
                                     gathering->first_path, path, differences.data);

@@ -14,6 +14,7 @@ void module_result_release(struct module_result *result)
     free(result->name);
     free(result->failure);
     free(result->caveat);
+    free(result->no_plugin);
     free(result->trace);
     *result = (struct module_result){0};
 }
@@ -26,12 +27,12 @@ static json_t *real_json(double number)
 json_t *module_result_json(const struct module_result *result)
 {
     return json_pack(
-        "{so sI sI so so so sb so so}", "name", json_from_text(result->name), "decisions",
+        "{so sI sI so so so sb so so so}", "name", json_from_text(result->name), "decisions",
         (json_int_t)result->decisions, "overrides", (json_int_t)result->overrides, "size",
         summary_cost_json(result->cost), "baseline_size", summary_cost_json(result->baseline),
         "reward", real_json(outcome_reward(result->cost, result->baseline)), "capped",
         result->capped, "error", result->failure ? json_from_text(result->failure) : json_null(),
-        "caveat", json_from_text(result->caveat));
+        "caveat", json_from_text(result->caveat), "no_plugin", json_from_text(result->no_plugin));
 }
 
 static double cost_at(const json_t *object, const char *key)
@@ -57,6 +58,7 @@ bool module_result_parse(struct module_result *result, const json_t *object)
         .capped = json_is_true(json_object_get(object, "capped")),
         .failure = string_copy(failure),
         .caveat = string_copy(json_string_value(json_object_get(object, "caveat"))),
+        .no_plugin = string_copy(json_string_value(json_object_get(object, "no_plugin"))),
     };
     return true;
 }
@@ -129,13 +131,19 @@ struct totals results_totals(const struct results *results)
     return totals;
 }
 
+static const char *measure_name(const struct results *results)
+{
+    return results->scored ? "score" : "size";
+}
+
 json_t *results_json(const struct results *results)
 {
     struct totals totals = results_totals(results);
     json_t *modules = json_array();
     for (size_t i = 0; i < results->count; i++)
         json_array_append_new(modules, module_result_json(&results->items[i]));
-    return json_pack("{so so so so sI so}", "size", summary_cost_json(totals.cost), "baseline_size",
+    return json_pack("{ss so so so so sI so}", "measure", measure_name(results), "size",
+                     summary_cost_json(totals.cost), "baseline_size",
                      summary_cost_json(totals.baseline), "reward", real_json(totals.reward),
                      "median_reward", real_json(totals.median_reward), "failed",
                      (json_int_t)(results->count - totals.measured), "modules", modules);
@@ -181,10 +189,8 @@ static void add_module(struct table *table, const struct module_result *result)
 void results_format_modules(const struct results *results, size_t top, struct buffer *out)
 {
     struct table table = {.layout = "rrrrrrl"};
-    const char *headings[] = {"change",    results->scored ? "score" : "size",
-                              "baseline",  "reward",
-                              "decisions", "overrides",
-                              "module"};
+    const char *headings[] = {"change",    measure_name(results), "baseline", "reward",
+                              "decisions", "overrides",           "module"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, "%s", headings[i]);
     size_t measured = results_totals(results).measured;
@@ -201,8 +207,10 @@ void results_format_modules(const struct results *results, size_t top, struct bu
     /* A reason needs the room that the numbers take. */
     table.layout = "rl";
     for (size_t i = measured; i < results->count; i++) {
+        const char *failure = results->items[i].failure;
+        bool repeats = i > measured && strcmp(failure, results->items[i - 1].failure) == 0;
         table_add(&table, "failed");
-        table_add(&table, "%s: %s", results->items[i].name, results->items[i].failure);
+        table_add(&table, "%s: %s", results->items[i].name, repeats ? "likewise" : failure);
     }
     table_take(&table, out);
 }

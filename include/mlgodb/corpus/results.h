@@ -17,9 +17,11 @@ struct module_result {
     double cost;
     double baseline;
     bool capped;
-    char *failure; /* NULL if it has both costs */
-    char *caveat;  /* why it differs from the baseline without an override, or NULL */
-    char *trace;   /* its path, or NULL */
+    char *failure;   /* NULL if it has both costs */
+    char *caveat;    /* why it differs from the baseline without an override, or NULL */
+    char *no_plugin; /* why the allocator's default was the stand-in against the user's wish, or
+                        NULL */
+    char *trace;     /* its path, or NULL */
 };
 
 /* Zero-initialise it. */
@@ -27,7 +29,7 @@ struct results {
     struct module_result *items;
     size_t count;
     size_t capacity;
-    bool scored; /* the costs come from --score */
+    bool scored; /* the costs come from --score or --objective */
 };
 
 /* Over the modules that did not fail. */
