@@ -56,14 +56,17 @@ class Bench:
         self.recorded = {}
 
     def decisions(self, advisor):
-        """Those of the advisor's compile under the default policy."""
+        """Those of the advisor's compile under the default policy, without the plugin."""
         if advisor not in self.recorded:
             trace = advisor + ".trace"
-            cost([self.mlgodb, "run", "--advisor", advisor, "--trace", trace, "--",
+            cost([self.mlgodb, "run", "--advisor", advisor, "--no-plugin", "--trace", trace, "--",
                   *self.compiles[advisor]])
-            lines = subprocess.check_output([self.mlgodb, "dump", "--format", "jsonl", trace])
-            self.recorded[advisor] = [json.loads(line) for line in lines.splitlines()]
+            self.recorded[advisor] = self.read(trace)
         return self.recorded[advisor]
+
+    def read(self, trace):
+        lines = subprocess.check_output([self.mlgodb, "dump", "--format", "jsonl", trace])
+        return [json.loads(line) for line in lines.splitlines()]
 
     def fastest(self, *commands, statuses=(0,)):
         """The least time of each. They take turns, so that a slow spell touches all alike."""
