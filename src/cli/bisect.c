@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
@@ -105,24 +104,6 @@ static bool save(const struct bisector *bisector, struct error *error)
     return packed;
 }
 
-/* Dropping earlier overrides moves a decision. Returns its index in the culprits' trace, or -1. */
-static int64_t new_index(const struct bisector *bisector, int64_t index)
-{
-    struct timeline *culprits = bisector->result.timeline;
-    struct buffer wanted = {0};
-    struct buffer key = {0};
-    timeline_key(bisector->trace, index, &wanted);
-    int64_t at = timeline_count(culprits);
-    while (--at >= 0) {
-        timeline_key(culprits, at, &key);
-        if (strcmp(key.data, wanted.data) == 0)
-            break;
-    }
-    buffer_release(&wanted);
-    buffer_release(&key);
-    return at;
-}
-
 /* The first of these notes is where the debugger opens the trace. */
 static bool note_culprits(const struct bisector *bisector, struct error *error)
 {
@@ -130,7 +111,7 @@ static bool note_culprits(const struct bisector *bisector, struct error *error)
     bool noted = true;
     for (size_t i = 0; noted && i < bisector->result.culprit_count; i++) {
         int64_t index = bisector->result.culprits[i];
-        int64_t here = new_index(bisector, index);
+        int64_t here = bisector->result.renumbered[i];
         char *text = string_format(NOTE_CULPRIT ": decision %" PRId64 " of %s", index,
                                    origin ? path_base(origin) : "the bisected trace");
         noted = here < 0 || timeline_add_note(bisector->result.timeline, here, text, error);
@@ -173,15 +154,16 @@ static void append_costs(const struct bisector *bisector, const char *label, dou
     buffer_append_byte(out, '\n');
 }
 
-static void append_culprit(const struct bisector *bisector, int64_t index, struct buffer *out)
+static void append_culprit(const struct bisector *bisector, size_t number, struct buffer *out)
 {
+    int64_t index = bisector->result.culprits[number];
     struct decision decision = {0};
     if (timeline_get(bisector->trace, index, &decision, NULL)) {
         buffer_append_text(out, "  ");
         decision_describe(&decision, out);
         buffer_append_text(out, ": ");
         decision_spell(&decision, decision.advice, out);
-        int64_t here = new_index(bisector, index);
+        int64_t here = bisector->result.renumbered[number];
         if (bisector->written && here >= 0 && here != index)
             buffer_printf(out, " (decision %" PRId64 " in the culprits' trace)", here);
         buffer_append_byte(out, '\n');
@@ -196,7 +178,7 @@ static void append_culprits(const struct bisector *bisector, const char *fault, 
                   result->culprit_count, result->overrides,
                   result->culprit_count == 1 ? "is" : "are", fault, result->trials);
     for (size_t i = 0; i < result->culprit_count; i++)
-        append_culprit(bisector, result->culprits[i], out);
+        append_culprit(bisector, i, out);
     const struct outcome *outcome = timeline_outcome(result->timeline);
     append_costs(bisector, "the culprits alone", outcome_cost(outcome), out);
     if (outcome->capped)
@@ -260,7 +242,7 @@ static void print_json(const struct bisector *bisector)
     json_t *culprits = json_array();
     json_t *renumbered = json_array();
     for (size_t i = 0; i < result->culprit_count; i++) {
-        int64_t here = new_index(bisector, result->culprits[i]);
+        int64_t here = result->renumbered[i];
         json_array_append_new(culprits, json_integer(result->culprits[i]));
         json_array_append_new(renumbered, here < 0 ? json_null() : json_integer(here));
     }

@@ -34,6 +34,7 @@ struct search {
     struct bisect_trial baseline;
     struct bisect_trial empty;
     struct bisect_trial whole;
+    struct keyed_timeline questions; /* of the whole, where the allocator's are known */
 };
 
 static bool turn(struct search *search, struct error *error)
@@ -172,6 +173,13 @@ static void enter_verdict(struct search *search, const struct bisect_trial *tria
         result->suspects = candidate->count;
 }
 
+static bool start_subset(struct search *search, struct bisect_trial *trial,
+                         const struct candidate *set, bool to_keep, struct error *error)
+{
+    trial->questions = search->questions.keys ? &search->questions : NULL;
+    return bisect_trial_start(trial, search->options, set->members, set->count, to_keep, error);
+}
+
 static bool judge(void *data, struct candidate *candidates, size_t count, struct error *error)
 {
     struct search *search = data;
@@ -180,9 +188,7 @@ static bool judge(void *data, struct candidate *candidates, size_t count, struct
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++) {
         for (; fine && started < count && started - i < search->jobs; started++)
-            fine =
-                bisect_trial_start(&trials[started], search->options, candidates[started].members,
-                                   candidates[started].count, false, error);
+            fine = start_subset(search, &trials[started], &candidates[started], false, error);
         fine = fine && wait_for(search, &trials[i], error);
         if (fine)
             enter_verdict(search, &trials[i], &candidates[i]);
@@ -235,25 +241,72 @@ static bool keep(struct search *search, struct bisect_trial *trial, struct error
     return timeline_set_baseline(search->result->timeline, search->baseline.outcome, error);
 }
 
+static int64_t find_by_site(struct timeline *trace, int64_t index, struct timeline *other)
+{
+    struct buffer wanted = {0};
+    struct buffer key = {0};
+    timeline_key(trace, index, &wanted);
+    int64_t at = timeline_count(other);
+    while (--at >= 0) {
+        timeline_key(other, at, &key);
+        if (strcmp(key.data, wanted.data) == 0)
+            break;
+    }
+    buffer_release(&wanted);
+    buffer_release(&key);
+    return at;
+}
+
+/* Dropping earlier overrides moves a decision. */
+static bool renumber(struct search *search, struct error *error)
+{
+    struct bisection *result = search->result;
+    const uint64_t *keys = search->questions.keys;
+    struct keyed_timeline kept = {0};
+    bool read = !keys || keyed_timeline_read(&kept, result->timeline, error);
+    result->renumbered = memory_allocate(result->culprit_count + 1, sizeof *result->renumbered);
+    for (size_t i = 0; read && i < result->culprit_count; i++) {
+        int64_t index = result->culprits[i];
+        result->renumbered[i] = keys && keys[index]
+                                    ? keyed_timeline_find(&kept, keys[index])
+                                    : find_by_site(search->options->trace, index, result->timeline);
+    }
+    free(kept.keys);
+    return read;
+}
+
+static bool knows_questions(const struct search *search)
+{
+    const struct recording *recording = plan_recording(search->options->plan);
+    return recording->plugin && recording->advisors & advisors_at(STAGE_ALLOCATOR);
+}
+
+/* The trace's indexes hold for the whole build if that got as far as the last override. */
+static bool read_questions(struct search *search, struct error *error)
+{
+    struct timeline *whole = search->whole.timeline;
+    return !knows_questions(search) ||
+           timeline_answered(whole) <= search->set.members[search->set.count - 1] ||
+           keyed_timeline_read(&search->questions, whole, error);
+}
+
 static bool name_culprits(struct search *search, struct error *error)
 {
     struct bisection *result = search->result;
     struct candidate *set = &search->set;
     struct reducer reducer = {.judge = judge, .data = search, .width = search->jobs};
     struct bisect_trial last = {0};
-    bool named =
-        reduce(set, &reducer, error) &&
-        bisect_trial_start(&last, search->options, set->members, set->count, true, error) &&
-        wait_for(search, &last, error) &&
-        (is_faulty(search, &last) ||
-         FAIL(error, "the fault comes and goes: a set that showed it no longer does")) &&
-        keep(search, &last, error);
+    bool named = read_questions(search, error) && reduce(set, &reducer, error) &&
+                 start_subset(search, &last, set, true, error) && wait_for(search, &last, error) &&
+                 (is_faulty(search, &last) ||
+                  FAIL(error, "the fault comes and goes: a set that showed it no longer does")) &&
+                 keep(search, &last, error);
     bisect_trial_release(&last);
     result->blame = BLAME_OVERRIDES;
     result->culprits = set->members;
     result->culprit_count = set->count;
     *set = (struct candidate){0};
-    return named;
+    return named && renumber(search, error);
 }
 
 /* NaN where the trace was measured in another way than the trials are. */
@@ -279,7 +332,7 @@ static bool find_blame(struct search *search, struct error *error)
     }
     const struct bisect_trial *whole = set->count ? &search->whole : &search->empty;
     if (set->count && (!bisect_trial_start(&search->whole, search->options, set->members,
-                                           set->count, false, error) ||
+                                           set->count, knows_questions(search), error) ||
                        !wait_for(search, whole, error)))
         return false;
     result->trace_cost = outcome_cost(whole->outcome);
@@ -304,6 +357,7 @@ bool bisect(const struct bisect_options *options, struct bisection *result, stru
     bisect_trial_release(&search.empty);
     bisect_trial_release(&search.whole);
     free(search.set.members);
+    free(search.questions.keys);
     return done;
 }
 
@@ -311,5 +365,6 @@ void bisection_release(struct bisection *bisection)
 {
     timeline_close(bisection->timeline, NULL);
     free(bisection->culprits);
+    free(bisection->renumbered);
     *bisection = (struct bisection){0};
 }

@@ -103,6 +103,9 @@ static bool make_policies(struct bisect_trial *trial, const int64_t *indexes, si
         return false;
     trial->policies = policies_new(NULL);
     policies_adopt(trial->policies, advisors, choices_policy(choices, trial->reference));
+    if (trial->questions)
+        policies_adopt(trial->policies, advisors & advisors_at(STAGE_ALLOCATOR),
+                       questions_policy(trial->questions, indexes, count, trial->reference));
     return true;
 }
 
@@ -122,8 +125,9 @@ bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options 
         .policies = count ? trial->policies : trial->reference,
         .checkpoints = options->checkpoints,
         /* In a trial the default would stand in for a policy with state. */
-        .purpose =
-            to_keep || policies_keep_state(trial->reference) ? BUILD_IN_SCRATCH : BUILD_TRIAL,
+        .purpose = to_keep || trial->questions || policies_keep_state(trial->reference)
+                       ? BUILD_IN_SCRATCH
+                       : BUILD_TRIAL,
         .sites = SITES_RECORDED,
         .timeout = options->timeout,
         .max_decisions = options->max_decisions,

@@ -2,6 +2,7 @@
 #ifndef MLGODB_SEARCH_BISECT_TRIAL_H
 #define MLGODB_SEARCH_BISECT_TRIAL_H
 
+#include "bisect_questions.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
@@ -12,8 +13,11 @@ struct bisect_trial {
     bool finished;
     const struct outcome *outcome;
     struct timeline *timeline; /* NULL for the plain build; the caller may take it */
-    struct capture test;       /* finished only if there is a test and the compile succeeded */
-    char *trouble;             /* why the test could not be started, or NULL */
+    /* A build with all the overrides, by whose questions the allocator's are matched. It may be set
+     * before the start; with NULL they are matched by position. */
+    const struct keyed_timeline *questions;
+    struct capture test; /* finished only if there is a test and the compile succeeded */
+    char *trouble;       /* why the test could not be started, or NULL */
 
     const struct bisect_options *options; /* NULL while it is idle */
     struct baseline baseline;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "question.h"
 #include "tune_script.h"
 #include "tune_strategy.h"
 
@@ -50,21 +51,13 @@ static bool is_eviction(const struct decision *decision)
     return decision->schema->advisor->has_candidates;
 }
 
-static uint64_t note_question(struct wishes *wishes, const struct decision *decision)
-{
-    struct decision_subject *subject = decision_subject(decision);
-    uint64_t key = eviction_key(decision, subject, &wishes->asked);
-    subject_free(subject);
-    return key;
-}
-
 static bool advise(struct trial_guide *guide, const struct decision *decision,
                    struct buffer *advice)
 {
     struct wishes *wishes = (struct wishes *)guide;
     if (!is_eviction(decision))
         return false;
-    uint64_t key = note_question(wishes, decision);
+    uint64_t key = question_key(decision, &wishes->asked);
     ptrdiff_t wish = names_find(&wishes->keys, &key, sizeof key);
     if (wish < 0 || wishes->positions[wish] == POSITION_DEFAULT)
         return false;
@@ -95,7 +88,7 @@ static void note_shared_questions(struct wishes *wishes, struct timeline *timeli
     struct decision decision = {0};
     for (int64_t index = from; index < wishes->guide.first; index++)
         if (timeline_get(timeline, index, &decision, NULL) && is_eviction(&decision))
-            note_question(wishes, &decision);
+            question_key(&decision, &wishes->asked);
     decision_release(&decision);
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "question.h"
+
 /* A choice that spills nothing still shapes those that follow. */
 static const double least_blame = 0.1;
 /* A move that failed before the last gain will probably fail again. */
@@ -16,18 +18,6 @@ struct reading {
     struct names asked;
     struct buffer alternatives;
 };
-
-uint64_t eviction_key(const struct decision *decision, const struct decision_subject *subject,
-                      struct names *asked)
-{
-    struct live_range range = subject ? subject->range : (struct live_range){0};
-    const uint64_t traits[] = {(uint64_t)decision->module, range.original, range.uses};
-    uint64_t key = hash_bytes(hash_bytes(0, traits, sizeof traits), decision->context,
-                              strlen(decision->context));
-    for (size_t known = asked->count; names_add(asked, &key, sizeof key) != known;)
-        key = hash_mix(key + 1);
-    return key;
-}
 
 void evictions_add(struct evictions *evictions, struct eviction eviction)
 {
@@ -143,7 +133,7 @@ static void read_decision(struct reading *reading, const struct decision *decisi
                           int64_t question)
 {
     struct decision_subject *subject = decision_subject(decision);
-    struct eviction chosen = {.key = eviction_key(decision, subject, &reading->asked),
+    struct eviction chosen = {.key = question_key(decision, &reading->asked),
                               .position = position_in(decision, decision->advice, 0),
                               .question = question};
     if (decision_is_override(decision))

@@ -1,9 +1,7 @@
 /* One function's evictions: the overrides that give its best allocation, and the moves left to try.
  *
- * A move changes all the questions that follow it in its function, and their numbers. So a question
- * goes by a key made from the live range that asks. An override holds wherever its question comes
- * again and the advice is still legal, and LLVM's own choice answers the rest. No key comes twice
- * in a compile, so overrides cannot keep an eviction loop going. */
+ * An override holds wherever its question comes again and the advice is still legal, and LLVM's own
+ * choice answers the rest. No question comes twice, so overrides cannot keep a loop going. */
 #ifndef MLGODB_SEARCH_TUNE_SCRIPT_H
 #define MLGODB_SEARCH_TUNE_SCRIPT_H
 
@@ -14,7 +12,7 @@ enum {
 };
 
 struct eviction {
-    uint64_t key;
+    uint64_t key; /* of its question */
     int64_t position;
     int64_t question; /* how many of the function's come before it */
     double urgency;   /* of a move: the highest is tried first */
@@ -36,9 +34,6 @@ struct script {
     uint64_t version; /* how often it has been read */
 };
 
-/* `asked` holds the keys so far in this compile, and gains this one. */
-uint64_t eviction_key(const struct decision *decision, const struct decision_subject *subject,
-                      struct names *asked);
 void evictions_add(struct evictions *evictions, struct eviction eviction);
 
 /* Takes the function's score and overrides from a finished compile in which it has those decisions,

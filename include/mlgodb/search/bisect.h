@@ -1,7 +1,8 @@
 /* Finds the overrides in a trace that are to blame for a fault.
  *
  * An override is advice that differs from the reference policy's. A set of them is built in scratch
- * with each matched by its site, and with the reference answering everything else. */
+ * with each matched by its site or the allocator's question, and with the reference answering
+ * everything else. */
 #ifndef MLGODB_SEARCH_BISECT_H
 #define MLGODB_SEARCH_BISECT_H
 
@@ -32,7 +33,8 @@ struct bisection {
     bool against_baseline; /* the reference is the plain build, not the reference policy's */
     double reference_cost;
     double trace_cost;
-    int64_t *culprits; /* their indexes in the trace, ascending */
+    int64_t *culprits;   /* their indexes in the trace, ascending */
+    int64_t *renumbered; /* the index of each in `timeline`, or -1 */
     size_t culprit_count;
     /* A compile with the culprits alone; NULL if nothing is to blame. */
     struct timeline *timeline;

@@ -1,0 +1,34 @@
+#include "question.h"
+
+#include <string.h>
+
+#include "mlgodb/base/hash.h"
+
+/* Reading the candidates too would take longer than the compiler does to allocate. */
+static struct decision_subject *read_range(const struct decision *decision)
+{
+    const char *rest = decision->subject ? strstr(decision->subject, "},\"order\":") : NULL;
+    struct decision_subject *subject = NULL;
+    if (rest) {
+        struct buffer start = {0};
+        buffer_append(&start, decision->subject, (size_t)(rest - decision->subject));
+        buffer_append_text(&start, "}}");
+        subject = subject_parse(start.data, start.length, NULL);
+        buffer_release(&start);
+    }
+    return subject ? subject : decision_subject(decision);
+}
+
+uint64_t question_key(const struct decision *decision, struct names *asked)
+{
+    struct decision_subject *subject = read_range(decision);
+    struct live_range range = subject ? subject->range : (struct live_range){0};
+    const uint64_t traits[] = {decision->schema->advisor->kind, (uint64_t)decision->module,
+                               range.original, range.uses};
+    subject_free(subject);
+    uint64_t key = hash_bytes(hash_bytes(0, traits, sizeof traits), decision->context,
+                              strlen(decision->context));
+    for (size_t known = asked->count; names_add(asked, &key, sizeof key) != known;)
+        key = hash_mix(key + 1);
+    return key;
+}
