@@ -2,16 +2,37 @@
 """Compares `mlgodb tune` with one pass of single flips, on small C modules from libstb-dev.
 
 The pass takes the decisions in order, flips each, and keeps the flip if the object shrinks.
+
+With --allocator it tunes the evictions of two loops instead. Each object is linked with a driver
+that prints a checksum, and the two programs take turns. Their time is the least user time of all
+turns, and the noise is how far the plain program's median lies above its least.
 """
 
 import argparse
 import json
 import pathlib
+import resource
+import statistics
 import subprocess
 import tempfile
 from typing import Any
 
 MODULES = ["stb_dxt", "stb_ds", "stb_include", "stb_sprintf", "stb_rect_pack", "stb_image_write"]
+INPUTS = pathlib.Path(__file__).resolve().parent.parent / "inputs"
+LOOPS = {
+    "pressure": ("unsigned long f(long *, int);", "p[0] = f(p, 1000) + i"),
+    "hot_loop": ("void churn(long *, int);", "churn(p, 1000)"),
+}
+DRIVER = """#include <stdio.h>
+%s
+int main(void) {
+    long p[18];
+    for (int i = 0; i < 18; i++) p[i] = i * 77 + 5;
+    for (int i = 0; i < 40000; i++) %s;
+    for (int i = 0; i < 18; i++) printf("%%lx\\n", p[i]);
+}
+"""
+TURNS = 9
 
 
 def compile_with(mlgodb: str, options: list[str], command: list[str]) -> dict[str, Any]:
@@ -44,7 +65,8 @@ def measure(arguments: argparse.Namespace, module: str, folder: pathlib.Path) ->
         f"#include <string.h>\n#define {module.upper()}_IMPLEMENTATION\n#include <stb/{module}.h>\n"
     )
     command = [arguments.compiler, arguments.level, "-w", "-c", str(source), "-o", f"{source}.o"]
-    tuned = compile_with(arguments.mlgodb, ["tune", "--budget", arguments.budget], command)
+    budget = arguments.budget or "60"
+    tuned = compile_with(arguments.mlgodb, ["tune", "--budget", budget], command)
     plain = tuned["baseline_size"]
     flipped = flip_once(arguments.mlgodb, command)
     return (
@@ -54,16 +76,49 @@ def measure(arguments: argparse.Namespace, module: str, folder: pathlib.Path) ->
     )
 
 
+def run_program(program: pathlib.Path) -> tuple[bytes, float]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    output = subprocess.check_output([program])
+    return output, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
+
+def measure_loop(arguments: argparse.Namespace, loop: str, folder: pathlib.Path) -> str:
+    compiler = [arguments.compiler, "-O2"]
+    command = [*compiler, "-Dmain=own_main", "-c", str(INPUTS / f"{loop}.c"), "-o"]
+    subprocess.run([*command, folder / "plain.o"], check=True)
+    options = ["tune", "--objective", "allocation", "--budget", arguments.budget or "20"]
+    tuned = compile_with(arguments.mlgodb, options, [*command, str(folder / "tuned.o")])
+    (folder / "driver.c").write_text(DRIVER % LOOPS[loop])
+    for name in ("plain", "tuned"):
+        subprocess.run([*compiler, "driver.c", f"{name}.o", "-o", name], check=True, cwd=folder)
+    turns = [(run_program(folder / "plain"), run_program(folder / "tuned")) for _ in range(TURNS)]
+    if any(plain[0] != other[0] for plain, other in turns):
+        raise SystemExit(f"{loop}: the tuned program prints another result")
+    plain_times = [plain[1] for plain, _ in turns]
+    least = min(plain_times)
+    return (
+        f"{loop:<10}{tuned['baseline_size']:>12,.1f}{tuned['reward']:>8.1%}{tuned['trials']:>8}"
+        f"{least:>9.3f}{min(other[1] for _, other in turns) / least - 1:>+12.1%}"
+        f"{statistics.median(plain_times) / least - 1:>7.1%}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mlgodb")
     parser.add_argument("modules", nargs="*", default=MODULES, help="stb headers, without .h")
-    parser.add_argument("--budget", default="60", help="tune's, in seconds")
+    parser.add_argument("--budget", help="tune's, in seconds (default 60; 20 for the allocator)")
+    parser.add_argument("--allocator", action="store_true", help="tune evictions, not inlining")
     parser.add_argument("--compiler", default="clang-22")
     parser.add_argument("--level", default="-Oz")
     arguments = parser.parse_args()
-    print("module           decisions  plain B  one pass    tune  trials  seconds  trials/s")
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.allocator:
+            print("loop       plain score    gain  trials  plain s  tuned time  noise")
+            for loop in LOOPS:
+                print(measure_loop(arguments, loop, pathlib.Path(folder)), flush=True)
+            return
+        print("module           decisions  plain B  one pass    tune  trials  seconds  trials/s")
         for module in arguments.modules:
             print(measure(arguments, module, pathlib.Path(folder)), flush=True)
 

@@ -189,6 +189,62 @@ static void replay_opens_at_the_culprit_under_its_new_number(void **state)
     assert_contains(box->out, "in the culprits' trace)");
 }
 
+/* The first four overrides are harmless, but add questions before the bad one. The second function
+ * is a copy of the first. */
+static void a_bad_eviction_is_found_among_harmless_ones(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "{ cat pressure.c; sed -n '/noinline/,/^}/p' pressure.c | sed 's/ f(/ copy(/'; } > a.c;"
+          "mlgodb run --advisor evict --objective allocation --baseline --json --trace t --policy"
+          " 'expr:observation == 1 ? 8 : observation == 8 ? 9 : observation == 18 ? 1 :"
+          " observation == 23 ? 7 : observation == 79 && context == \"copy\" ? 11 : default'"
+          " -- clang-22 -O2 -c a.c");
+    double score = json_number_value(json_at(box, "size"));
+    double plain = json_number_value(json_at(box, "baseline_size"));
+    assert_true(score > plain);
+    shell(box, 1, "mlgodb bisect t --trace few --json");
+    assert_int_equal(integer_at(box, "overrides"), 9);
+    assert_int_equal(json_array_size(json_at(box, "culprits")), 1);
+    assert_true(json_number_value(json_at(box, "size")) == score);
+    assert_true(json_number_value(json_at(box, "baseline_size")) == plain);
+    int culprit = (int)integer_at(box, "culprits.0");
+    int64_t renumbered = integer_at(box, "culprits_in_trace.0");
+    shell(box, 0, "mlgodb dump t --format jsonl --where 'index == %d'", culprit);
+    assert_int_equal(integer_at(box, "observation"), 79);
+    json_t *range = json_incref(json_at(box, "range"));
+    shell(box, 0,
+          "mlgodb verify few >&2; mlgodb dump few --format jsonl --where 'advice != default'");
+    assert_int_equal(integer_at(box, "index"), renumbered);
+    assert_true(integer_at(box, "observation") < 79);
+    assert_string_equal(text_at(box, "range.original"),
+                        json_string_value(json_object_get(range, "original")));
+    json_decref(range);
+}
+
+static void an_objective_replaces_the_traces(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run --policy never --objective allocation --baseline --json --trace scored --"
+          " clang-22 -O2 -c mandatory.c");
+    double plain = json_number_value(json_at(box, "baseline_size"));
+    shell(box, 1,
+          "mlgodb run --policy never --trace sized -- clang-22 -O2 -c mandatory.c;"
+          "mlgodb bisect sized --objective allocation --json");
+    assert_true(json_number_value(json_at(box, "baseline_size")) == plain);
+    shell(box, 1, "mlgodb bisect scored --objective size");
+    assert_contains(box->out, " B against ");
+    shell(box, 2, "mlgodb bisect sized --objective size --score true");
+    assert_contains(box->err, "contradict");
+
+    /* The objective loads the plugin, but must not change what this trace's default means. */
+    shell(box, 0,
+          "mlgodb run --advisor evict --no-plugin --trace old -- clang-22 -O2 -c pressure.c;"
+          "mlgodb bisect old --objective allocation");
+    assert_contains(box->out, "does not show the fault (worse than mlgodb's stand-in");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +260,8 @@ int main(void)
         sandbox_test(edited_inputs_and_logs_are_refused),
         sandbox_test(a_signal_ends_the_test_and_writes_nothing),
         sandbox_test(replay_opens_at_the_culprit_under_its_new_number),
+        sandbox_test(a_bad_eviction_is_found_among_harmless_ones),
+        sandbox_test(an_objective_replaces_the_traces),
     };
     return RUN_TESTS(tests);
 }

@@ -344,6 +344,45 @@ static void files_past_the_limits_are_refused_at_once(void **state)
     assert_contains(box->err, "did you mean 'a.c#10000'");
 }
 
+#define EVICTIONS "mlgodb corpus src --flags -O2 --advisor evict "
+
+static void the_objective_and_the_plugin_are_settings(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mkdir src; cp pressure.c mandatory.c src;" EVICTIONS "--no-plugin --out o --json");
+    assert_true(integer_at(box, "size") != integer_at(box, "baseline_size"));
+    shell(box, 0, "cp -r o stand-in;" EVICTIONS "--out o --json");
+    assert_lacks(box->err, "reused");
+    assert_int_equal(integer_at(box, "size"), integer_at(box, "baseline_size"));
+    shell(box, 2, "mlgodb corpus --merge stand-in o");
+    assert_contains(box->err, "they differ in plugin");
+
+    shell(box, 0, EVICTIONS "--objective allocation --policy lightest --out o --json");
+    assert_lacks(box->err, "reused");
+    assert_string_equal(text_at(box, "measure"), "score");
+    assert_true(json_number_value(json_at(box, "reward")) < 0);
+    shell(box, 0, "mlgodb corpus --merge o");
+    assert_contains(box->out, "score");
+    assert_lacks(box->out, " B ");
+
+    shell(box, 0, "mlgodb corpus src --out i --no-plugin; mlgodb corpus src --out i");
+    assert_contains(box->err, "reused 2 of 2");
+}
+
+static void a_missing_plugin_is_mentioned_once(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mkdir src; cp pressure.c hot_loop.c src;" EVICTIONS
+          "--compiler clang-19 2>&1 | grep stand-in");
+    assert_contains(box->out, "no plugin for 2 of 2 modules");
+    assert_string_equal(strchr(box->out, '\n'), "\n");
+    shell(box, 1, EVICTIONS "--compiler clang-19 --objective allocation");
+    assert_contains(box->out, "hot_loop.c: --objective allocation needs the plugin");
+    assert_contains(box->out, "pressure.c: likewise");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -367,6 +406,8 @@ int main(void)
         sandbox_test(progress_is_drawn_on_a_terminal),
         sandbox_test(a_header_that_shadows_another_is_a_change),
         sandbox_test(files_past_the_limits_are_refused_at_once),
+        sandbox_test(the_objective_and_the_plugin_are_settings),
+        sandbox_test(a_missing_plugin_is_mentioned_once),
     };
     return RUN_TESTS(tests);
 }

@@ -140,6 +140,34 @@ static void a_signal_ends_the_compiler(void **state)
     shell(box, 0, "test -z \"$(ls -A \"$TMPDIR\")\"");
 }
 
+static void the_allocation_score_rewards_each_function(void **state)
+{
+    struct sandbox *box = *state;
+    write_text(
+        "evict.py",
+        "import json\n"
+        "from env_client import Environment\n"
+        "environment = Environment('--advisor', 'evict', '--objective', 'allocation')\n"
+        "def play(choose):\n"
+        "    first = step = environment.reset(['clang-22', '-O2', '-c', 'pressure.c'])\n"
+        "    while step['step_type'] != 'last':\n"
+        "        step = environment.step(choose(step))\n"
+        "    return {'first': first, 'last': step}\n"
+        "def stray(step):\n"
+        "    return step['candidates'][-1]['position'] if step['obs_id'] < 40 else "
+        "step['default']\n"
+        "print(json.dumps({'own': play(lambda step: step['default']), 'other': play(stray)}))\n"
+        "environment.close()\n");
+    shell(box, 0, "PYTHONPATH=\"$TESTS/../src/examples\" python3 -B evict.py");
+    assert_string_equal(text_at(box, "own.first.default_by"), "llvm");
+    assert_contains(text_at(box, "own.first.range.class"), "GR");
+    assert_int_equal(json_object_size(json_at(box, "own.last.reward")), 2);
+    assert_true(
+        json_equal(json_at(box, "own.last.score_policy"), json_at(box, "own.last.score_default")));
+    assert_true(json_number_value(json_at(box, "other.last.reward.f")) != 0);
+    assert_true(json_number_value(json_at(box, "other.last.reward.main")) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +179,7 @@ int main(void)
         sandbox_test(the_size_cap_is_kept_and_old_compilers_are_corrected),
         sandbox_test(the_example_client_plays_both_kinds_of_advisor),
         sandbox_test(a_signal_ends_the_compiler),
+        sandbox_test(the_allocation_score_rewards_each_function),
     };
     return RUN_TESTS(tests);
 }

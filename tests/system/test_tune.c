@@ -139,6 +139,50 @@ static void a_signal_keeps_the_best_so_far_and_writes_no_object(void **state)
     assert_overrides(box, "t", "add>mix subtract>mix\n");
 }
 
+#define CROWDED "clang-22 --target=i386-linux-gnu -O1 -fno-pic -c \"$TESTS/data/crowded.c\""
+
+static void evictions_are_tuned_in_every_function(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, TUNE "--objective allocation --trace t -- " CROWDED);
+    assert_true(json_is_true(json_at(box, "converged")));
+    double score = json_number_value(json_at(box, "size"));
+    assert_true(score < 0.8 * json_number_value(json_at(box, "baseline_size")));
+    shell(box, 0,
+          "mlgodb dump t --format jsonl --where 'advice != default' > overrides;"
+          "grep -q '\"variables\":\\[\"' overrides; cut -d '\"' -f 12 overrides | uniq | xargs");
+    assert_string_equal(box->out, "mix stir\n");
+    shell(box, 0,
+          "mv crowded.o tuned.o; mlgodb verify t >&2;"
+          "mlgodb run --advisor evict --objective allocation --policy trace:t --json -- " CROWDED
+          "; cmp crowded.o tuned.o");
+    assert_true(json_number_value(json_at(box, "size")) == score);
+}
+
+static void evictions_start_from_the_plain_build(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "clang-22 -O2 -c pressure.c -o plain.o;"
+          "mlgodb tune --objective allocation --budget 0 --json -- clang-22 -O2 -c pressure.c\n"
+          "cmp plain.o pressure.o");
+    assert_true(integer_at(box, "decisions") > 0);
+    assert_true(json_is_false(json_at(box, "plain")));
+    shell(box, 0, TUNE "--objective allocation -- clang-22 -O2 -c mandatory.c");
+    assert_int_equal(integer_at(box, "trials"), 1);
+}
+
+static void evictions_need_the_objective_and_the_plugin(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 2, TUNE "--advisor evict -- clang-22 -O2 -c pressure.c");
+    assert_contains(box->err, "evictions only with --objective allocation");
+    shell(box, 2, TUNE "--advisor priority --objective allocation -- clang-22 -O2 -c pressure.c");
+    assert_contains(box->err, "either inline or evict");
+    shell(box, 2, TUNE "--objective allocation --no-plugin -- clang-22 -O2 -c pressure.c");
+    assert_contains(box->err, "needs the plugin: it is turned off");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +194,9 @@ int main(void)
         sandbox_test(the_debugger_keeps_earlier_answers_and_adds_a_branch),
         sandbox_test(trouble_gives_status_two),
         sandbox_test(a_signal_keeps_the_best_so_far_and_writes_no_object),
+        sandbox_test(evictions_are_tuned_in_every_function),
+        sandbox_test(evictions_start_from_the_plain_build),
+        sandbox_test(evictions_need_the_objective_and_the_plugin),
     };
     return RUN_TESTS(tests);
 }
