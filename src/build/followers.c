@@ -235,6 +235,18 @@ static bool correct(struct build *build, const struct observation *sent, struct 
                                     error);
 }
 
+static bool check(struct build *build, const struct follower *follower, struct error *error)
+{
+    if (follower == &build->twin)
+        return correct(build, follower->waiting, error);
+    if (confirm(&build->recorded, follower->waiting, error))
+        return true;
+    if (follower != &build->namer)
+        return false;
+    error_set(error, "it saw other features, so only a command with -g has the names");
+    return decision_blame(&build->recorded, error);
+}
+
 static void answer(struct follower *follower, const void *advice)
 {
     struct build *build = follower->build;
@@ -284,9 +296,7 @@ static bool serve(struct build *build, struct follower *follower, struct error *
         return true;
     if (!timeline_get(timeline, follower->position, &build->recorded, error))
         return false;
-    if (!follower->checked &&
-        !(follower == &build->twin ? correct(build, follower->waiting, error)
-                                   : confirm(&build->recorded, follower->waiting, error)))
+    if (!follower->checked && !check(build, follower, error))
         return false;
     follower->checked = true;
     if (!describe(build, follower, error))

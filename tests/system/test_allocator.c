@@ -50,6 +50,32 @@ static void names_come_from_a_side_run_without_debug_information(void **state)
     assert_true(strtol(box->out, NULL, 10) > 40);
 }
 
+static void names_pass_through_intermediate_files(void **state)
+{
+    struct sandbox *box = *state;
+    static const char *const ways[] = {"-c -save-temps", "-flto=thin -fuse-ld=lld"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        shell(box, 0, EVICT "-- clang-22 -O2 %s pressure.c -o out; ! grep -q debug_info out",
+              ways[i]);
+        shell(box, 0, COUNT(".range.variables | length > 0"));
+        assert_true(strtol(box->out, NULL, 10) > 20);
+    }
+}
+
+static void a_back_end_out_of_reach_is_named(void **state)
+{
+    struct sandbox *box = *state;
+    static const char *const advisors[] = {"evict", "inline,evict"};
+    for (size_t i = 0; i < COUNT_OF(advisors); i++) {
+        shell(box, 0, "mlgodb run --advisor %s -- clang-22 -O2 -fembed-bitcode -c pressure.c",
+              advisors[i]);
+        assert_contains(box->err, "under -fembed-bitcode");
+        shell(box, 0, "mlgodb verify");
+    }
+    shell(box, 125,
+          "mlgodb run --objective allocation -- clang-22 -O2 -fembed-bitcode -c pressure.c");
+}
+
 static void a_side_run_that_differs_costs_only_the_names(void **state)
 {
     struct sandbox *box = *state;
@@ -59,6 +85,7 @@ static void a_side_run_that_differs_costs_only_the_names(void **state)
           "chmod +x launch; clang-22 -O2 -c pressure.c -o plain.o;" EVICT
           "--launcher ./launch -- clang-22 -O2 -c pressure.c; cmp plain.o pressure.o");
     assert_contains(box->err, "variables have no names");
+    assert_string_equal(strchr(box->err, '\n'), "\n");
     shell(box, 0, COUNT("(.range.class | not) or (.range.variables | length > 0)"));
     assert_string_equal(box->out, "0\n");
 }
@@ -190,6 +217,8 @@ int main(void)
         sandbox_test(every_default_gives_the_plain_build_on_each_target),
         sandbox_test(it_works_under_llc_and_lld),
         sandbox_test(names_come_from_a_side_run_without_debug_information),
+        sandbox_test(names_pass_through_intermediate_files),
+        sandbox_test(a_back_end_out_of_reach_is_named),
         sandbox_test(a_side_run_that_differs_costs_only_the_names),
         sandbox_test(the_stand_in_remains),
         sandbox_test(a_missing_plugin_is_named_once),

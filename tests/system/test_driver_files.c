@@ -83,6 +83,22 @@ static void hidden_options_are_seen(void **state)
     check_both_ways(box,
                     "CCC_OVERRIDE_OPTIONS='# +-MJ +entry.json +--serialize-diagnostics +x.dia'",
                     "clang-22 -O2 -c mandatory.c");
+    check_both_ways(box, "",
+                    "env CCC_OVERRIDE_OPTIONS=#+-MJentry.json clang-22 -O2 -c mandatory.c");
+}
+
+static void an_option_may_read_a_pipe(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "more() { echo 'int more(void) { return 1; }'; }\n"
+          "for option in -include '-fno-temp-file -Xclang -include -Xclang'; do\n"
+          "  clang-22 -O2 -c mandatory.c $option <(more) -o plain.o\n"
+          "  mlgodb run --baseline -- clang-22 -O2 -c mandatory.c $option <(more) 2>said\n"
+          "  cmp plain.o mandatory.o; grep 'no baseline.*is a pipe' said\n"
+          "done\n"
+          "mlgodb run --baseline -- clang-22 -O2 pressure.c -Wl,--version-script=<(echo '{};')");
+    assert_contains(box->err, "is a pipe");
 }
 
 /* The probe and --version would read it too. */
@@ -273,6 +289,7 @@ int main(void)
         sandbox_test(unknown_outputs_are_never_written),
         sandbox_test(compilation_databases_are_the_plain_compilers),
         sandbox_test(hidden_options_are_seen),
+        sandbox_test(an_option_may_read_a_pipe),
         sandbox_test(default_configuration_files_are_seen),
         sandbox_test(logs_are_written_once),
         sandbox_test(a_wrapper_may_keep_its_own_log),

@@ -37,13 +37,27 @@ static void add_link(struct plan *plan, const struct strings *words)
     job_optimises_at_link(plan, job);
 }
 
+/* Under -fembed-bitcode the back end is a job of its own, which gets no -mllvm or -Xclang. */
+static void check_reach(struct plan *plan, struct job *job)
+{
+    if (!job_find(job, "fembed-bitcode", NULL) || !job_find(job, "disable-llvm-passes", NULL) ||
+        job->ends_in_ir || job->idle)
+        return;
+    job->idle = "under -fembed-bitcode clang passes no options to its back end, so the register "
+                "allocator cannot be advised";
+    if (job > plan->jobs && job[-1].hint)
+        job[-1].hint = job->idle;
+    else if (!strings_contain(&plan->facts.notes, job->idle))
+        strings_add(&plan->facts.notes, job->idle);
+}
+
 static void add_job(struct plan *plan, const struct strings *words)
 {
     const char *name = path_base(words->items[0]);
     if (is_cc1(words)) {
         struct strings expanded = {0};
         plan_expand(plan, words, QUOTING_GNU, &expanded);
-        job_add_cc1(plan, &expanded);
+        check_reach(plan, job_add_cc1(plan, &expanded));
         strings_release(&expanded);
     } else if (is_linker(name)) {
         add_link(plan, words);

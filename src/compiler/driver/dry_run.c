@@ -30,10 +30,20 @@ static bool launcher_sets(const struct plan *plan, const char *prefix)
     return false;
 }
 
+/* What a launcher such as env sets takes the place of the environment's. */
+static const char *own_edits(const struct plan *plan)
+{
+    static const char prefix[] = "CCC_OVERRIDE_OPTIONS=";
+    for (size_t i = plan->launcher.count; i-- > 0;)
+        if (text_starts_with(plan->launcher.items[i], prefix))
+            return plan->launcher.items[i] + strlen(prefix);
+    return plan_variable(plan, "CCC_OVERRIDE_OPTIONS");
+}
+
 bool dry_run_has_hidden_options(const struct plan *plan)
 {
     return !plan->tool.direct || plan->tool.configured || plan_mentions(plan, "--config") ||
-           plan_variable(plan, "CCC_OVERRIDE_OPTIONS") || launcher_sets(plan, "CCC_");
+           own_edits(plan);
 }
 
 bool dry_run_has_logs(const struct plan *plan)
@@ -53,7 +63,7 @@ bool dry_run_answered(const struct capture *answer)
 static const struct capture *ask(const struct plan *plan, struct inquiry *inquiry,
                                  const struct strings *command, struct error *error)
 {
-    const char *own = plan_variable(plan, "CCC_OVERRIDE_OPTIONS");
+    const char *own = own_edits(plan);
     char *edits =
         dry_run_has_hidden_options(plan)
             ? string_format("CCC_OVERRIDE_OPTIONS=#%s %s %s", own ? own + (*own == '#') : "",
@@ -89,7 +99,7 @@ static void add_configured(struct plan *plan, const char *printed, struct string
 /* Adds the words that CCC_OVERRIDE_OPTIONS appends with + and prepends with ^. */
 static void add_overrides(const struct plan *plan, struct strings *words)
 {
-    const char *own = plan_variable(plan, "CCC_OVERRIDE_OPTIONS");
+    const char *own = own_edits(plan);
     struct strings edits = {0};
     if (own)
         response_split(own + (*own == '#'), strlen(own) - (*own == '#'), &edits);

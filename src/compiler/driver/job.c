@@ -39,14 +39,15 @@ bool job_is_file(const struct plan *plan, const char *word)
     return is_file;
 }
 
-static void check_operand(struct plan *plan, const char *operand)
+void job_check_input(struct plan *plan, const char *input)
 {
-    char *path = path_join(plan->recording.folder, operand + (operand[0] == '@'));
+    char *path = path_join(plan->recording.folder, input + (input[0] == '@'));
     struct stat status;
-    if (strcmp(operand, "-") == 0 || strcmp(operand, "/dev/stdin") == 0)
+    if (strcmp(input, "/dev/stdin") == 0)
         job_reads_stdin(plan);
-    else if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        plan_refuse_side_runs(plan, plan_text(plan, "the input %s is a pipe", operand));
+    else if (!text_starts_with(input, "/dev/std") && stat(path, &status) == 0 &&
+             S_ISFIFO(status.st_mode))
+        plan_refuse_side_runs(plan, plan_text(plan, "the input %s is a pipe", input));
     free(path);
 }
 
@@ -95,10 +96,19 @@ static bool may_write(const struct plan *plan, const struct job *job, const stru
                                                          : option_may_write(option->name);
 }
 
+/* Too many options name an input to list them, so any without a rule may. */
+static bool may_name_input(const struct option *option)
+{
+    return option->value && (option->effect == EFFECT_UNKNOWN || option->effect == EFFECT_INPUT ||
+                             option->effect == EFFECT_LLVM);
+}
+
 static void read_option(struct plan *plan, struct job *job, const struct option *option)
 {
-    if (!option->name)
-        check_operand(plan, option->value);
+    if (!option->name && strcmp(option->value, "-") == 0)
+        job_reads_stdin(plan);
+    if (may_name_input(option))
+        job_check_input(plan, option->value);
     if (option->effect == EFFECT_OUTPUT && option->value)
         job->output =
             strcmp(option->value, "/dev/stdout") == 0 ? "-" : plan_text(plan, "%s", option->value);
@@ -160,13 +170,10 @@ static bool is_intermediate(const struct plan *plan, const char *path)
     return false;
 }
 
-/* Too many options name an input to list them, and any regular file that one names is likely to
- * be one. */
 void job_collect_inputs(struct plan *plan, const struct job *job)
 {
     for (struct option option = {0}; option_next(job->dialect->rules, &job->words, &option);) {
-        if (!option.value || (option.effect != EFFECT_UNKNOWN && option.effect != EFFECT_INPUT &&
-                              option.effect != EFFECT_LLVM))
+        if (!may_name_input(&option))
             continue;
         const char *equals = strchr(option.value, '=');
         if (!is_intermediate(plan, option.value) && !text_starts_with(option.value, "/dev/"))

@@ -60,6 +60,8 @@ const char *job_output_name(struct plan *plan, const char *input, const char *ex
 /* Each of these rules out side runs. */
 void job_reads_stdin(struct plan *plan);
 void job_writes_unknown_files(struct plan *plan, const char *option);
+/* So does this, if the input can be read only once. */
+void job_check_input(struct plan *plan, const char *input);
 /* A path in a job, as seen from the compile's folder. It lasts as long as the plan. */
 const char *job_path(struct plan *plan, const char *path);
 void job_add_input(struct plan *plan, const char *path);

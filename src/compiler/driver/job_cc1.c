@@ -109,8 +109,6 @@ static void add_options(const struct layout *layout, const struct job *job, stru
         tool_add_option(TOOL_CLANG, layout->llvm.items[i], words);
     /* cc1 spells it as llc does. */
     layout_add_plugin(layout, &layout->plan->plugin, TOOL_LLC, words);
-    if (layout->request->role == ROLE_NAMER && job->lacks_variables)
-        strings_add(words, "-debug-info-kind=constructor");
     add_remarks(layout, job, words);
     if (side)
         strings_add(words, "-fno-temp-file");
@@ -229,6 +227,6 @@ struct job *job_add_cc1(struct plan *plan, const struct strings *words)
     judge_advisors(plan, job, action, optimises);
     judge_output(job, action);
     job->ends_in_ir = !action->has_back_end;
-    job->lacks_variables = lacks_variables(job);
+    job->lacks_variables = action->extension && lacks_variables(job);
     return job;
 }

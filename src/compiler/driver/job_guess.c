@@ -83,6 +83,8 @@ bool job_guess_cc1(struct plan *plan)
             source = option.value;
         else if (option.effect == EFFECT_OUTPUT && option.value)
             output = option.value;
+        else if (option_is(&option, "include") && option.value)
+            job_check_input(plan, option.value);
         else if (option_is(&option, "MF"))
             dependencies = option.value;
         else if (option_is_listed(levels, option.name))

@@ -193,6 +193,9 @@ bool layout_side_jobs(struct layout *layout, struct error *error)
         strings_add_all(step, &job->side_words);
         if (!job->idle)
             job->dialect->add_options(layout, job, step);
+        /* Also in an idle job, which may make the IR that a later one compiles. */
+        if (layout->request->role == ROLE_NAMER && job->lacks_variables)
+            strings_add(step, "-debug-info-kind=constructor");
         /* Every word after "--" is an input. */
         for (size_t i = option.first; more && i < job->words.count; i++)
             strings_add(step, job->words.items[i]);

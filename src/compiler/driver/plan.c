@@ -108,6 +108,13 @@ const struct capture *plan_ask(const struct plan *plan, struct inquiry *inquiry,
 {
     struct strings command = {0};
     plan_add_program(plan, words->items[0], &command);
+    /* A launcher such as env would set the variable back. */
+    for (size_t i = 1; change && i + 1 < command.count; i++) {
+        if (strncmp(command.items[i], change, strcspn(change, "=") + 1) == 0) {
+            free(command.items[i]);
+            command.items[i] = string_copy(change);
+        }
+    }
     for (size_t i = 1; i < words->count; i++)
         strings_add(&command, words->items[i]);
     struct tool_place place = plan_place(plan, words->items[0]);

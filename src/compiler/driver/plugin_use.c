@@ -58,12 +58,14 @@ static const char *obtain_all(struct plan *plan)
     if (plan->driver == &driver_opaque)
         return plan->facts.no_sites;
     const char *reason = NULL;
+    bool lacks_variables = false;
     for (const struct job *job = plan->jobs; !reason && job < plan->jobs + plan->job_count; job++) {
         const struct tool *tool = plan_tool_of(plan, job);
+        lacks_variables |= job->lacks_variables;
         if (job->idle || job->ends_in_ir)
             continue;
         reason = obtain(plan, tool, tool == &plan->tool ? &plan->plugin : &plan->linker_plugin);
-        plan->facts.wants_namer |= job->lacks_variables && plan_advises(plan, STAGE_ALLOCATOR);
+        plan->facts.wants_namer |= lacks_variables && plan_advises(plan, STAGE_ALLOCATOR);
     }
     return reason;
 }
