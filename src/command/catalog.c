@@ -32,11 +32,13 @@ void catalog_add(struct catalog *catalog, const struct command *commands, size_t
 }
 
 /* Adds the words that follow `stem` in commands' names; the stem is "" or such as "info ". */
-static void next_words(const struct catalog *catalog, const char *stem, struct strings *words)
+static void next_words(const struct catalog *catalog, const char *stem, bool with_yielding,
+                       struct strings *words)
 {
     for (size_t i = 0; i < catalog->count; i++) {
         const char *name = catalog->entries[i].command->name;
-        if (!text_starts_with(name, stem))
+        if (!text_starts_with(name, stem) ||
+            (catalog->entries[i].command->yields && !with_yielding))
             continue;
         name += strlen(stem);
         char *word = string_copy_part(name, strcspn(name, " "));
@@ -82,26 +84,40 @@ static void explain(const struct strings *words, const char *stem, const char *t
     buffer_release(&choices);
 }
 
-/* Appends to the stem the one word that `typed` equals or begins. */
+/* The one word that `typed` equals or begins, or NULL. */
+static const char *match_word(const struct strings *words, const char *typed)
+{
+    if (strings_contain(words, typed))
+        return typed;
+    const char *match = NULL;
+    size_t matches = 0;
+    for (size_t i = 0; *typed && i < words->count; i++) {
+        if (text_starts_with(words->items[i], typed)) {
+            match = words->items[i];
+            matches++;
+        }
+    }
+    return matches == 1 ? match : NULL;
+}
+
+/* Appends to the stem the word that `typed` stands for. */
 static bool resolve(const struct catalog *catalog, struct buffer *stem, const char *typed,
                     struct error *error)
 {
     struct strings words = {0};
-    next_words(catalog, buffer_text(stem), &words);
-    const char *match = strings_contain(&words, typed) ? typed : NULL;
-    size_t matches = match != NULL;
-    for (size_t i = 0; match != typed && i < words.count; i++) {
-        if (*typed && text_starts_with(words.items[i], typed)) {
-            match = words.items[i];
-            matches++;
-        }
-    }
-    if (matches == 1)
+    struct strings unyielding = {0};
+    next_words(catalog, buffer_text(stem), true, &words);
+    next_words(catalog, buffer_text(stem), false, &unyielding);
+    const char *match = match_word(&words, typed);
+    if (!match)
+        match = match_word(&unyielding, typed);
+    if (match)
         buffer_append_text(stem, match);
     else
         explain(&words, buffer_text(stem), typed, error);
     strings_release(&words);
-    return matches == 1;
+    strings_release(&unyielding);
+    return match != NULL;
 }
 
 static const struct entry *find_exact(const struct catalog *catalog, const char *name, bool alias)
@@ -144,7 +160,7 @@ static void complete_name(const struct catalog *catalog, const char *before, str
     if (!*typed || resolve(catalog, &stem, typed, NULL)) {
         if (stem.length)
             buffer_append_byte(&stem, ' ');
-        next_words(catalog, buffer_text(&stem), words);
+        next_words(catalog, buffer_text(&stem), true, words);
     }
     free(copy);
     buffer_release(&stem);

@@ -8,6 +8,8 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/policy/model_policy.h"
+#include "mlgodb/session/value.h"
+#include "subject.h"
 
 enum {
     SCORES_SHOWN = 8
@@ -50,6 +52,22 @@ static void append_advice(const struct decision *decision, const char *label, co
     buffer_append_byte(out, '\n');
 }
 
+static void append_default(const struct decision *decision, const struct decision_subject *subject,
+                           struct buffer *out)
+{
+    struct buffer remark = {0};
+    if (decision->default_is_stand_in) {
+        buffer_append_text(&remark, "mlgodb's stand-in; ");
+        choice_explain_stand_in(decision, subject, &remark);
+    } else if (subject) {
+        buffer_append_text(&remark, subject->is_priority ? "LLVM's, rounded to a float" : "LLVM's");
+    } else if (decision->has_site && decision->site.reason) {
+        buffer_append_text(&remark, decision->site.reason);
+    }
+    append_advice(decision, "default", decision->default_advice, remark.data, out);
+    buffer_release(&remark);
+}
+
 static void append_scores(struct policy *policy, const struct decision *decision,
                           struct buffer *out)
 {
@@ -85,10 +103,11 @@ static void describe(struct call *call, const struct decision *decision)
                   decision->index, advisor->name, decision->module, decision->observation,
                   decision->advice ? "" : ", unanswered");
     append_site(decision, out);
-    const char *reason = decision->has_site ? decision->site.reason : NULL;
-    append_advice(decision, "default", decision->default_advice,
-                  decision->default_is_stand_in ? "mlgodb's stand-in; LLVM sends none" : reason,
-                  out);
+    struct decision_subject *subject = decision_subject(decision);
+    if (subject)
+        describe_subject(decision, subject, out);
+    append_default(decision, subject, out);
+    subject_free(subject);
     append_advice(decision, "suggested", decision->suggested, NULL, out);
     append_scores(policies_get(session_policies(call->session), advisor->kind, false), decision,
                   out);
@@ -132,6 +151,19 @@ static void append_size(struct buffer *out, const char *label, const struct outc
     buffer_append_byte(out, '\n');
 }
 
+static void append_allocation(const struct outcome *outcome, const struct outcome *baseline,
+                              struct buffer *out)
+{
+    if (!outcome_succeeded(outcome) || !outcome_has_allocation(outcome))
+        return;
+    buffer_printf(out, "allocation score: %.6g", outcome_allocation(outcome));
+    if (outcome_succeeded(baseline) && outcome_has_allocation(baseline))
+        buffer_printf(out, " (%+.6g from the plain build's %.6g)",
+                      outcome_allocation(outcome) - outcome_allocation(baseline),
+                      outcome_allocation(baseline));
+    buffer_append_byte(out, '\n');
+}
+
 static enum command_result info_size(struct call *call)
 {
     if (call->cancelled || !session_fetch_sizes(call->session))
@@ -144,6 +176,7 @@ static enum command_result info_size(struct call *call)
                 status.baseline);
     if (!isnan(reward))
         buffer_printf(call->out, "reward: %.6f\n", reward);
+    append_allocation(status.projected, status.baseline, call->out);
     session_describe_baseline(call->session, call->out);
     if (outcome_succeeded(status.projected)) {
         if (status.projected->capped)

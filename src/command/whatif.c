@@ -2,6 +2,7 @@
 #include "catalog.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
@@ -25,11 +26,24 @@ static void append_change(const struct function_change *change, struct buffer *o
     free(name);
 }
 
-static void append_alternative(const struct alternative *alternative,
-                               const struct outcome *reference, struct buffer *out)
+static void append_cost(const struct alternative *alternative, const struct alternative *reference,
+                        struct buffer *out)
 {
+    const struct allocation_cost *cost = &alternative->cost;
+    buffer_printf(out, ", allocation score %.6g", cost->score);
+    if (!alternative->reference && !isnan(reference->cost.score))
+        buffer_printf(out, " (%+.6g)", cost->score - reference->cost.score);
+    buffer_printf(out, ", %" PRId64 " spill%s, %" PRId64 " reload%s", cost->spills,
+                  cost->spills == 1 ? "" : "s", cost->reloads, cost->reloads == 1 ? "" : "s");
+}
+
+static void append_alternative(const struct whatif_result *result, size_t number,
+                               struct buffer *out)
+{
+    const struct alternative *alternative = &result->alternatives[number];
+    const struct outcome *reference = result->alternatives[0].outcome;
     const struct outcome *outcome = alternative->outcome;
-    buffer_printf(out, "if %s: ", alternative->label);
+    buffer_printf(out, "if %s: ", alternative->spelling);
     if (!outcome_succeeded(outcome)) {
         buffer_printf(out, "%s\n", outcome->message ? outcome->message : "the compile fails");
         return;
@@ -42,9 +56,13 @@ static void append_alternative(const struct alternative *alternative,
         buffer_append_text(out, " (the present choice)");
     else if (outcome->size >= 0 && outcome_succeeded(reference) && reference->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - reference->size);
+    if (!isnan(alternative->cost.score))
+        append_cost(alternative, &result->alternatives[0], out);
     if (outcome_is_scored(outcome))
         buffer_printf(out, ", score %.10g", outcome_cost(outcome));
     buffer_append_text(out, outcome->capped ? ", at the size cap\n" : "\n");
+    if (result->by_allocation)
+        return;
     for (size_t i = 0; i < alternative->change_count && i < CHANGES_SHOWN; i++)
         append_change(&alternative->changes[i], out);
     if (alternative->change_count > CHANGES_SHOWN)
@@ -55,7 +73,8 @@ static void append_alternative(const struct alternative *alternative,
 static const char *select_function(const struct whatif_result *result, const char *glob,
                                    size_t *alternative)
 {
-    for (*alternative = 0; *alternative < result->count; ++*alternative) {
+    for (size_t place = 0; place < result->count; place++) {
+        *alternative = result->ranking[place];
         const struct alternative *candidate = &result->alternatives[*alternative];
         for (size_t i = 0; i < candidate->change_count; i++)
             if (symbol_matches(glob, candidate->changes[i].name))
@@ -75,12 +94,12 @@ static enum command_result report(struct call *call, const struct whatif_result 
     if (!diff)
         return COMMAND_WAITING;
     for (size_t i = 0; i < result->count; i++)
-        append_alternative(&result->alternatives[i], result->alternatives[0].outcome, call->out);
+        append_alternative(result, result->ranking[i], call->out);
     if (function && *diff) {
         char *name = text_demangle(function, true);
         buffer_printf(call->out, "--- %s, if %s\n+++ %s, if %s\n%s%s", name,
-                      result->alternatives[0].label, name, result->alternatives[chosen].label, diff,
-                      text_ends_with(diff, "\n") ? "" : "\n");
+                      result->alternatives[0].spelling, name, result->alternatives[chosen].spelling,
+                      diff, text_ends_with(diff, "\n") ? "" : "\n");
         free(name);
     }
     return COMMAND_DONE;

@@ -48,14 +48,14 @@ ptrdiff_t model_scores_next(const struct model_scores *scores, const struct deci
     return best;
 }
 
-static void format_score(const struct model_scores *scores, const struct schema *schema,
+static void format_score(const struct model_scores *scores, const struct decision *decision,
                          ptrdiff_t position, struct buffer *out)
 {
     struct buffer advice = {0};
     if (position == scores->chosen)
         buffer_append_byte(out, '*');
-    if (as_advice(schema, (size_t)position, &advice))
-        schema->advisor->label(schema, advice.data, out);
+    if (as_advice(decision->schema, (size_t)position, &advice))
+        decision_label(decision, advice.data, out);
     else
         buffer_printf(out, "%td", position);
     buffer_printf(out, " %.4g", scores->values[position]);
@@ -71,14 +71,14 @@ void model_scores_format(const struct model_scores *scores, const struct decisio
         return;
     }
     /* The choice is shown even where it is illegal, since that is what needs explaining. */
-    format_score(scores, decision->schema, scores->chosen, out);
+    format_score(scores, decision, scores->chosen, out);
     size_t shown = 1;
     for (ptrdiff_t at = model_scores_next(scores, decision, -1); at >= 0 && shown < most;
          at = model_scores_next(scores, decision, at)) {
         if (at == scores->chosen)
             continue;
         buffer_append_text(out, "  ");
-        format_score(scores, decision->schema, at, out);
+        format_score(scores, decision, at, out);
         shown++;
     }
 }

@@ -6,9 +6,6 @@
 
 #include "mlgodb/build/consult.h"
 
-/* A long motion yields this often, so that the screen and Ctrl-C stay alive. */
-static const double slice_seconds = 0.005;
-
 enum progress {
     GO_ON,
     WAIT,
@@ -216,7 +213,7 @@ void motion_advance(struct session *session)
         [PHASE_STOPPING] = stop,
     };
     struct error error;
-    double deadline = clock_now() + slice_seconds;
+    double deadline = clock_now() + SESSION_SLICE_SECONDS;
     enum progress progress = GO_ON;
     for (unsigned steps = 1; progress == GO_ON; steps++) {
         if (steps % 256 == 0 && clock_now() > deadline) {

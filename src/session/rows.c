@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "mlgodb/build/consult.h"
+#include "mlgodb/session/value.h"
 
 bool session_row(struct session *session, int64_t index, struct decision *decision,
                  struct error *error)
@@ -32,6 +33,30 @@ bool session_current(struct session *session, struct decision *decision, struct 
         return FAIL(error, "the compiler has not reached its next decision");
     return FAIL(error, session->cursor ? "the cursor is past the last decision; use reverse-step"
                                        : "there are no decisions");
+}
+
+struct timeline *rows_timeline(const struct session *session)
+{
+    struct timeline *ahead = compiles_running(session) ? scout_timeline(session->scout) : NULL;
+    return ahead && timeline_count(ahead) >= timeline_count(session->timeline) ? ahead
+                                                                               : session->timeline;
+}
+
+struct decision_subject *rows_current_subject(struct session *session, struct error *error)
+{
+    if (!session_current(session, &session->row, error))
+        return NULL;
+    struct decision_subject *subject = decision_subject(&session->row);
+    if (subject)
+        return subject;
+    struct buffer reason = {0};
+    if (session->row.schema->advisor->stage == STAGE_ALLOCATOR)
+        session_explain_no_subjects(session, &reason);
+    else
+        buffer_append_text(&reason, "only the register allocator's decisions concern a value");
+    error_set(error, "%s", reason.data);
+    buffer_release(&reason);
+    return NULL;
 }
 
 bool session_fetch_row(struct session *session, unsigned uses)

@@ -209,6 +209,8 @@ void session_free(struct session *session)
     if (!session)
         return;
     compiles_release(session);
+    spills_release(session);
+    following_release(&session->following);
     clear_request(session);
     timer_stop(&session->resume_timer);
     timer_stop(&session->index_timer);
@@ -246,11 +248,11 @@ struct session_status session_status(struct session *session)
         .cursor = session->cursor,
         .frontier = session->waiting ? timeline_answered(timeline) : -1,
         .rows = timeline_count(timeline),
-        .background = session_is_indexing(session) || session->planning || session->baseline.run ||
-                      session->projections.build ||
-                      (session->scout && scout_is_running(session->scout)) ||
-                      session->suggestion.state == SUGGESTION_PENDING ||
-                      whatif_is_running(session) || inspector_is_running(session),
+        .background =
+            session_is_indexing(session) || session->planning || session->baseline.run ||
+            session->projections.build || (session->scout && scout_is_running(session->scout)) ||
+            session->suggestion.state == SUGGESTION_PENDING || whatif_is_running(session) ||
+            inspector_is_running(session) || mir_is_running(session) || spills_are_pending(session),
         .missing = session->missing.length ? session->missing.data : NULL,
         .question = session->question,
         .deferring = session->question || session->planning,
@@ -284,6 +286,8 @@ void session_interrupt(struct session *session)
         whatif_cancel(session);
     if (inspector_is_running(session))
         inspector_cancel(session);
+    if (mir_is_running(session))
+        mir_cancel(session);
 }
 
 void session_consent(struct session *session, bool given)
@@ -326,6 +330,11 @@ bool session_is_indexing(const struct session *session)
 bool session_is_interactive(const struct session *session)
 {
     return session->options.interactive;
+}
+
+bool session_is_live(const struct session *session)
+{
+    return session->options.plan != NULL;
 }
 
 struct loop *session_loop(const struct session *session)

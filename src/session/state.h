@@ -3,10 +3,15 @@
 #define MLGODB_SESSION_STATE_H
 
 #include "mlgodb/build/baseline.h"
+#include "mlgodb/build/instructions.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/scout.h"
+#include "mlgodb/session/mir.h"
 #include "mlgodb/session/whatif.h"
 #include "recall.h"
+
+/* Long work yields this often, so that the screen and Ctrl-C stay alive. */
+#define SESSION_SLICE_SECONDS 0.005
 
 enum request_kind {
     REQUEST_NONE,
@@ -72,6 +77,27 @@ struct inspector {
     struct error failure;
 };
 
+struct mir {
+    bool started;
+    int64_t index;
+    struct instructions_fetch *fetch; /* NULL once its result has been taken */
+    struct range_instructions *instructions;
+    struct mir_result result;
+    struct error failure;
+};
+
+struct following {
+    int64_t original; /* of the value; -1 until one of that name is found */
+    struct buffer name;
+    struct buffer function;
+    int64_t module;
+    int direction;
+    int64_t next; /* the decision to try */
+    bool arrived; /* at this decision, after advice with this hash */
+    int64_t index;
+    uint64_t path;
+};
+
 struct session {
     struct session_options options;
     struct timeline *timeline;
@@ -109,6 +135,9 @@ struct session {
 
     struct whatif *whatif;
     struct inspector inspector;
+    struct mir mir;
+    struct following following;
+    struct spills *spills; /* NULL until they are asked for */
 
     struct buffer notices;
     struct buffer missing;
@@ -151,6 +180,13 @@ bool compiles_fetch_sites(struct session *session, int64_t index);
 bool compiles_answer(struct session *session, const void *advice, const char *by,
                      struct error *error);
 void compiles_release(struct session *session);
+
+/* rows.c */
+
+/* The timeline with the predictions, or where there are none the session's own. */
+struct timeline *rows_timeline(const struct session *session);
+/* Loads the decision at the cursor into session->row. The caller frees its subject. */
+struct decision_subject *rows_current_subject(struct session *session, struct error *error);
 
 /* changes.c */
 
@@ -199,5 +235,13 @@ void whatif_cancel(struct session *session);
 void inspector_advance(struct session *session);
 bool inspector_is_running(const struct session *session);
 void inspector_cancel(struct session *session);
+
+/* mir.c, follow.c and spills.c */
+
+bool mir_is_running(const struct session *session);
+void mir_cancel(struct session *session);
+void following_release(struct following *following);
+bool spills_are_pending(const struct session *session);
+void spills_release(struct session *session);
 
 #endif

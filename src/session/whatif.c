@@ -1,10 +1,13 @@
 #include "mlgodb/session/whatif.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/compiler/driver/assembly.h"
+#include "mlgodb/session/spills.h"
+#include "mlgodb/session/value.h"
 #include "mlgodb/trace/transcribe.h"
 #include "state.h"
 
@@ -19,6 +22,7 @@ struct whatif {
     struct whatif_result result;
     struct attempt *attempts;
     struct buffer advices; /* the reference first */
+    char *function;        /* the decision's */
     size_t started;
     struct recall recall;
     bool begun;
@@ -45,12 +49,15 @@ void whatif_cancel(struct session *session)
         timeline_close(whatif->attempts[i].timeline, NULL);
         outcome_free(whatif->attempts[i].refusal);
         free(whatif->result.alternatives[i].label);
+        free(whatif->result.alternatives[i].spelling);
         free(whatif->result.alternatives[i].changes);
     }
     recall_release(&whatif->recall);
     buffer_release(&whatif->advices);
     free(whatif->diff_function);
     free(whatif->result.alternatives);
+    free(whatif->result.ranking);
+    free(whatif->function);
     free(whatif->attempts);
     free(whatif);
     session->whatif = NULL;
@@ -74,12 +81,24 @@ static void list_alternatives(struct whatif *whatif, const struct decision *deci
     result->count = size ? whatif->advices.length / size : 0;
     result->alternatives = memory_allocate(result->count, sizeof *result->alternatives);
     whatif->attempts = memory_allocate(result->count, sizeof *whatif->attempts);
+    result->ranking = memory_allocate(result->count, sizeof *result->ranking);
+    struct decision_subject *subject = decision_subject(decision);
+    result->by_allocation = subject != NULL;
+    whatif->function = string_copy(decision->context);
     for (size_t i = 0; i < result->count; i++) {
+        const void *advice = whatif->advices.data + i * size;
         struct buffer label = {0};
-        schema->advisor->label(schema, whatif->advices.data + i * size, &label);
-        result->alternatives[i] =
-            (struct alternative){.label = buffer_take(&label), .reference = i == 0};
+        struct buffer spelling = {0};
+        choice_format(decision, subject, advice, &label);
+        decision_spell(decision, advice, &spelling);
+        result->ranking[i] = i;
+        result->alternatives[i] = (struct alternative){.advice = advice,
+                                                       .label = buffer_take(&label),
+                                                       .spelling = buffer_take(&spelling),
+                                                       .cost.score = NAN,
+                                                       .reference = i == 0};
     }
+    subject_free(subject);
 }
 
 static void on_finished(void *data, const struct outcome *outcome)
@@ -114,6 +133,39 @@ static bool launch(struct session *session, size_t number, struct error *error)
     return attempt->build != NULL;
 }
 
+static struct allocation_cost find_cost(const struct outcome *outcome, const char *function)
+{
+    const struct measure *measure =
+        outcome_succeeded(outcome) ? outcome_find(outcome, function) : NULL;
+    if (!measure || !measure->has_allocation)
+        return (struct allocation_cost){.score = NAN};
+    int64_t counts[SPILL_KINDS] = {0};
+    for (size_t i = 0; i < outcome->allocations.count; i++) {
+        const char *text = outcome->allocations.items[i];
+        struct allocation *allocation = allocation_parse(text, strlen(text), NULL);
+        if (allocation && strcmp(allocation->function, function) == 0)
+            spills_count(allocation, counts);
+        allocation_free(allocation);
+    }
+    return (struct allocation_cost){.score = measure->allocation,
+                                    .spills = counts[SPILL_STORE] + counts[SPILL_FOLDED_STORE],
+                                    .reloads = counts[SPILL_RELOAD] + counts[SPILL_FOLDED_RELOAD]};
+}
+
+/* Unknown scores come last, and equal ones keep their order. */
+static void rank(struct whatif_result *result)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        double score = fmin(result->alternatives[i].cost.score, INFINITY);
+        size_t at = i;
+        for (;
+             at && score < fmin(result->alternatives[result->ranking[at - 1]].cost.score, INFINITY);
+             at--)
+            result->ranking[at] = result->ranking[at - 1];
+        result->ranking[at] = i;
+    }
+}
+
 /* Takes in what has finished, and returns how many compiles are still running. */
 static size_t collect(struct whatif *whatif)
 {
@@ -121,7 +173,12 @@ static size_t collect(struct whatif *whatif)
     size_t running = 0;
     for (size_t i = 0; i < whatif->started; i++) {
         const struct attempt *attempt = &whatif->attempts[i];
+        bool was_running = !all[i].outcome;
         all[i].outcome = attempt->build ? build_outcome(attempt->build) : attempt->refusal;
+        if (was_running && all[i].outcome && whatif->result.by_allocation) {
+            all[i].cost = find_cost(all[i].outcome, whatif->function);
+            rank(&whatif->result);
+        }
         running += !all[i].outcome;
         if (i && !all[i].changes && outcome_succeeded(all[0].outcome) &&
             outcome_succeeded(all[i].outcome))

@@ -198,7 +198,7 @@ static void a_trace_opens_without_its_compiler(void **state)
 static void a_large_unclosed_trace_is_read_before_the_first_command(void **state)
 {
     struct sandbox *box = *state;
-    script(box, 0, "debug --advisor evict --trace t -- clang-22 -O2 -c pressure.c",
+    script(box, 0, "debug --no-plugin --advisor evict --trace t -- clang-22 -O2 -c pressure.c",
            "complete;goto 0;advise 4;complete;goto 0;advise 5;complete;goto 0;advise 6;step");
     shell(box, 0, "head -c -8 t >cut; test $(stat -c %%s cut) -gt 4500000");
     script(box, 0, "replay cut", "print advice");

@@ -48,6 +48,7 @@ struct command {
     const char *summary; /* one sentence */
     bool repeats;        /* an empty line at the prompt runs it again */
     bool immediate;      /* when typed, it runs even while another waits; it must not wait itself */
+    bool yields;         /* a prefix that it shares with one other command keeps meaning that one */
     unsigned traits;
     unsigned bare_traits; /* further ones, when it has no argument */
     int variant;          /* tells apart the commands that share a handler */

@@ -75,6 +75,8 @@ bool session_is_busy(const struct session *session);
 /* Whether the file is still being read, so that more decisions may appear. */
 bool session_is_indexing(const struct session *session);
 bool session_is_interactive(const struct session *session);
+/* Whether it started with a compile, not with a recording. */
+bool session_is_live(const struct session *session);
 struct loop *session_loop(const struct session *session);
 struct timeline *session_timeline(const struct session *session);
 struct policies *session_policies(const struct session *session);

@@ -11,8 +11,18 @@ struct function_change {
     int64_t after;
 };
 
+/* What the allocation of the decision's function comes to. Folded spills and reloads count. */
+struct allocation_cost {
+    double score; /* NaN while it is not known */
+    int64_t spills;
+    int64_t reloads;
+};
+
 struct alternative {
-    char *label;
+    const void *advice;
+    char *label;    /* for the screen, as in "rsi" */
+    char *spelling; /* for lines of text, as in "3 (rsi)" */
+    struct allocation_cost cost;
     bool reference;                /* the recorded advice, or at the frontier the suggestion */
     const struct outcome *outcome; /* NULL until it has finished */
     /* Largest first; empty until both this and the reference have finished. */
@@ -23,8 +33,10 @@ struct alternative {
 /* It belongs to the session, and lasts until the loop's next turn. */
 struct whatif_result {
     int64_t index;
-    struct alternative *alternatives;
+    struct alternative *alternatives; /* the reference first */
     size_t count;
+    bool by_allocation; /* the plugin describes the decision, so the alternatives have costs */
+    size_t *ranking;    /* their numbers, with the lowest score first if they have costs */
     bool finished;
 };
 
