@@ -9,6 +9,7 @@
 enum {
     NARROW_CELL = 5,
     WIDE_CELL = 7,
+    WIDEST_CELL = 16,
     LEAST_NAME = 17,
 };
 
@@ -67,13 +68,22 @@ size_t candidates_element(const struct candidates *table, const struct decision 
     return wide ? position_at(table, decision, table->chosen) : 0;
 }
 
-static void choose_columns(struct candidates *table, int width, int longest_name)
+/* Room for the longest register's name and the arrow. */
+static int narrowest_cell(const struct decision_subject *subject)
+{
+    int width = NARROW_CELL;
+    for (size_t i = 0; subject && i < subject->candidate_count; i++)
+        width = clamp_cells(cells_needed(subject->candidates[i].name) + 1, width, WIDEST_CELL);
+    return width;
+}
+
+static void choose_columns(struct candidates *table, int width, int longest_name, int narrowest)
 {
     int count = table->count ? table->count : 1;
-    table->name_width = clamp_cells(width - count * NARROW_CELL - 1,
+    table->name_width = clamp_cells(width - count * narrowest - 1,
                                     clamp_cells(LEAST_NAME, 1, width / 2), longest_name + 1);
     int room = width - table->name_width - 1;
-    table->cell_width = clamp_cells(room / count, NARROW_CELL, WIDE_CELL);
+    table->cell_width = clamp_cells(room / count, narrowest, narrowest + WIDE_CELL - NARROW_CELL);
     table->visible = clamp_cells(room / table->cell_width, table->count > 0, table->count);
     table->first = clamp_cells(table->first, table->chosen + 1 - table->visible, table->chosen);
     table->first = clamp_cells(table->first, 0, table->count - table->visible);
@@ -101,16 +111,21 @@ static void add_scores(struct candidates *table, struct pane *pane)
 void candidates_add_heading(struct candidates *table, struct pane *pane, int longest_name)
 {
     const struct decision *decision = pane->ui->view.decision;
-    choose_columns(table, pane->width, longest_name);
+    choose_columns(table, pane->width, longest_name, narrowest_cell(pane->ui->view.subject));
     line_release(&pane->title);
     line_add(&pane->title, STYLE_PLAIN, "Candidates");
     line_printf(&pane->legend, STYLE_DIM, " %d of %zu are legal ", table->count,
                 decision->schema->mask->count);
+    const struct decision_subject *subject = pane->ui->view.subject;
+    size_t left_out = subject ? subject_count_left_out(subject, decision->schema->mask->count) : 0;
+    if (left_out)
+        line_printf(&pane->legend, STYLE_YELLOW, "· %zu registers are left out ", left_out);
     struct line *line = page_add(&pane->heading);
     line_left(line, STYLE_DIM, decision->schema->advisor->name, table->name_width - 1);
     line_add(line, STYLE_ACCENT, table->first ? "←" : " ");
     for (int column = table->first; column < table->first + table->visible; column++) {
-        struct figure label = figure_advice(decision->schema, advice_at(table, decision, column));
+        struct figure label =
+            figure_choice(decision, pane->ui->view.subject, advice_at(table, decision, column));
         bool chosen = column == table->chosen;
         bool override =
             decision_is_override(decision) && is_at(table, decision, column, decision->advice);

@@ -93,9 +93,15 @@ static enum command_result move_in(struct call *call, enum pane_id id, const cha
     return COMMAND_DONE;
 }
 
-static enum command_result pick_in(struct ui *ui, enum pane_id id)
+static enum command_result pick_in(struct call *call, enum pane_id id)
 {
+    struct ui *ui = call->data;
+    if (call->cancelled)
+        return COMMAND_DONE;
+    ui->awaiting = false;
     struct pane *pane = frame_ready(ui, id);
+    if (pane->type->pick && ui->awaiting)
+        return COMMAND_WAITING;
     if (pane->type->pick && pane->has_selection && pane_rows(pane))
         pane->type->pick(pane);
     return COMMAND_DONE;
@@ -109,8 +115,8 @@ static enum command_result run_move(struct call *call)
 
 static enum command_result run_pick(struct call *call)
 {
-    struct ui *ui = call->data;
-    return pick_in(ui, ui->focus);
+    const struct ui *ui = call->data;
+    return pick_in(call, ui->focus);
 }
 
 static enum command_result run_within(struct call *call)
@@ -122,7 +128,7 @@ static enum command_result run_within(struct call *call)
     if (text_starts_with(action, "move"))
         return move_in(call, id, after_word(action));
     if (strcmp(action, "pick") == 0)
-        return pick_in(call->data, id);
+        return pick_in(call, id);
     return command_result_of(FAIL(call->error, "after the pane, give `move DIRECTION` or `pick`"));
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "glyphs.h"
+#include "mlgodb/session/value.h"
 
 enum {
     MOST_DIGITS = 7
@@ -117,6 +118,20 @@ struct figure figure_advice(const struct schema *schema, const uint8_t *advice)
     return take(&text);
 }
 
+struct figure figure_choice(const struct decision *decision, const struct decision_subject *subject,
+                            const void *advice)
+{
+    struct buffer text = {0};
+    if (advice && decision->schema->advice)
+        choice_format(decision, subject, advice, &text);
+    return take(&text);
+}
+
+struct figure figure_score(double score)
+{
+    return fabs(score) < 99999 ? figure_printf("%.1f", score) : figure_real(score, 7);
+}
+
 struct figure figure_outcome(const struct outcome *outcome)
 {
     double cost = outcome_cost(outcome);
@@ -140,6 +155,14 @@ void line_add_difference(struct line *line, double difference, int width)
     else
         line_right(line, difference < 0 ? STYLE_GREEN : STYLE_RED,
                    figure_printf("%s%s", difference > 0 ? "+" : "", size.text).text, width);
+}
+
+void line_add_score_difference(struct line *line, double difference, int width)
+{
+    line_add_difference(line,
+                        fabs(difference) < 0.1 ? round(difference * 1000) / 1000
+                                               : round(difference * 10) / 10,
+                        width);
 }
 
 void line_add_outcome_difference(struct line *line, const struct outcome *outcome,

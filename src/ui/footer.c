@@ -2,6 +2,7 @@
  * the panes until the next key. */
 #include <string.h>
 
+#include "mlgodb/session/value.h"
 #include "screen.h"
 
 /* Returns how many lines did not fit. */
@@ -36,6 +37,14 @@ static void add_notice(const struct ui *ui, struct page *page, int width)
     buffer_release(&key);
 }
 
+static void add_missing_names(const struct ui *ui, struct line *line)
+{
+    struct buffer text = {0};
+    session_explain_no_subjects(ui->session, &text);
+    line_add(line, STYLE_YELLOW, text.data);
+    buffer_release(&text);
+}
+
 static void add_standing_message(const struct ui *ui, struct line *line)
 {
     const char *note = view_note(ui, ui->view.index);
@@ -45,6 +54,8 @@ static void add_standing_message(const struct ui *ui, struct line *line)
         line_printf(line, STYLE_MAGENTA, "◆ %s", note);
     else if (warning)
         line_add_bytes(line, STYLE_YELLOW, warning, strcspn(warning, "\n"));
+    else if (ui->view.decision && ui->view.allocating && !ui->view.described)
+        add_missing_names(ui, line);
 }
 
 static void draw_prompt(struct ui *ui, int row)

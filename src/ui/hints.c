@@ -88,12 +88,21 @@ static void add_motions(struct bar *bar)
     if (view->decision)
         add(bar, "reverse-step", "back");
     if (!view->decision || view->past_end) {
+        if (view->described)
+            add(bar, "pane spills", "spills");
         add(bar, "pane output", "output");
         add(bar, "pane stats", "stats");
         return;
     }
     if (view->status.frontier > view->index && ui->focus == PANE_DECISIONS)
         add(bar, "move last", "frontier");
+    if (view->described) {
+        add(bar, "pane spills", "spills");
+        add(bar, "follow", "follow");
+        add(bar, "pane whatif", "what if");
+        add(bar, "pane mir", "MIR");
+        add(bar, "pane features", "features");
+    }
     add(bar, "continue", "continue");
     if (view->traced)
         add(bar, "pane whatif", "what if");
@@ -113,7 +122,8 @@ static void add_situation(struct bar *bar)
 {
     struct ui *ui = bar->ui;
     const struct pane_type *type = ui->panes[ui->focus].type;
-    bool table = ui->view.has_candidates && ui->focus == PANE_FEATURES;
+    bool table =
+        ui->view.has_candidates && (ui->focus == PANE_FEATURES || ui->focus == PANE_CANDIDATES);
     if (ui->focus != PANE_DECISIONS || ui->zoomed || (ui->guest != NO_PANE && !ui->compared))
         add(bar, "close", ui->zoomed && !type->whole ? "unzoom" : "close");
     if (type->pick_label && !table)

@@ -77,10 +77,35 @@ static void place_lower(struct ui *ui, struct area area, bool large)
     }
 }
 
+/* Evictions and priorities share these places, so that nothing jumps as they take turns. */
+static void place_for_value(struct ui *ui, struct area body, bool tall, bool large)
+{
+    int site = site_rows(ui) + (tall ? 2 : 0);
+    struct area upper = take_top(&body, (body.height - site) * (tall ? 9 : 8) / 20);
+    place(ui, PANE_SOURCE, take_right(&upper, upper.width * (large ? 10 : 9) / 20));
+    place(ui, PANE_DECISIONS, upper);
+    pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);
+    enum pane_id own = ui->view.has_candidates ? PANE_CANDIDATES : PANE_PRIORITY;
+    if (ui->guest == PANE_CANDIDATES || ui->guest == PANE_PRIORITY ||
+        (ui->guest != NO_PANE && is_shown(ui, ui->guest)))
+        ui->guest = NO_PANE;
+    if (ui->guest == PANE_WHATIF) {
+        place(ui, PANE_ASSEMBLY,
+              take_right(&body, large ? body.width * 3 / 5 : body.width * 2 / 5));
+    } else if (large && ui->guest == NO_PANE) {
+        place(ui, PANE_OUTCOME, take_right(&body, clamp_cells(body.width * 3 / 8, 58, 76)));
+    }
+    place(ui, ui->guest == NO_PANE ? own : ui->guest, body);
+}
+
 static void place_all(struct ui *ui, struct area body)
 {
     bool tall = body.height >= TALL;
     bool large = tall && body.width >= WIDE;
+    if (ui->view.described && (!ui->view.past_end || ui->view.status.state == SESSION_WORKING)) {
+        place_for_value(ui, body, tall, large);
+        return;
+    }
     if (large && !ui->view.allocating) {
         struct area side = take_right(&body, clamp_cells(body.width / 3, 54, 76));
         place(ui, PANE_FEATURES,
@@ -89,7 +114,7 @@ static void place_all(struct ui *ui, struct area body)
     }
     int site = site_rows(ui) + (tall ? 2 : 0) + (tall && !ui->view.allocating ? 2 : 0);
     int rest = body.height - site;
-    bool lower_first = ui->guest != NO_PANE || has_table(ui);
+    bool lower_first = ui->guest != NO_PANE || has_table(ui) || ui->view.described;
     int upper = lower_first ? rest * 2 / 5 : tall ? rest * 11 / 20 : rest * 5 / 8;
     place_upper(ui, take_top(&body, upper), large);
     pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);
@@ -118,6 +143,8 @@ void layout_arrange(struct ui *ui, struct area body)
 {
     reveal_failure(ui);
     hide_all(ui);
+    if (ui->view.described && (ui->focus == PANE_CANDIDATES || ui->focus == PANE_PRIORITY))
+        ui->focus = ui->view.has_candidates ? PANE_CANDIDATES : PANE_PRIORITY;
     if (ui->zoomed || ui->panes[ui->focus].type->whole) {
         place(ui, ui->focus, body);
         return;
@@ -148,6 +175,11 @@ void layout_focus(struct ui *ui, enum pane_id id)
 
 static bool is_visited(const struct ui *ui, enum pane_id id)
 {
+    const struct view *view = &ui->view;
+    if (id == PANE_CANDIDATES || id == PANE_PRIORITY)
+        return view->described && view->has_candidates == (id == PANE_CANDIDATES);
+    if (id == PANE_SPILLS || id == PANE_MIR || (id == PANE_SOURCE && view->allocating))
+        return view->described;
     bool needs_site = id == PANE_SOURCE || id == PANE_IR;
     bool needs_trace = needs_site || id == PANE_OUTCOME || id == PANE_WHATIF ||
                        id == PANE_ASSEMBLY || id == PANE_BRANCHES || id == PANE_OUTPUT;

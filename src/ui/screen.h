@@ -5,6 +5,7 @@
 #include "figure.h"
 #include "keymap.h"
 #include "mlgodb/analysis/vocabulary.h"
+#include "mlgodb/session/whatif.h"
 #include "mlgodb/ui/ui.h"
 #include "pane.h"
 #include "prompt.h"
@@ -14,6 +15,8 @@
 /* Tab visits them in this order. */
 enum pane_id {
     PANE_DECISIONS,
+    PANE_CANDIDATES,
+    PANE_PRIORITY,
     PANE_FEATURES,
     PANE_SOURCE,
     PANE_OUTCOME,
@@ -22,6 +25,8 @@ enum pane_id {
     PANE_WHATIF,
     PANE_ASSEMBLY,
     PANE_IR,
+    PANE_SPILLS,
+    PANE_MIR,
     PANE_TENSOR,
     PANE_STATS,
     PANE_BREAKPOINTS,
@@ -36,20 +41,23 @@ enum pane_id {
 
 extern const struct pane_type pane_decisions, pane_features, pane_source, pane_outcome, pane_diff,
     pane_contexts, pane_whatif, pane_assembly, pane_ir, pane_tensor, pane_stats, pane_breakpoints,
-    pane_branches, pane_output, pane_messages, pane_site, pane_help;
+    pane_branches, pane_output, pane_messages, pane_site, pane_help, pane_candidates, pane_priority,
+    pane_spills, pane_mir;
 
 /* What the panes show. view_refresh fills it in, and it lasts until the loop's next turn. */
 struct view {
     struct session_status status;
-    int64_t count;                   /* of recorded decisions */
-    int64_t index;                   /* the selected row */
-    bool traced;                     /* it is a trace, so it may have sites and sizes */
-    bool predicted;                  /* it has not happened yet */
-    bool past_end;                   /* it is no decision, so `decision` is the last one */
-    bool allocating;                 /* `decision` is the register allocator's */
-    bool has_candidates;             /* `decision` picks one of a table */
-    const struct decision *decision; /* NULL if there is none */
-    const struct decision *previous; /* the last before it with the same header, or NULL */
+    int64_t count;                    /* of recorded decisions */
+    int64_t index;                    /* the selected row */
+    bool traced;                      /* it is a trace, so it may have sites and sizes */
+    bool predicted;                   /* it has not happened yet */
+    bool past_end;                    /* it is no decision, so `decision` is the last one */
+    bool allocating;                  /* `decision` is the register allocator's */
+    bool has_candidates;              /* `decision` picks one of a table */
+    bool described;                   /* it has a subject, or one is on its way */
+    struct decision_subject *subject; /* of `decision`, or NULL */
+    const struct decision *decision;  /* NULL if there is none */
+    const struct decision *previous;  /* the last before it with the same header, or NULL */
     struct decision storage[2];
 
     /* The selection can run ahead over predictions while the session's cursor stays. */
@@ -141,6 +149,9 @@ bool view_is_at_cursor(void *data, struct error *error);
 /* The last note on the decision that this branch can see, or NULL. */
 const char *view_note(const struct ui *ui, int64_t index);
 
+/* For `compose`: says why the decision has no subject, or else the text. */
+void view_explain_absence(struct pane *pane, const char *text);
+
 /* Work that a pane asks the session for, once for each decision. Zero-initialise it. */
 struct demand {
     bool wanted;    /* the user asked, so it may even raise the question of consent */
@@ -186,6 +197,13 @@ enum command_result command_difference(struct call *call);
 int64_t decisions_index(const struct ui *ui, int64_t row);
 /* The selected feature of the decision on show, or NULL. */
 const struct tensor_spec *features_selected(struct ui *ui);
+/* The candidates of the eviction on show, and which of them is chosen. */
+struct candidates *features_candidates(struct ui *ui);
+/* Adds the allocation score of the function on show and how it differs from the plain build's. */
+void outcome_add_score(struct ui *ui, struct line *line);
+/* Adds an alternative's allocation score and its difference, in columns of those widths. */
+void whatif_add_score(const struct whatif_result *result, size_t number, struct line *line,
+                      int score_width, int difference_width);
 /* How many rows the site needs at least. */
 int site_rows(const struct ui *ui);
 /* Whether the decision differs from its partner in the compared recording, or has none. */

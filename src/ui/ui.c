@@ -8,6 +8,8 @@ enum {
 
 static const struct pane_type *const pane_types[PANES] = {
     [PANE_DECISIONS] = &pane_decisions,
+    [PANE_CANDIDATES] = &pane_candidates,
+    [PANE_PRIORITY] = &pane_priority,
     [PANE_FEATURES] = &pane_features,
     [PANE_SOURCE] = &pane_source,
     [PANE_OUTCOME] = &pane_outcome,
@@ -16,6 +18,8 @@ static const struct pane_type *const pane_types[PANES] = {
     [PANE_WHATIF] = &pane_whatif,
     [PANE_ASSEMBLY] = &pane_assembly,
     [PANE_IR] = &pane_ir,
+    [PANE_SPILLS] = &pane_spills,
+    [PANE_MIR] = &pane_mir,
     [PANE_TENSOR] = &pane_tensor,
     [PANE_STATS] = &pane_stats,
     [PANE_BREAKPOINTS] = &pane_breakpoints,

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "mlgodb/session/value.h"
 #include "screen.h"
 
 enum {
@@ -40,17 +41,37 @@ void view_refresh(struct ui *ui)
     view->decision = NULL;
     view->previous = NULL;
     view->has_candidates = false;
+    view->described = false;
+    subject_free(view->subject);
+    view->subject = NULL;
     int64_t shown = view->past_end ? view->status.rows - 1 : view->index;
     if (shown < 0 || !session_row(ui->session, shown, &view->storage[0], NULL))
         return;
     view->decision = &view->storage[0];
     view->allocating = view->decision->schema->advisor->stage == STAGE_ALLOCATOR;
     view->has_candidates = view->decision->schema->advisor->has_candidates;
+    view->subject = decision_subject(view->decision);
+    const struct recording *recording = timeline_recording(ui_timeline(ui));
+    view->described = view->subject || (view->allocating && recording && recording->plugin &&
+                                        (view->status.state == SESSION_WORKING || view->predicted));
     find_previous(ui);
+}
+
+void view_explain_absence(struct pane *pane, const char *text)
+{
+    const struct view *view = &pane->ui->view;
+    struct buffer reason = {0};
+    if (view->allocating && !view->described)
+        session_explain_no_subjects(pane->ui->session, &reason);
+    pane_explain(pane, reason.length                       ? reason.data
+                       : view->described && !view->subject ? "…"
+                                                           : text);
+    buffer_release(&reason);
 }
 
 void view_release(struct view *view)
 {
+    subject_free(view->subject);
     for (size_t i = 0; i < COUNT_OF(view->storage); i++)
         decision_release(&view->storage[i]);
 }

@@ -7,7 +7,7 @@
 #include "support/log_script.h"
 
 #define HEADER "-- clang-22 -Oz -c header.c"
-#define EVICTION "--advisor evict -- clang-22 -O2 -c pressure.c"
+#define EVICTION "--no-plugin --advisor evict -- clang-22 -O2 -c pressure.c"
 
 /* Runs the commands, one a line, and then takes a screenshot unless they took one. */
 static void drive(struct sandbox *box, const char *arguments, const char *commands)
@@ -291,7 +291,7 @@ static void help_follows_the_key_map_and_the_commands(void **state)
     shell(box, 2, "mlgodb replay --batch --ex 'bind Hyper step'");
     assert_contains(box->err, "no key is named \"Hyper\"");
     shell(box, 2, "mlgodb replay --batch --ex 'pane nowhere'");
-    assert_contains(box->err, "is not one of decisions, features");
+    assert_contains(box->err, "is not one of decisions, candidates, priority, features");
 }
 
 static void an_empty_line_repeats_and_tab_completes(void **state)
@@ -299,7 +299,7 @@ static void an_empty_line_repeats_and_tab_completes(void **state)
     struct sandbox *box = *state;
     drive(box, HEADER, "key : s t e p Space 2 Enter : Enter : r e v Tab");
     shows(box, "paused at 4 ");
-    shows(box, "^ reverse-continue  reverse-step$");
+    shows(box, "^ reverse-continue  reverse-follow  reverse-step$");
     shows(box, "^:reverse-$");
 }
 

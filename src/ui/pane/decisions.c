@@ -4,11 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../ranges.h"
 #include "../screen.h"
 #include "mlgodb/base/file.h"
 
 enum {
-    NARROW_SUBJECT = 36
+    NARROW_SUBJECT = 36,
+    ADVISOR_CELLS = 6,
 };
 
 struct decisions {
@@ -16,6 +18,8 @@ struct decisions {
     bool filtered;
     const char *caller_above; /* of the row drawn last in this frame, or NULL */
     int arrow_above;
+    int longest_register;           /* so far, so that the columns stay put */
+    struct decision_subject *value; /* of the row that is being drawn, or NULL */
     int64_t intruder; /* the row of a selected decision that fails the filter, or -1 */
     /* Widths of the columns; 0 for one that is left out */
     int index;
@@ -45,10 +49,49 @@ static void choose_columns(struct pane *pane)
         clamp_cells(cells_needed(figure_printf("%" PRId64, view->status.rows).text), 3, 20);
     state->advice = pane->width >= 64 ? 8 : numbers ? 6 : 4;
     state->suggested = pane->width >= 76 ? 10 : 0;
+    if (view->described) {
+        for (size_t i = 0; view->subject && i < view->subject->candidate_count; i++)
+            state->longest_register = clamp_cells(cells_needed(view->subject->candidates[i].name),
+                                                  state->longest_register, 12);
+        state->advice = clamp_cells(state->longest_register + cells_needed(" ()"),
+                                    pane->width >= 76 ? 11 : 7, pane->width >= 40 ? 11 : 7);
+        state->suggested = pane->width >= 110 ? 11 : 0;
+    }
     state->by = pane->width >= 120 ? 9 : 0;
     state->place = pane->width >= 100 && view->decision && view->decision->has_site ? 24 : 0;
     state->subject = pane->width - 3 - state->index - state->place - 2 * state->advice -
                      state->suggested - state->by;
+}
+
+/* The parts of the subject's column, for a value. */
+struct value_columns {
+    int advisor;
+    int function;
+    int name;
+    int lines;
+};
+
+static struct value_columns divide_subject(const struct pane *pane)
+{
+    const struct decisions *state = pane->state;
+    unsigned advisors = session_advisors(pane->ui->session);
+    struct value_columns columns = {.advisor = advisors & (advisors - 1) ? ADVISOR_CELLS : 0};
+    int rest = state->subject - columns.advisor;
+    columns.function = rest >= 40 ? clamp_cells(rest / 3, 0, 32) : 0;
+    rest -= columns.function;
+    columns.name = clamp_cells(rest / 2, 1, 32);
+    columns.lines = rest - columns.name;
+    return columns;
+}
+
+static void add_value_heading(const struct pane *pane, struct line *line)
+{
+    struct value_columns columns = divide_subject(pane);
+    line_pad(line, line->width + columns.advisor);
+    if (columns.function)
+        line_left(line, STYLE_DIM, "function", columns.function);
+    line_left(line, STYLE_DIM, "value", columns.name);
+    line_left(line, STYLE_DIM, "line", columns.lines);
 }
 
 static void add_heading(struct pane *pane)
@@ -60,18 +103,27 @@ static void add_heading(struct pane *pane)
     line_right(line, STYLE_DIM, "#", 2 + state->index);
     line_add(line, STYLE_DIM, " ");
     const char *standard = view->allocating && roomy ? "stand-in" : "default";
+    if (view->described)
+        standard = "LLVM";
     int borrowed = clamp_cells(cells_needed(standard) + 1 - state->advice, 0, 8);
     const char *subject = view->allocating ? "function" : "caller → callee";
     if (view->decision && !view->allocating &&
         (!view->traced || !view->decision->schema->advisor->has_sites))
         subject = "context";
-    line_left(line, STYLE_DIM, subject, state->subject - (state->place ? 0 : borrowed));
+    if (view->described)
+        add_value_heading(pane, line);
+    else
+        line_left(line, STYLE_DIM, subject, state->subject - (state->place ? 0 : borrowed));
     if (state->place)
         line_left(line, STYLE_DIM, " at", state->place - borrowed);
     line_right(line, STYLE_DIM, standard, state->advice + borrowed);
     if (state->suggested)
         line_right(line, STYLE_DIM, "suggested", state->suggested);
-    line_right(line, STYLE_DIM, roomy ? "advice" : view->traced ? "you" : "adv", state->advice);
+    line_right(line, STYLE_DIM,
+               roomy && !view->described ? "advice"
+               : view->traced            ? "you"
+                                         : "adv",
+               state->advice);
     if (state->by)
         line_add(line, STYLE_DIM, " by");
 }
@@ -207,29 +259,55 @@ static void add_call(struct pane *pane, const struct site *site, struct line *li
     line_add_scoped(line, STYLE_PLAIN, callee, end - line->width);
 }
 
+static void add_advisor(const struct advisor *advisor, struct line *line)
+{
+    line_left(line, STYLE_DIM,
+              figure_printf("%.*s", strlen(advisor->name) > ADVISOR_CELLS ? 4 : ADVISOR_CELLS,
+                            advisor->name)
+                  .text,
+              ADVISOR_CELLS);
+}
+
+static void add_value(struct pane *pane, const struct decision *decision, struct line *line)
+{
+    const struct decisions *state = pane->state;
+    struct value_columns columns = divide_subject(pane);
+    if (columns.advisor)
+        add_advisor(decision->schema->advisor, line);
+    int end = line->width + columns.function;
+    if (columns.function)
+        spellings_add_brief(&pane->ui->spellings, line, STYLE_DIM, decision->context,
+                            columns.function - 1);
+    line_pad(line, end);
+    line_add_range(line, STYLE_PLAIN, value_format_name, &state->value->range);
+    line_end_at(line, end + columns.name - 1);
+    line_add(line, STYLE_PLAIN, " ");
+    line_add_range(line, STYLE_DIM, value_format_lines, &state->value->range);
+}
+
 static void add_subject(struct pane *pane, const struct decision *decision, struct line *line,
                         int width)
 {
     struct ui *ui = pane->ui;
-    const struct advisor *advisor = decision->schema->advisor;
+    const struct decisions *state = pane->state;
     int end = line->width + width;
     if (decision->has_site) {
         add_call(pane, &decision->site, line, width);
+    } else if (state->value) {
+        add_value(pane, decision, line);
     } else if (*decision->context) {
         unsigned advisors = session_advisors(ui->session);
         if (advisors & (advisors - 1))
-            line_left(line, STYLE_DIM,
-                      figure_printf("%.*s", strlen(advisor->name) > 6 ? 4 : 6, advisor->name).text,
-                      6);
+            add_advisor(decision->schema->advisor, line);
         spellings_add_brief(&ui->spellings, line, STYLE_PLAIN, decision->context,
                             end - line->width);
     } else if (decision->index < ui->view.count && !(ui->view.traced && ui->long_at_work)) {
-        line_printf(line, STYLE_DIM, "%s %" PRId64, advisor->name, decision->observation);
+        line_printf(line, STYLE_DIM, "%s %" PRId64, decision->schema->advisor->name,
+                    decision->observation);
     } else {
         line_add(line, STYLE_DIM, "…");
     }
-    line_cut(line, end);
-    line_pad(line, end);
+    line_end_at(line, end);
 }
 
 static void add_place(const struct decision *decision, struct line *line, int width)
@@ -259,10 +337,17 @@ static void add_advice(const struct pane *pane, const struct decision *decision,
 {
     const struct decisions *state = pane->state;
     const struct schema *schema = decision->schema;
-    struct figure standard = figure_advice(schema, decision->default_advice);
-    struct figure suggested = figure_advice(schema, decision->suggested);
-    struct figure advice = figure_advice(schema, decision->advice);
+    struct figure standard = figure_choice(decision, state->value, decision->default_advice);
+    struct figure suggested = figure_choice(decision, state->value, decision->suggested);
+    struct figure advice = figure_choice(decision, state->value, decision->advice);
     bool dissents = *suggested.text && strcmp(suggested.text, standard.text) != 0;
+    if (pane->ui->view.described && decision->default_is_stand_in) {
+        /* The column is headed "LLVM", so the stand-in has no place in it. */
+        const struct register_candidate *own = choice_out_of_reach(decision, state->value);
+        standard = own ? figure_printf("(%s)", own->name) : figure_printf("?");
+        suggested = figure_printf("%s%s", dissents || !*suggested.text ? "" : "~", suggested.text);
+        advice = figure_printf("%s%s", decision_is_override(decision) ? "" : "~", advice.text);
+    }
     add_label(line, STYLE_PLAIN, standard.text, state->advice);
     if (state->suggested)
         add_label(line, dissents ? STYLE_YELLOW : STYLE_DIM, suggested.text, state->suggested);
@@ -310,9 +395,12 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     line_right(line, decision_is_override(decision) ? STYLE_OVERRIDE : STYLE_DIM,
                figure_printf("%" PRId64, index).text, state->index);
     line_add(line, STYLE_PLAIN, " ");
+    state->value = decision_subject(decision);
     add_subject(pane, decision, line, state->subject);
     add_place(decision, line, state->place);
     add_advice(pane, decision, line);
+    subject_free(state->value);
+    state->value = NULL;
     if (index >= ui->view.count)
         line_restyle(line, 2, STYLE_PREDICTED);
 }
@@ -321,6 +409,27 @@ static bool symbol_holds(struct spellings *spellings, const char *mangled, const
 {
     return search_matches(spellings_get(spellings, mangled).full, text) ||
            (mangled && strcmp(mangled, text) == 0);
+}
+
+/* A register is matched whole, and so is a variable by a text of one or two letters. */
+static bool value_holds(const struct decision *decision, const char *text)
+{
+    /* Parsing is slow, and most subjects do not hold the text at all. */
+    bool likely = decision->subject && strcasestr(decision->subject, text + (*text == '%'));
+    struct decision_subject *subject = likely ? decision_subject(decision) : NULL;
+    if (!subject)
+        return false;
+    const struct live_range *range = &subject->range;
+    const void *choices[] = {decision->default_advice, decision->advice, decision->suggested};
+    bool holds = value_has_name(range, text);
+    for (size_t i = 0; i < range->variables.count && strlen(text) > 2; i++)
+        holds |= search_matches(range->variables.names[i], text);
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        const struct register_candidate *taken = choice_candidate(decision, subject, choices[i]);
+        holds |= taken && taken == subject_find_register(subject, text);
+    }
+    subject_free(subject);
+    return holds;
 }
 
 static bool matches(struct pane *pane, int64_t number, const char *text)
@@ -332,8 +441,11 @@ static bool matches(struct pane *pane, int64_t number, const char *text)
     if (!(index < ui->view.count ? timeline_get(ui_timeline(ui), index, decision, NULL)
                                  : session_row(ui->session, index, decision, NULL)))
         return false;
-    if (search_matches(view_note(ui, index), text))
+    if (search_matches(view_note(ui, index), text) || value_holds(decision, text))
         return true;
+    /* Or a short variable would be lost among the rows of a function that has those letters. */
+    if (decision->subject && strlen(text) <= 2)
+        return strcmp(decision->context, text) == 0;
     if (!decision->has_site)
         return symbol_holds(&ui->spellings, decision->context, text);
     const struct site *site = &decision->site;

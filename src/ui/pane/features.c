@@ -77,6 +77,13 @@ const struct tensor_spec *features_selected(struct ui *ui)
     return follow(pane) && state->count ? state->specs[pane->selected] : NULL;
 }
 
+struct candidates *features_candidates(struct ui *ui)
+{
+    struct pane *pane = &ui->panes[PANE_FEATURES];
+    follow(pane);
+    return &((struct features *)pane->state)->table;
+}
+
 static void choose_columns(struct pane *pane)
 {
     struct features *state = pane->state;

@@ -84,6 +84,8 @@ static void compose(struct pane *pane)
     add_entry(pane, "▶ * ● ◆", "", "The cursor, an override, a breakpoint and a note.", NAME_WIDTH);
     add_entry(pane, "? ·", "", "The decision that waits, and a predicted one.", NAME_WIDTH);
 
+    add_entry(pane, "(v40) ~v3", "",
+              "A choice of LLVM's that no advice can name, and its stand-in.", NAME_WIDTH);
     add_section(pane, "Commands");
     for (size_t i = 0; i < interpreter_command_count(ui->interpreter); i++) {
         const struct command *command = interpreter_command(ui->interpreter, i);

@@ -9,15 +9,19 @@
 
 enum {
     LONGEST_LABEL = 26,
+    SCORE_CELLS = 8,
 };
 
 struct functions {
-    const char **names; /* those with spills, reloads or copies; the selected decision's first */
+    const char *
+        *names; /* those with a score, spills, reloads or copies; the selected decision's first */
     size_t count;
     size_t capacity;
     const struct outcome *outcome;
     int name_width;
     int pair_width;
+    bool has_scores;
+    bool has_copies; /* there is room for them */
 
     /* Finding the caveat reads every decision, so it is kept for the outcomes that it concerns. */
     struct buffer caveat;
@@ -46,12 +50,67 @@ static void add_size(struct pane *pane, unsigned style, const char *label,
         line_add_outcome_difference(line, outcome, status->baseline, DIFFERENCE_CELLS);
 }
 
+static double find_score(const struct outcome *outcome, const char *function)
+{
+    if (!outcome_succeeded(outcome) || !outcome_has_allocation(outcome))
+        return NAN;
+    if (!function)
+        return outcome_allocation(outcome);
+    const struct measure *measure = outcome_find(outcome, function);
+    return measure && measure->has_allocation ? measure->allocation : NAN;
+}
+
+/* A NULL function stands for all. */
+static void add_score(const struct ui *ui, const struct outcome *outcome, const char *function,
+                      struct line *line, int width)
+{
+    double score = find_score(outcome, function);
+    double difference = score - find_score(ui->view.status.baseline, function);
+    line_right(line, STYLE_BOLD, isnan(score) ? "?" : figure_score(score).text, width);
+    if (isnan(difference))
+        line_pad(line, line->width + DIFFERENCE_CELLS);
+    else
+        line_add_score_difference(line, difference, DIFFERENCE_CELLS);
+}
+
+void outcome_add_score(struct ui *ui, struct line *line)
+{
+    const struct view *view = &ui->view;
+    double score = find_score(view->status.projected, view->decision->context);
+    double plain = find_score(view->status.baseline, view->decision->context);
+    if (isnan(score))
+        return;
+    line_add(line, STYLE_DIM, " score ");
+    line_printf(line,
+                score < plain   ? STYLE_GREEN
+                : score > plain ? STYLE_RED
+                                : STYLE_PLAIN,
+                "%s", figure_score(score).text);
+    line_printf(line, STYLE_DIM, isnan(plain) ? " " : ", plain %s ", figure_score(plain).text);
+}
+
+static void add_total_score(struct pane *pane, const struct outcome *outcome)
+{
+    double plain = find_score(pane->ui->view.status.baseline, NULL);
+    if (isnan(find_score(outcome, NULL)))
+        return;
+    struct line *line = page_add(&pane->body);
+    line_left(line, STYLE_PLAIN, "plain allocation score", label_width(pane));
+    line_right(line, STYLE_PLAIN, isnan(plain) ? "unknown" : figure_score(plain).text,
+               OUTCOME_CELLS);
+    line = page_add(&pane->body);
+    line_left(line, STYLE_BOLD, "your allocation score", label_width(pane));
+    add_score(pane->ui, outcome, NULL, line, OUTCOME_CELLS);
+}
+
 /* Of many alternatives only the best is shown; the what-if pane has them all. */
 static void add_alternative(struct pane *pane)
 {
     const struct whatif_result *result = session_whatif(pane->ui->session);
     const struct alternative *best = NULL;
     double lowest = INFINITY;
+    if (result && result->by_allocation)
+        return;
     for (size_t i = 0; result && !pane->ui->view.ahead && i < result->count; i++) {
         const struct alternative *alternative = &result->alternatives[i];
         double cost = fmin(outcome_cost(alternative->outcome), INFINITY);
@@ -77,7 +136,7 @@ static void add_function(struct functions *functions, const char *name)
 static const struct measure *find_spills(const struct outcome *outcome, const char *name)
 {
     const struct measure *measure = outcome ? outcome_find(outcome, name) : NULL;
-    return measure && measure->has_spills ? measure : NULL;
+    return measure && (measure->has_spills || measure->has_allocation) ? measure : NULL;
 }
 
 static void list_functions(struct functions *functions, const struct outcome *outcome,
@@ -85,8 +144,7 @@ static void list_functions(struct functions *functions, const struct outcome *ou
 {
     for (size_t i = 0; outcome && i < outcome->names.count; i++) {
         const char *name = outcome->names.items[i].text;
-        if (outcome->measures[i].has_spills && strcmp(name, first) != 0 &&
-            !find_spills(listed, name))
+        if (find_spills(outcome, name) && strcmp(name, first) != 0 && !find_spills(listed, name))
             add_function(functions, name);
     }
 }
@@ -107,14 +165,23 @@ static void add_spills(struct pane *pane, const struct outcome *outcome)
     list_functions(functions, view->status.baseline, outcome, first);
     if (!functions->count)
         return;
-    functions->pair_width = pane->width >= 56 ? 11 : 8;
-    functions->name_width = clamp_cells(pane->width - 3 * functions->pair_width, 4, 48);
+    functions->has_scores = outcome_has_allocation(outcome);
+    int room = pane->width - (functions->has_scores ? SCORE_CELLS + DIFFERENCE_CELLS : 0);
+    functions->has_copies = !functions->has_scores || room >= 40;
+    functions->pair_width = room >= 56 ? 11 : 8;
+    functions->name_width =
+        clamp_cells(room - (2 + functions->has_copies) * functions->pair_width, 4, 48);
     line_add(page_add(&pane->body), STYLE_DIM, "yours/plain, a static proxy for speed");
     struct line *line = page_add(&pane->body);
     line_pad(line, functions->name_width);
+    if (functions->has_scores) {
+        line_right(line, STYLE_DIM, "score", SCORE_CELLS);
+        line_right(line, STYLE_DIM, "change", DIFFERENCE_CELLS);
+    }
     line_right(line, STYLE_DIM, "spills", functions->pair_width);
     line_right(line, STYLE_DIM, "reloads", functions->pair_width);
-    line_right(line, STYLE_DIM, "copies", functions->pair_width);
+    if (functions->has_copies)
+        line_right(line, STYLE_DIM, "copies", functions->pair_width);
     pane->more_rows = (int64_t)functions->count;
 }
 
@@ -159,6 +226,7 @@ static void compose(struct pane *pane)
                                 : STYLE_PLAIN,
                    figure_printf(reward == 0 ? "0" : "%+.6f", reward).text, OUTCOME_CELLS);
     }
+    add_total_score(pane, outcome);
     if (outcome && outcome->capped)
         page_add_text(&pane->body, STYLE_OVERRIDE, "Size cap reached: LLVM stops inlining there.",
                       pane->width);
@@ -196,10 +264,13 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     theirs = theirs ? theirs : &nothing;
     spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, name, functions->name_width);
     line_pad(line, functions->name_width);
+    if (functions->has_scores)
+        add_score(pane->ui, functions->outcome, name, line, SCORE_CELLS);
     bool has_baseline = outcome_succeeded(baseline);
     add_pair(line, mine->spills, theirs->spills, has_baseline, functions->pair_width);
     add_pair(line, mine->reloads, theirs->reloads, has_baseline, functions->pair_width);
-    add_pair(line, mine->copies, theirs->copies, has_baseline, functions->pair_width);
+    if (functions->has_copies)
+        add_pair(line, mine->copies, theirs->copies, has_baseline, functions->pair_width);
 }
 
 static void release(struct pane *pane)
@@ -212,7 +283,7 @@ static void release(struct pane *pane)
 const struct pane_type pane_outcome = {
     .name = "outcome",
     .title = "Outcome",
-    .summary = "The size beside a plain build's; for the allocator, the spills.",
+    .summary = "The size beside a plain build's; for the allocator, its score and spills.",
     .state_size = sizeof(struct functions),
     .compose = compose,
     .row = row,

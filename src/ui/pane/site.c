@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../ranges.h"
 #include "../screen.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/policy/model_policy.h"
@@ -77,11 +78,35 @@ static void add_call(struct pane *pane, const struct site *site)
                clamp_cells(3 + spare - 1 - pane->body.count, 1, pane->height), 0);
 }
 
+static void add_value(struct pane *pane, const struct decision *decision)
+{
+    const struct live_range *range = &pane->ui->view.subject->range;
+    if (is_whole(pane))
+        add_symbol(pane, "function", decision->context, 1, 0);
+    struct line *line = add_labelled(pane, "value");
+    line_add_range(line, STYLE_BOLD, value_format_identity, range);
+    if (!is_whole(pane)) {
+        line_cut(line, pane->width * 3 / 5);
+        line_add(line, STYLE_DIM, " in ");
+        spellings_add_fullest(&pane->ui->spellings, line, STYLE_PLAIN, decision->context,
+                              pane->width / 4);
+    }
+    if (range->line_count) {
+        line_add(line, STYLE_DIM, "  at ");
+        line_printf(line, STYLE_CYAN, "%s:", is_whole(pane) ? range->file : path_base(range->file));
+        line_add_range(line, STYLE_CYAN, value_format_lines, range);
+    }
+    if (is_whole(pane))
+        page_wrap(&pane->body, pane->width, LABEL);
+}
+
 static void add_subject(struct pane *pane, const struct decision *decision)
 {
     const struct view *view = &pane->ui->view;
     if (decision->has_site) {
         add_call(pane, &decision->site);
+    } else if (view->subject) {
+        add_value(pane, decision);
     } else if (*decision->context) {
         struct figure number =
             figure_printf("  %s %" PRId64, decision->schema->advisor->name, decision->observation);
@@ -96,14 +121,18 @@ static void add_subject(struct pane *pane, const struct decision *decision)
     }
 }
 
-static void add_default(struct line *line, const struct decision *decision, bool briefly)
+static void add_default(struct line *line, const struct view *view, bool briefly)
 {
+    const struct decision *decision = view->decision;
     if (!decision->default_advice) {
         line_add(line, STYLE_DIM, "not sent");
         return;
     }
-    line_add(line, STYLE_BOLD, figure_advice(decision->schema, decision->default_advice).text);
-    if (decision->default_is_stand_in)
+    line_add(line, STYLE_BOLD,
+             figure_choice(decision, view->subject, decision->default_advice).text);
+    if (view->subject && !decision->default_is_stand_in)
+        line_add(line, STYLE_DIM, " (LLVM's choice)");
+    else if (decision->default_is_stand_in)
         line_add(line, STYLE_DIM,
                  briefly ? " (stand-in)" : " (mlgodb's stand-in, not LLVM's choice)");
     else if (decision->has_site && decision->site.reason)
@@ -114,9 +143,10 @@ static void add_given(struct line *line, const struct view *view)
 {
     const struct decision *decision = view->decision;
     const struct schema *schema = decision->schema;
-    struct figure suggested = figure_advice(schema, decision->suggested);
+    struct figure suggested = figure_choice(decision, view->subject, decision->suggested);
     bool dissents =
-        strcmp(suggested.text, figure_advice(schema, decision->default_advice).text) != 0;
+        strcmp(suggested.text,
+               figure_choice(decision, view->subject, decision->default_advice).text) != 0;
     if (decision->suggested && (!decision->advice || dissents)) {
         line_add(line, STYLE_DIM, view->predicted ? "  predicted " : "  suggested ");
         line_add(line, dissents ? STYLE_OVERRIDE : STYLE_BOLD, suggested.text);
@@ -124,7 +154,7 @@ static void add_given(struct line *line, const struct view *view)
     if (decision->advice) {
         line_add(line, STYLE_DIM, "  advice ");
         line_add(line, decision_is_override(decision) ? STYLE_OVERRIDE : STYLE_BOLD,
-                 figure_advice(schema, decision->advice).text);
+                 figure_choice(decision, view->subject, decision->advice).text);
         if (decision->by)
             line_printf(line, STYLE_DIM, " by %s", decision->by);
     }
@@ -135,12 +165,12 @@ static void add_given(struct line *line, const struct view *view)
     }
 }
 
-static void add_verdicts(struct pane *pane, const struct decision *decision)
+static void add_verdicts(struct pane *pane)
 {
     struct line given = {0};
     add_given(&given, &pane->ui->view);
     struct line *line = add_labelled(pane, "default");
-    add_default(line, decision, pane->width - given.width < 56);
+    add_default(line, &pane->ui->view, pane->width - given.width < 56);
     if (!is_whole(pane))
         line_cut(line, pane->width - given.width);
     line_add_line(line, &given);
@@ -199,7 +229,7 @@ static void compose(struct pane *pane)
         line_printf(&pane->title, STYLE_PLAIN, " %" PRId64 "%s", view->index,
                     view->predicted ? ", predicted" : "");
         add_subject(pane, view->decision);
-        add_verdicts(pane, view->decision);
+        add_verdicts(pane);
         add_scores(pane, view->decision);
     }
     if (!is_whole(pane))

@@ -1,6 +1,16 @@
 /* Each alternative of the selected decision, with the functions that it would change. */
 #include "mlgodb/session/whatif.h"
+#include <inttypes.h>
+#include <math.h>
+
 #include "../screen.h"
+
+enum {
+    SCORE_CELLS = 8,
+    SPILLS_CELLS = 7,
+    RELOADS_CELLS = 8,
+    BYTES_CELLS = 7,
+};
 
 struct whatif_view {
     struct demand demand;
@@ -15,6 +25,10 @@ struct place {
 
 static struct place locate(const struct whatif_result *result, int64_t row)
 {
+    if (result && result->by_allocation)
+        return (struct place){.alternative = row >= 0 && (size_t)row < result->count
+                                                 ? &result->alternatives[result->ranking[row]]
+                                                 : NULL};
     for (size_t i = 0; result && i < result->count; i++) {
         const struct alternative *alternative = &result->alternatives[i];
         if (row <= (int64_t)alternative->change_count)
@@ -37,6 +51,28 @@ bool whatif_selected(struct ui *ui, size_t *alternative, const char **function)
     return true;
 }
 
+static int label_width(const struct pane *pane)
+{
+    return clamp_cells(pane->width - SCORE_CELLS - DIFFERENCE_CELLS - SPILLS_CELLS - RELOADS_CELLS -
+                           BYTES_CELLS,
+                       6, 20);
+}
+
+static void add_cost_heading(struct pane *pane)
+{
+    if (!pane->legend.width)
+        line_add(&pane->legend, STYLE_DIM,
+                 pane->ui->view.decision->advice ? " ▶ given " : " ▶ suggested ");
+    struct line *line = page_add(&pane->heading);
+    line_right(line, STYLE_DIM, "allocation score",
+               label_width(pane) + SCORE_CELLS + DIFFERENCE_CELLS);
+    line_right(line, STYLE_DIM, "spills", SPILLS_CELLS);
+    line_right(line, STYLE_DIM, "reloads", RELOADS_CELLS);
+    line_right(line, STYLE_DIM, "bytes", BYTES_CELLS);
+    if (timeline_recording(ui_timeline(pane->ui))->score)
+        line_right(line, STYLE_DIM, "--score", OUTCOME_CELLS);
+}
+
 static void compose(struct pane *pane)
 {
     struct whatif_view *state = pane->state;
@@ -53,7 +89,14 @@ static void compose(struct pane *pane)
     }
     if (!result->finished)
         line_add(&pane->legend, STYLE_CYAN, " compiling… ");
-    for (size_t i = 0; i < result->count; i++) {
+    if (result->by_allocation) {
+        add_cost_heading(pane);
+        pane->more_rows = (int64_t)result->count;
+        if (state->placed != result->index + 1)
+            pane->selected = 0;
+        state->placed = result->index + 1;
+    }
+    for (size_t i = 0; !result->by_allocation && i < result->count; i++) {
         if (result->alternatives[i].change_count && state->placed != result->index + 1) {
             pane->selected = pane->more_rows + 1;
             state->placed = result->index + 1;
@@ -79,6 +122,46 @@ static void add_change(struct pane *pane, const struct function_change *change, 
         DIFFERENCE_CELLS);
 }
 
+void whatif_add_score(const struct whatif_result *result, size_t number, struct line *line,
+                      int score_width, int difference_width)
+{
+    const struct alternative *alternative = &result->alternatives[number];
+    double difference = alternative->cost.score - result->alternatives[0].cost.score;
+    if (!isnan(alternative->cost.score))
+        line_right(line, STYLE_BOLD, figure_score(alternative->cost.score).text, score_width);
+    else
+        line_right(line, STYLE_DIM,
+                   !alternative->outcome                     ? "…"
+                   : outcome_succeeded(alternative->outcome) ? "unknown"
+                                                             : "failed",
+                   score_width);
+    if (!alternative->reference && !isnan(difference))
+        line_add_score_difference(line, difference, difference_width);
+    else
+        line_pad(line, line->width + difference_width);
+}
+
+static void add_costs(const struct pane *pane, const struct whatif_result *result,
+                      const struct alternative *alternative, struct line *line)
+{
+    const struct allocation_cost *cost = &alternative->cost;
+    line_left(line, STYLE_BOLD,
+              figure_printf("%s%s", alternative->reference ? "▶" : " ", alternative->label).text,
+              label_width(pane));
+    whatif_add_score(result, (size_t)(alternative - result->alternatives), line, SCORE_CELLS,
+                     DIFFERENCE_CELLS);
+    if (isnan(cost->score))
+        return;
+    int64_t size = alternative->outcome->size;
+    line_right(line, STYLE_PLAIN, figure_printf("%" PRId64, cost->spills).text, SPILLS_CELLS);
+    line_right(line, STYLE_PLAIN, figure_printf("%" PRId64, cost->reloads).text, RELOADS_CELLS);
+    line_right(line, STYLE_PLAIN,
+               size < 0 ? "?" : figure_number(number_from_integer(size), BYTES_CELLS - 1).text,
+               BYTES_CELLS);
+    if (timeline_recording(ui_timeline(pane->ui))->score)
+        line_right(line, STYLE_PLAIN, figure_outcome(alternative->outcome).text, OUTCOME_CELLS);
+}
+
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
     const struct whatif_result *result = session_whatif(pane->ui->session);
@@ -86,6 +169,10 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     const struct alternative *alternative = place.alternative;
     if (!alternative)
         return;
+    if (result->by_allocation) {
+        add_costs(pane, result, alternative, line);
+        return;
+    }
     if (place.change) {
         add_change(pane, place.change, line);
         return;
@@ -118,7 +205,7 @@ static void pick(struct pane *pane)
 const struct pane_type pane_whatif = {
     .name = "whatif",
     .title = "What if",
-    .summary = "The size under each alternative, and the functions that change.",
+    .summary = "The size or allocation score under each alternative, and what changes.",
     .pick_label = "assembly",
     .state_size = sizeof(struct whatif_view),
     .selects = true,
