@@ -5,8 +5,9 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool/tool.h"
 
-/* It lies in the program, so that the demo needs no installed file and no system header. */
-static const char example[] =
+/* The examples lie in the program, so that the demo needs no installed file and no system header.
+ */
+static const char bitmap[] =
     "/* Reads the header of a BMP image. Can you make it smaller than LLVM does?\n"
     " * y and n answer, Space accepts, u steps back, w shows what a choice costs. */\n"
     "struct reader {\n"
@@ -84,14 +85,64 @@ static const char example[] =
     "    return read_info(&in, out);\n"
     "}\n";
 
+static const char measure[] =
+    "/* Sums up the samples that lie in a range. Can you spill less than LLVM does?\n"
+    " * S lists the spills, Enter goes to the cause of one, w scores the alternatives. */\n"
+    "void measure(const long *samples, long count, long low, long high, long *out)\n"
+    "{\n"
+    "    long sum = 0, squares = 0, least = high, most = low;\n"
+    "    long previous = 0, rises = 0, mean = 0;\n"
+    "    for (long i = 0; i < count; i++) {\n"
+    "        long x = samples[i];\n"
+    "        if (x < low || x > high)\n"
+    "            continue;\n"
+    "        sum += x;\n"
+    "        squares += x * x;\n"
+    "        least = x < least ? x : least;\n"
+    "        most = x > most ? x : most;\n"
+    "        rises += x > previous;\n"
+    "        mean += (x - mean) / (i + 1);\n"
+    "        previous = x;\n"
+    "    }\n"
+    "    out[0] = sum;\n"
+    "    out[1] = squares;\n"
+    "    out[2] = least;\n"
+    "    out[3] = most;\n"
+    "    out[4] = rises;\n"
+    "    out[5] = mean;\n"
+    "}\n";
+
+struct example {
+    const char *name;
+    const char *file;
+    const char *source;
+    const char *flags;
+    const char *advisors; /* unless the user names some; NULL for the usual */
+    const char *report;   /* the last command of the tour that is given without a terminal */
+};
+
+static const struct example examples[] = {
+    {.name = "inliner",
+     .file = "bitmap.c",
+     .source = bitmap,
+     .flags = "-Oz -c",
+     .report = "info checkpoints"},
+    {.name = "allocator",
+     .file = "measure.c",
+     .source = measure,
+     .flags = "-O2 -c",
+     .advisors = "evict",
+     .report = "info spills"},
+};
+
 /* The folder lasts, so that the demo's trace replays with its source. */
-static char *write_example(struct error *error)
+static char *write_example(const struct example *example, struct error *error)
 {
     char *cache = folder_for_user_anywhere("XDG_CACHE_HOME", ".cache", NULL, error);
     char *folder = cache ? path_join(cache, "demo") : NULL;
-    char *path = path_join(folder, "bitmap.c");
+    char *path = path_join(folder, example->file);
     if (!folder || !folder_make(folder, 0700, error) ||
-        !file_replace(path, example, strlen(example), error)) {
+        !file_replace(path, example->source, strlen(example->source), error)) {
         free(folder);
         folder = NULL;
     }
@@ -107,15 +158,17 @@ static void add_option(struct arguments *arguments, const struct option_spec *sp
         (struct given_option){.spec = spec, .value = value};
 }
 
-static int host(const struct arguments *given, const char *folder)
+static int host(const struct arguments *given, const struct example *example, const char *folder)
 {
-    static const char *const tour[] = {"continue", "info size", "info checkpoints"};
+    const char *const tour[] = {"continue", "info size", example->report};
     struct arguments arguments = {
         .subcommand = given->subcommand,
         .options =
-            memory_allocate(given->option_count + 1 + COUNT_OF(tour), sizeof *given->options)};
+            memory_allocate(given->option_count + 2 + COUNT_OF(tour), sizeof *given->options)};
     for (size_t i = 0; i < given->option_count; i++)
         add_option(&arguments, given->options[i].spec, given->options[i].value);
+    if (example->advisors && !arguments_have(given, "advisor"))
+        add_option(&arguments, &option_advisor, example->advisors);
     if (!debugger_has_terminal() && !arguments_have(given, "batch")) {
         add_option(&arguments, &option_batch, NULL);
         for (size_t i = 0; i < COUNT_OF(tour); i++)
@@ -123,7 +176,8 @@ static int host(const struct arguments *given, const char *folder)
     }
     char *clang = tool_newest_clang();
     strings_add(&arguments.command, clang);
-    strings_split(&arguments.command, "-Oz -c bitmap.c", NULL);
+    strings_split(&arguments.command, example->flags, NULL);
+    strings_add(&arguments.command, example->file);
     int status = debugger_host(&arguments, folder);
     free(clang);
     arguments_release(&arguments);
@@ -132,20 +186,28 @@ static int host(const struct arguments *given, const char *folder)
 
 static int run(const struct arguments *arguments)
 {
+    const char *name = arguments->operands.count ? arguments->operands.items[0] : examples->name;
+    const struct example *example = examples;
+    while (strcmp(example->name, name) != 0)
+        if (++example == examples + COUNT_OF(examples))
+            return cli_usage_error(arguments, "the examples are inliner and allocator, not '%s'",
+                                   name);
     struct error error;
-    char *folder = write_example(&error);
-    int status = folder ? host(arguments, folder) : cli_fail(EXIT_OWN_FAILURE, &error);
+    char *folder = write_example(example, &error);
+    int status = folder ? host(arguments, example, folder) : cli_fail(EXIT_OWN_FAILURE, &error);
     free(folder);
     return status;
 }
 
 const struct subcommand subcommand_demo = {
     .name = "demo",
-    .usage = "[OPTIONS]",
+    .usage = "[OPTIONS] [inliner|allocator]",
     .summary = "step through a small bundled example",
-    .example = "mlgodb demo --advisor inline,evict",
-    .options = (const struct option_spec *const[]){&option_advisor, &option_policy, &option_trace,
-                                                   &option_no_trace, &option_force,
-                                                   &option_no_checkpoints, DEBUGGER_OPTIONS, NULL},
+    .example = "mlgodb demo allocator",
+    .options =
+        (const struct option_spec *const[]){&option_advisor, &option_policy, &option_trace,
+                                            &option_no_trace, &option_force, &option_no_checkpoints,
+                                            &option_no_plugin, DEBUGGER_OPTIONS, NULL},
+    .most_operands = 1,
     .run = run,
 };
