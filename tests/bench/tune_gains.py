@@ -84,7 +84,7 @@ def run_program(program: pathlib.Path) -> tuple[bytes, float]:
 
 def measure_loop(arguments: argparse.Namespace, loop: str, folder: pathlib.Path) -> str:
     compiler = [arguments.compiler, "-O2"]
-    command = [*compiler, "-Dmain=own_main", "-c", str(INPUTS / f"{loop}.c"), "-o"]
+    command = [*compiler, "-w", "-Dmain=own_main", "-c", str(INPUTS / f"{loop}.c"), "-o"]
     subprocess.run([*command, folder / "plain.o"], check=True)
     options = ["tune", "--objective", "allocation", "--budget", arguments.budget or "20"]
     tuned = compile_with(arguments.mlgodb, options, [*command, str(folder / "tuned.o")])
