@@ -155,6 +155,13 @@ static void fail(struct spills *spills, const char *reason)
     spills->list.pending = false;
 }
 
+static void fail_unfinished(struct session *session)
+{
+    const char *reason = compiles_running(session) ? session->scout_trouble : NULL;
+    buffer_append_text(&session->spills->failure, "the spills are not known: ");
+    fail(session->spills, reason ? reason : "the compile has not run to a successful end");
+}
+
 static void read_more(void *data)
 {
     struct session *session = data;
@@ -197,7 +204,7 @@ static void start(struct session *session)
                                (compiles_running(session) &&
                                 (session_is_busy(session) || scout_is_running(session->scout)));
         if (!spills->list.pending)
-            fail(spills, "the spills are not known, since the compile has not run to its end");
+            fail_unfinished(session);
     } else if (!outcome_has_allocation(status.projected)) {
         fail(spills, "the spills are not known, since the plugin reported no function");
     } else if (!list_entries(&spills->list, status.projected, &error)) {

@@ -107,7 +107,6 @@ struct session {
     struct planning *planning;     /* of the recorded command */
     struct error planning_failure; /* for the request that is repeated; or empty */
     char *question;
-    bool consent;
 
     struct checkpoints *checkpoints;
     struct build *build; /* of the current branch; NULL until one is needed */
@@ -141,6 +140,7 @@ struct session {
 
     struct buffer notices;
     struct buffer missing;
+    bool consent;
     bool told_missing;
     bool failed;
     struct error failure;

@@ -19,9 +19,8 @@ void value_format_name(const struct live_range *range, struct buffer *out)
         buffer_printf(out, "%%%" PRIu32, range->number);
 }
 
-void value_format_identity(const struct live_range *range, struct buffer *out)
+void value_format_register(const struct live_range *range, struct buffer *out)
 {
-    value_format_name(range, out);
     buffer_append_text(out, " (");
     if (range->variables.count)
         buffer_printf(out, "%%%" PRIu32 ", ", range->number);
@@ -29,6 +28,12 @@ void value_format_identity(const struct live_range *range, struct buffer *out)
     if (range->original != range->number)
         buffer_printf(out, ", split from %%%" PRIu32, range->original);
     buffer_append_byte(out, ')');
+}
+
+void value_format_identity(const struct live_range *range, struct buffer *out)
+{
+    value_format_name(range, out);
+    value_format_register(range, out);
 }
 
 void value_format_lines(const struct live_range *range, struct buffer *out)

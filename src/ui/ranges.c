@@ -20,6 +20,14 @@ void line_add_range(struct line *line, unsigned style,
     buffer_release(&text);
 }
 
+void line_add_identity(struct line *line, unsigned style, const struct live_range *range, int width)
+{
+    int end = line->width + width;
+    line_add_range(line, style, value_format_name, range);
+    line_cut(line, end);
+    line_add_range(line, style, value_format_register, range);
+}
+
 static uint64_t mask_of_cell(int cell, int width)
 {
     int first = cell * LIVE_RANGE_CELLS / width;

@@ -13,6 +13,9 @@ enum {
 void line_add_range(struct line *line, unsigned style,
                     void (*format)(const struct live_range *range, struct buffer *out),
                     const struct live_range *range);
+/* Adds its identity, with at most `width` cells for the variables, of which there may be dozens. */
+void line_add_identity(struct line *line, unsigned style, const struct live_range *range,
+                       int width);
 /* Adds a bar of where the ranges are live, lit where that meets the mask `wanted`. Neighbours in
  * the list differ in height. */
 void line_add_liveness(struct line *line, const struct live_range *ranges, size_t count,

@@ -204,6 +204,17 @@ static void every_pane_draws_at_every_size(void **state)
     buffer_release(&commands);
 }
 
+static void the_demo_has_two_examples(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb demo allocator </dev/null");
+    assert_contains(box->out, "rises (%79)  decision 13: evicted");
+    shell(box, 0, "mlgodb demo --advisor inline,evict --batch --ex 'print callee'");
+    assert_string_equal(box->out, "fail\n");
+    shell(box, 2, "mlgodb demo linker");
+    assert_contains(box->err, "the examples are inliner and allocator");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +228,7 @@ int main(void)
         sandbox_test(a_choice_beyond_the_table_is_not_passed_off),
         sandbox_test(without_the_plugin_one_line_says_so),
         sandbox_test(a_models_scores_name_registers),
+        sandbox_test(the_demo_has_two_examples),
         sandbox_test(every_pane_draws_at_every_size),
     };
     return RUN_TESTS(tests);

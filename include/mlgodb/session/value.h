@@ -9,6 +9,8 @@
 void value_format_variables(const struct variables *variables, struct buffer *out);
 /* Its variables, or else its virtual register. */
 void value_format_name(const struct live_range *range, struct buffer *out);
+/* " (%189, GR64, split from %152)", which follows the name. */
+void value_format_register(const struct live_range *range, struct buffer *out);
 /* "s (%189, GR64, split from %152)" */
 void value_format_identity(const struct live_range *range, struct buffer *out);
 /* "8,17-19", or nothing. */

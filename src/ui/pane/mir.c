@@ -28,7 +28,7 @@ static void compose(struct pane *pane)
     state->index = ui->view.index;
     if (ui->view.subject) {
         line_add(&pane->title, STYLE_PLAIN, " of ");
-        line_add_range(&pane->title, STYLE_PLAIN, value_format_identity, &ui->view.subject->range);
+        line_add_identity(&pane->title, STYLE_PLAIN, &ui->view.subject->range, pane->width / 4);
     }
     if (failure || (result && result->failure)) {
         pane_explain(pane, failure ? failure : result->failure);

@@ -55,7 +55,7 @@ static void compose(struct pane *pane)
     }
     const struct live_range *range = &view->subject->range;
     line_add(&pane->title, STYLE_PLAIN, " of ");
-    line_add_range(&pane->title, STYLE_PLAIN, value_format_identity, range);
+    line_add_identity(&pane->title, STYLE_PLAIN, range, pane->width / 5);
     outcome_add_score(pane->ui, &pane->legend);
     struct figure uses =
         figure_printf("  %" PRIu32 " use%s, weight %s", range->uses, range->uses == 1 ? "" : "s",

@@ -7,6 +7,7 @@
 #include "../candidates.h"
 #include "../ranges.h"
 #include "../screen.h"
+#include "mlgodb/base/file.h"
 #include "mlgodb/session/whatif.h"
 
 enum {
@@ -123,7 +124,11 @@ static void add_footer(struct pane *pane, const struct candidates *table)
                 chosen->evict_count ? "evicts " : "is free");
     for (size_t i = 0; i < chosen->evict_count; i++) {
         line_add(line, STYLE_DIM, i ? "; " : "");
-        line_add_range(line, STYLE_DIM, value_describe, &chosen->evicts[i]);
+        line_add_identity(line, STYLE_DIM, &chosen->evicts[i], pane->width / 4);
+    }
+    if (chosen->evict_count == 1 && chosen->evicts->line_count) {
+        line_printf(line, STYLE_DIM, " at %s:", path_base(chosen->evicts->file));
+        line_add_range(line, STYLE_DIM, value_format_lines, chosen->evicts);
     }
 }
 
@@ -136,7 +141,7 @@ static void compose(struct pane *pane)
     }
     const struct candidates *table = features_candidates(pane->ui);
     line_add(&pane->title, STYLE_PLAIN, " for ");
-    line_add_range(&pane->title, STYLE_PLAIN, value_format_identity, &view->subject->range);
+    line_add_identity(&pane->title, STYLE_PLAIN, &view->subject->range, pane->width / 5);
     outcome_add_score(pane->ui, &pane->legend);
     choose_columns(pane);
     add_heading(pane);

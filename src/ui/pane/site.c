@@ -84,9 +84,8 @@ static void add_value(struct pane *pane, const struct decision *decision)
     if (is_whole(pane))
         add_symbol(pane, "function", decision->context, 1, 0);
     struct line *line = add_labelled(pane, "value");
-    line_add_range(line, STYLE_BOLD, value_format_identity, range);
+    line_add_identity(line, STYLE_BOLD, range, is_whole(pane) ? INT16_MAX : pane->width / 5);
     if (!is_whole(pane)) {
-        line_cut(line, pane->width * 3 / 5);
         line_add(line, STYLE_DIM, " in ");
         spellings_add_fullest(&pane->ui->spellings, line, STYLE_PLAIN, decision->context,
                               pane->width / 4);

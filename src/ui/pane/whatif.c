@@ -51,10 +51,15 @@ bool whatif_selected(struct ui *ui, size_t *alternative, const char **function)
     return true;
 }
 
+static bool has_own_score(const struct pane *pane)
+{
+    return timeline_recording(ui_timeline(pane->ui))->score != NULL;
+}
+
 static int label_width(const struct pane *pane)
 {
-    return clamp_cells(pane->width - SCORE_CELLS - DIFFERENCE_CELLS - SPILLS_CELLS - RELOADS_CELLS -
-                           BYTES_CELLS,
+    return clamp_cells(pane->width - (has_own_score(pane) ? OUTCOME_CELLS : 0) - SCORE_CELLS -
+                           DIFFERENCE_CELLS - SPILLS_CELLS - RELOADS_CELLS - BYTES_CELLS,
                        6, 20);
 }
 
@@ -69,7 +74,7 @@ static void add_cost_heading(struct pane *pane)
     line_right(line, STYLE_DIM, "spills", SPILLS_CELLS);
     line_right(line, STYLE_DIM, "reloads", RELOADS_CELLS);
     line_right(line, STYLE_DIM, "bytes", BYTES_CELLS);
-    if (timeline_recording(ui_timeline(pane->ui))->score)
+    if (has_own_score(pane))
         line_right(line, STYLE_DIM, "--score", OUTCOME_CELLS);
 }
 
@@ -158,7 +163,7 @@ static void add_costs(const struct pane *pane, const struct whatif_result *resul
     line_right(line, STYLE_PLAIN,
                size < 0 ? "?" : figure_number(number_from_integer(size), BYTES_CELLS - 1).text,
                BYTES_CELLS);
-    if (timeline_recording(ui_timeline(pane->ui))->score)
+    if (has_own_score(pane))
         line_right(line, STYLE_PLAIN, figure_outcome(alternative->outcome).text, OUTCOME_CELLS);
 }
 
