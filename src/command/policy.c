@@ -120,7 +120,7 @@ static const struct command commands[] = {
      .run = explain},
     {.name = "tune",
      .usage = "[SECONDS]",
-     .summary = "Search from the cursor on for advice that gives a smaller object.",
+     .summary = "Search from the cursor on for advice that lowers the size or score.",
      .traits = TRAIT_AT_CURSOR,
      .run = tune},
 };
