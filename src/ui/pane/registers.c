@@ -180,6 +180,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         add_ranges(pane, candidate->evicts, candidate->evict_count, line);
     } else {
         line_add_range(line, STYLE_DIM, value_format_name, &view->subject->range);
+        line_cut(line, state->name + state->values);
         line_add(line, STYLE_DIM, " is split or spilled");
     }
     int end = state->name + state->values + state->bar;
