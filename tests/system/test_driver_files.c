@@ -147,6 +147,23 @@ static void a_wrapper_may_keep_its_own_log(void **state)
     assert_same_as_plain(*state, "", "../logging-cc -O2 -c mandatory.c");
 }
 
+static void a_launcher_may_insist_on_its_log(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("logger", "echo called >>calls; exec \"$@\"\n");
+    static const char *const commands[] = {"-c mandatory.c", "pressure.c"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        shell(box, 0, "mlgodb run --json --baseline --launcher 'sh -e logger' -- clang-22 -O2 %s",
+              commands[i]);
+        assert_int_equal(integer_at(box, "baseline_size"), integer_at(box, "size"));
+        assert_contains(box->err, "without the launcher");
+        shell(box, 0, "mlgodb verify; test $(wc -l <calls) = 1; rm calls");
+    }
+    write_text("logger", "case $* in *'-###'*) echo no licence >&2; exit 3;; esac; exec \"$@\"\n");
+    shell(box, 0, "mlgodb run --baseline --launcher 'sh logger' -- clang-22 -O2 -c mandatory.c");
+    assert_contains(box->err, "did not list its jobs (status 3): no licence");
+}
+
 static void response_files_may_be_pipes(void **state)
 {
     static const char *const ways[] = {
@@ -267,8 +284,10 @@ static void the_users_remarks_stay_readable(void **state)
 static void shortages_are_named_and_not_cached(void **state)
 {
     struct sandbox *box = *state;
+#ifndef __SANITIZE_ADDRESS__ /* which cannot start under such a limit */
     shell(box, 125, "ulimit -v 100000; mlgodb run -- clang-22 -O2 -c mandatory.c");
     assert_contains(box->err, "ulimit -v");
+#endif
     write_text("../full-cc", "#!/bin/sh\n"
                              "case \"$*\" in *$FULL_AT*) test -z \"$FULL_AT\" || {\n"
                              "  echo 'error: No space left on device' >&2; exit 1; };; esac\n"
@@ -293,6 +312,7 @@ int main(void)
         sandbox_test(default_configuration_files_are_seen),
         sandbox_test(logs_are_written_once),
         sandbox_test(a_wrapper_may_keep_its_own_log),
+        sandbox_test(a_launcher_may_insist_on_its_log),
         sandbox_test(response_files_may_be_pipes),
         sandbox_test(linked_files_keep_their_names),
         sandbox_test(versions_that_hold_the_path_rule_out_side_runs),

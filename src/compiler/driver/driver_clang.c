@@ -101,7 +101,14 @@ static void read_jobs(struct plan *plan, const char *text)
 static void read_complaint(struct plan *plan, const struct capture *answer)
 {
     static const char mark[] = "error: ";
-    const char *found = answer->status ? strstr(buffer_text(&answer->err), mark) : NULL;
+    const char *printed = buffer_text(&answer->err);
+    const char *found = answer->status ? strstr(printed, mark) : NULL;
+    /* A launcher may have failed, or be waiting for the real run. */
+    if (!found && answer->status && plan->tool.direct) {
+        const char *cause = answer->timed_out ? "it timed out" : printed;
+        plan_refuse_side_runs(plan, plan_text(plan, "clang did not list its jobs (status %d): %.*s",
+                                              answer->status, (int)strcspn(cause, "\n"), cause));
+    }
     if (!found)
         return;
     found += strlen(mark);

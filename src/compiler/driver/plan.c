@@ -186,6 +186,24 @@ static void split_command(struct plan *plan)
             strings_add(&plan->side_launcher, plan->launcher.items[i]);
 }
 
+/* A launcher such as `time -o FILE` gives up when it may not write. */
+static void try_launcher(struct plan *plan)
+{
+    if (!plan->side_launcher.count || tool_count_interpreter_words(&plan->side_launcher) ||
+        !child_can_confine())
+        return;
+    struct strings words = {0};
+    strings_add(&words, plan->command.items[0]);
+    strings_add(&words, "--version");
+    const struct capture *answer = plan_ask(plan, plan->inquiry, &words, NULL, NULL);
+    strings_release(&words);
+    if (!answer || answer->status == 0 || !strstr(buffer_text(&answer->err), "Permission denied"))
+        return;
+    strings_release(&plan->side_launcher);
+    strings_add(&plan->facts.notes, "side runs go without the launcher, which fails unless it can "
+                                    "write outside scratch; MLGODB_NO_LANDLOCK=1 keeps it");
+}
+
 static bool choose_driver(struct plan *plan, struct error *error)
 {
     if (plan->recording.channel)
@@ -199,6 +217,8 @@ static bool choose_driver(struct plan *plan, struct error *error)
     else
         return false;
     plan->facts.driver = plan->driver->name;
+    if (plan->driver != &driver_channel && plan->driver != &driver_opaque)
+        try_launcher(plan);
     return true;
 }
 
