@@ -79,15 +79,22 @@ static void a_back_end_out_of_reach_is_named(void **state)
 static void a_side_run_that_differs_costs_only_the_names(void **state)
 {
     struct sandbox *box = *state;
-    write_text("launch",
-               "#!/bin/sh\ncase $* in *debug-info-kind*) exec \"$@\" -O1;; esac\nexec \"$@\"\n");
     shell(box, 0,
-          "chmod +x launch; clang-22 -O2 -c pressure.c -o plain.o;" EVICT
-          "--launcher ./launch -- clang-22 -O2 -c pressure.c; cmp plain.o pressure.o");
+          "compile='clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -c hot_loop.c';"
+          "$compile -o plain.o; mlgodb run --advisor priority -- $compile; cmp plain.o hot_loop.o");
     assert_contains(box->err, "variables have no names");
     assert_string_equal(strchr(box->err, '\n'), "\n");
     shell(box, 0, COUNT("(.range.class | not) or (.range.variables | length > 0)"));
     assert_string_equal(box->out, "0\n");
+}
+
+static void a_launcher_may_run_one_compile_at_a_time(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "touch lock;" EVICT "-- flock lock clang-22 -O2 -c pressure.c");
+    assert_string_equal(box->err, "");
+    shell(box, 0, COUNT(".range.variables | length > 0"));
+    assert_true(strtol(box->out, NULL, 10) > 40);
 }
 
 static void the_stand_in_remains(void **state)
@@ -220,6 +227,7 @@ int main(void)
         sandbox_test(names_pass_through_intermediate_files),
         sandbox_test(a_back_end_out_of_reach_is_named),
         sandbox_test(a_side_run_that_differs_costs_only_the_names),
+        sandbox_test(a_launcher_may_run_one_compile_at_a_time),
         sandbox_test(the_stand_in_remains),
         sandbox_test(a_missing_plugin_is_named_once),
         sandbox_test(exact_priorities_do_not_repeat_without_it),

@@ -136,7 +136,10 @@ static bool understand(struct plan *plan, struct error *error)
         job_add_cc1(plan, &plan->words);
         return true;
     }
-    if (!dry_run_has_hidden_options(plan) && !dry_run_has_logs(plan) && job_guess_cc1(plan))
+    /* The namer will need the jobs, and by then the real run may hold a launcher's lock. */
+    bool asks_now = plan->side_launcher.count && plan_advises(plan, STAGE_ALLOCATOR);
+    if (!asks_now && !dry_run_has_hidden_options(plan) && !dry_run_has_logs(plan) &&
+        job_guess_cc1(plan))
         return true;
     if (plan->tool.direct || plan->tool.probed || dry_run_is_known(plan))
         return ask_for_jobs(plan, plan->inquiry, error);

@@ -13,11 +13,15 @@ struct strings *layout_add_step(struct layout *layout, const char *program)
         memory_resize(invocation->steps, invocation->step_count + 1, sizeof *invocation->steps);
     struct strings *step = &invocation->steps[invocation->step_count++];
     *step = (struct strings){0};
-    if (layout->request->role != ROLE_REAL) {
+    /* Behind a launcher that takes a lock, the namer and the real run would wait for each other.
+     * Its observations are checked, so it needs no launcher to be trusted. */
+    enum role role = layout->request->role;
+    if (role != ROLE_REAL && role != ROLE_NAMER) {
         plan_add_program(layout->plan, program, step);
         return step;
     }
-    strings_add_all(step, &layout->plan->launcher);
+    if (role == ROLE_REAL)
+        strings_add_all(step, &layout->plan->launcher);
     strings_add(step, program);
     return step;
 }

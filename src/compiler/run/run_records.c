@@ -17,6 +17,10 @@ enum {
 
 bool run_records_open(struct run_records *records, const char *scratch, struct error *error)
 {
+    /* A checkpoint may have saved a request, which the plugin would answer at every decision. */
+    char *request = path_join(scratch, INVOCATION_REQUEST);
+    unlink(request);
+    free(request);
     char *path = path_join(scratch, INVOCATION_RECORDS);
     records->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     records->is_open = records->file >= 0 || FAIL_ERRNO(error, "cannot make %s", path);
