@@ -99,7 +99,6 @@ void plan_make_opaque(struct plan *plan, const char *option);
 void plan_judge_models(struct plan *plan, const struct job *job, const struct tool *tool);
 /* The tool that a job runs. */
 const struct tool *plan_tool_of(const struct plan *plan, const struct job *job);
-struct tool_place plan_place(const struct plan *plan, const char *program);
 /* Gets the plugin if the recording wants it and the command can use it, and says which in the
  * recording. It fails only where there is no doing without. */
 bool plan_settle_plugin(struct plan *plan, bool replaying, struct error *error);
