@@ -111,6 +111,8 @@ static void a_side_run_fails_if_clang_rejects_the_command(void **state)
 
 int main(void)
 {
+    /* The stand-ins say in a file that they hold, which confinement would forbid. */
+    setenv("MLGODB_NO_LANDLOCK", "1", 1);
     const struct CMUnitTest tests[] = {
         sandbox_test(a_corpus_goes_on_while_a_plan_is_made),
         sandbox_test(a_corpus_goes_on_while_an_object_is_measured),
