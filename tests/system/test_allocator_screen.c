@@ -33,7 +33,7 @@ static void an_eviction_names_its_value_and_registers(void **state)
     shows(box, "▶ 63 evict t +8,17,26 +rdi +\\?");
     shows(box, "17▶ *i \\^= s \\+ t;");
     shows(box, "Candidates for t \\(%171, GR64\\)");
-    shows(box, "▶rdi +p \\+ v +[▆▃·]+ +0.028 +21 +←LLVM");
+    shows(box, "▶rdi +p \\+ v +[▆▃·]+ +0.028[0-9]{2} +21 +←LLVM");
     shows(box, "^candidate 4 \\(rdi\\), LLVM's choice: evicts p \\(%79, GR64\\).*; v \\(%170");
     shows(box, "evict +rsi +▶rdi +r8 ");
 

@@ -11,10 +11,10 @@
 #include "mlgodb/session/whatif.h"
 
 enum {
-    WEIGHT_CELLS = 7,
+    WEIGHT_CELLS = 8,
     USES_CELLS = 5,
     SCORE_CELLS = 8,
-    ROOM_FOR_FIGURES = 62,
+    ROOM_FOR_FIGURES = 63,
 };
 
 /* Widths of the columns */
@@ -45,6 +45,14 @@ static void choose_columns(struct pane *pane)
     state->values = clamp_cells(rest - state->bar, 2, 48);
 }
 
+/* The allocator compares weights, and those of long ranges are all far below a thousandth. */
+static struct figure figure_weight(double weight)
+{
+    if (weight >= 10)
+        return figure_real(weight, WEIGHT_CELLS - 1);
+    return figure_printf(weight > 0 && weight < 1e-4 ? "%.1e" : "%.5f", weight);
+}
+
 static void add_ranges(const struct pane *pane, const struct live_range *ranges, size_t count,
                        struct line *line)
 {
@@ -65,10 +73,7 @@ static void add_ranges(const struct pane *pane, const struct live_range *ranges,
     line_add_liveness(line, ranges, count, needing->live, state->bar);
     if (!state->has_figures)
         return;
-    line_right(
-        line, STYLE_PLAIN,
-        (weight < 10 ? figure_printf("%.3f", weight) : figure_real(weight, WEIGHT_CELLS - 1)).text,
-        WEIGHT_CELLS);
+    line_right(line, STYLE_PLAIN, figure_weight(weight).text, WEIGHT_CELLS);
     line_right(line, STYLE_PLAIN, figure_printf("%" PRId64, uses).text, USES_CELLS);
 }
 
