@@ -53,7 +53,7 @@ static bool record_outcome(struct build *build, const struct outcome *outcome, s
     if (!build_is_trial(options) &&
         !timeline_add_inputs(options->timeline, plan_inputs(options->plan), error))
         return false;
-    return outcome_succeeded(timeline_outcome(options->timeline)) ||
+    return (outcome_succeeded(timeline_outcome(options->timeline)) && !build->named_spills) ||
            timeline_set_outcome(options->timeline, outcome, error);
 }
 

@@ -49,7 +49,8 @@ struct build {
     struct error breakage;
 
     struct outcome *outcome;
-    int depth; /* of events being handled; the memory must stay until they return */
+    bool named_spills; /* the outcome has the namer's, which a trial's lacks */
+    int depth;         /* of events being handled; the memory must stay until they return */
     bool freed;
 };
 
@@ -74,7 +75,7 @@ bool followers_owe_subject(const struct build *build, const struct decision *fro
 /* Whether one that supplies what comes last, sites or the names of spills, has yet to end. */
 bool followers_are_naming(const struct build *build);
 /* The main one's outcome, with what the others add. The caller frees it. */
-struct outcome *followers_outcome(const struct build *build);
+struct outcome *followers_outcome(struct build *build);
 /* Sends the advice to those that have been confirmed at that decision. */
 void followers_answer(struct build *build, int64_t index, const void *advice);
 

@@ -275,10 +275,11 @@ static bool record(struct build *build, struct follower *follower, struct error 
 /* While there is a namer, only its subjects are recorded. */
 static bool describe(struct build *build, struct follower *follower, struct error *error)
 {
+    bool nameless = follower != &build->namer && plan_facts(build->options.plan)->wants_namer;
     return !follower->waiting || !follower->checked || !follower->waiting->subject ||
-           (build->namer.run && follower != &build->namer) ||
+           (build->namer.run && nameless) ||
            timeline_set_subject(build->options.timeline, follower->position,
-                                follower->waiting->subject, error);
+                                follower->waiting->subject, nameless, error);
 }
 
 static bool serve(struct build *build, struct follower *follower, struct error *error)
@@ -361,12 +362,13 @@ bool followers_are_naming(const struct build *build)
             timeline_count(build->options.timeline) > 0);
 }
 
-struct outcome *followers_outcome(const struct build *build)
+struct outcome *followers_outcome(struct build *build)
 {
     struct outcome *outcome = outcome_copy(build->main.outcome);
     const struct outcome *named = build->namer.outcome;
     if (outcome_succeeded(outcome) && outcome_succeeded(named) &&
         outcome_allocation(named) == outcome_allocation(outcome)) {
+        build->named_spills = true;
         strings_release(&outcome->allocations);
         strings_add_all(&outcome->allocations, &named->allocations);
     }

@@ -55,7 +55,7 @@ static bool list_site_files(struct timeline *timeline, struct names *files, stru
             listed = timeline_get(view, index, &decision, error);
             if (listed && decision.has_site)
                 names_intern(files, decision.site.file);
-            struct decision_subject *subject = listed ? decision_subject(&decision) : NULL;
+            struct decision_subject *subject = listed ? decision_range(&decision) : NULL;
             if (subject)
                 names_intern(files, subject->range.file);
             subject_free(subject);

@@ -83,22 +83,6 @@ static void on_output(void *data, int descriptor, const char *bytes, size_t size
         cli_pass_output(NULL, descriptor, bytes, size);
 }
 
-/* Trials know no variables where the command lacks -g, and the first subject of a decision stands.
- * So those are left to the real build. */
-static bool copy_advice(struct timeline *to, struct timeline *from, struct error *error)
-{
-    struct decision decision = {0};
-    bool copied = true;
-    for (int64_t index = 0; copied && index < timeline_count(from); index++) {
-        copied = timeline_get(from, index, &decision, error);
-        decision.subject = NULL;
-        copied = copied && transcribe_observation(to, &decision, error) &&
-                 timeline_advise(to, decision.advice, NULL, decision.by, error);
-    }
-    decision_release(&decision);
-    return copied;
-}
-
 /* Without a best, the default lets the compiler say what is wrong in its own words. */
 static bool build_for_real(struct tuner *tuner, struct error *error)
 {
@@ -108,7 +92,7 @@ static bool build_for_real(struct tuner *tuner, struct error *error)
     bool loses =
         best && outcome_cost(timeline_outcome(best)) > outcome_cost(tuner->baseline.outcome);
     if (!timeline_set_baseline(live->timeline, tuner->baseline.outcome, error) ||
-        (best && !(loses ? transcribe_rest : copy_advice)(live->timeline, best, error)))
+        (best && !transcribe_rest(live->timeline, best, error)))
         return false;
     struct build_options options = live_build_options(live, tuner->arguments);
     options.events = &events;

@@ -39,25 +39,6 @@ static void append_site(struct buffer *out, const struct site *site)
     buffer_printf(out, ",\"line\":%" PRId64 ",\"column\":%" PRId64 "}", site->line, site->column);
 }
 
-static void append_subject(struct buffer *out, const struct decision *decision)
-{
-    const struct schema *schema = decision->schema;
-    struct decision_subject *subject = decision_subject(decision);
-    const char *author = decision->default_is_stand_in ? "stand-in" : "llvm";
-    buffer_append_text(out, ",\"default_by\":");
-    json_append_string(out, decision->default_advice ? author : NULL);
-    buffer_append_text(out, ",\"range\":");
-    subject_format_range(subject, out);
-    if (schema->advisor->has_candidates) {
-        uint32_t *legal = memory_allocate(schema->mask->count, sizeof *legal);
-        size_t count = schema_legal_positions(schema, decision->features, legal);
-        buffer_append_text(out, ",\"candidates\":");
-        subject_format_candidates(subject, legal, count, schema->mask->count, out);
-        free(legal);
-    }
-    subject_free(subject);
-}
-
 static void on_decision(void *data, const struct decision *decision)
 {
     struct episode *episode = data;
@@ -78,7 +59,7 @@ static void on_decision(void *data, const struct decision *decision)
     else
         buffer_append_text(out, "null");
     if (decision->schema->advisor->stage == STAGE_ALLOCATOR)
-        append_subject(out, decision);
+        decision_format_subject(decision, out);
     if (episode->options.sites && decision->has_site)
         append_site(out, &decision->site);
     buffer_append_byte(out, '}');

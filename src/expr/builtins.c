@@ -95,7 +95,7 @@ static struct value read_by(const struct decision *decision)
 
 static struct value make_variable(const struct decision *decision, struct buffer *storage)
 {
-    struct decision_subject *subject = decision_subject(decision);
+    struct decision_subject *subject = decision_range(decision);
     buffer_clear(storage);
     for (size_t i = 0; subject && i < subject->range.variables.count; i++)
         buffer_printf(storage, "%s%s", i ? NAME_SEPARATOR : "", subject->range.variables.names[i]);

@@ -4,24 +4,9 @@
 
 #include "mlgodb/base/hash.h"
 
-/* Reading the candidates too would take longer than the compiler does to allocate. */
-static struct decision_subject *read_range(const struct decision *decision)
-{
-    const char *rest = decision->subject ? strstr(decision->subject, "},\"order\":") : NULL;
-    struct decision_subject *subject = NULL;
-    if (rest) {
-        struct buffer start = {0};
-        buffer_append(&start, decision->subject, (size_t)(rest - decision->subject));
-        buffer_append_text(&start, "}}");
-        subject = subject_parse(start.data, start.length, NULL);
-        buffer_release(&start);
-    }
-    return subject ? subject : decision_subject(decision);
-}
-
 uint64_t question_key(const struct decision *decision, struct names *asked)
 {
-    struct decision_subject *subject = read_range(decision);
+    struct decision_subject *subject = decision_range(decision);
     struct live_range range = subject ? subject->range : (struct live_range){0};
     const uint64_t traits[] = {decision->schema->advisor->kind, (uint64_t)decision->module,
                                range.original, range.uses};

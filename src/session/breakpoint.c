@@ -133,7 +133,7 @@ static bool file_matches(const char *name, const char *path)
 /* A live range is at each line that defines or uses it, whatever the column. */
 static bool range_is_at(const struct breakpoint *entry, const struct decision *decision)
 {
-    struct decision_subject *subject = decision_subject(decision);
+    struct decision_subject *subject = decision_range(decision);
     bool found = false;
     for (size_t i = 0; subject && !found && i < subject->range.line_count; i++)
         found = subject->range.lines[i] == entry->line &&

@@ -128,7 +128,7 @@ void decision_format_features(const struct decision *decision, struct buffer *ou
     buffer_append_byte(out, '}');
 }
 
-static void append_subject(const struct decision *decision, struct buffer *out)
+void decision_format_subject(const struct decision *decision, struct buffer *out)
 {
     const struct schema *schema = decision->schema;
     struct decision_subject *subject = decision_subject(decision);
@@ -166,7 +166,7 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
     append_tensor(out, ",\"advice\":", schema->advice, decision->advice);
     append_string(out, ",\"by\":", decision->by);
     if (schema->advisor->stage == STAGE_ALLOCATOR)
-        append_subject(decision, out);
+        decision_format_subject(decision, out);
     if (decision->suggested)
         append_tensor(out, ",\"suggested\":", schema->advice, decision->suggested);
     if (decision->score)

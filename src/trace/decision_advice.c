@@ -10,6 +10,21 @@ struct decision_subject *decision_subject(const struct decision *decision)
     return text ? subject_parse(text, strlen(text), NULL) : NULL;
 }
 
+/* The plugin writes the range first, and an eviction's "order" next. */
+struct decision_subject *decision_range(const struct decision *decision)
+{
+    const char *rest = decision->subject ? strstr(decision->subject, "},\"order\":") : NULL;
+    struct decision_subject *subject = NULL;
+    if (rest) {
+        struct buffer start = {0};
+        buffer_append(&start, decision->subject, (size_t)(rest - decision->subject));
+        buffer_append_text(&start, "}}");
+        subject = subject_parse(start.data, start.length, NULL);
+        buffer_release(&start);
+    }
+    return subject ? subject : decision_subject(decision);
+}
+
 static struct decision_subject *with_registers(const struct decision *decision)
 {
     return decision->schema->advisor->has_candidates ? decision_subject(decision) : NULL;

@@ -105,6 +105,7 @@ static void take_details(struct fields *fields, struct decision *decision)
     if (subject) {
         buffer_assign(&decision->subject_storage, subject, strlen(subject));
         decision->subject = buffer_text(&decision->subject_storage);
+        decision->subject_is_nameless = count != 0;
     }
     if (!decision->overwritten)
         return;

@@ -15,7 +15,8 @@ bool transcribe_observation(struct timeline *to, const struct decision *decision
         return false;
     if (decision->has_site && !timeline_set_site(to, decision->index, &decision->site, error))
         return false;
-    if (decision->subject && !timeline_set_subject(to, decision->index, decision->subject, error))
+    if (decision->subject && !timeline_set_subject(to, decision->index, decision->subject,
+                                                   decision->subject_is_nameless, error))
         return false;
     if (!decision->default_misplaced || decision->overwritten)
         return true;

@@ -180,15 +180,24 @@ bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t 
 }
 
 bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
-                          struct error *error)
+                          bool nameless, struct error *error)
 {
     if (!check_index(timeline, index, error))
         return false;
     struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
-    if (owner->timeline != timeline || *segment_slot(owner, index, PART_DETAILS))
+    if (owner->timeline != timeline)
         return true;
+    if (*segment_slot(owner, index, PART_DETAILS)) {
+        struct fields fields;
+        if (nameless)
+            return true;
+        if (!segment_read(owner, index, PART_DETAILS, &fields, error))
+            return false;
+        if (!take_signed(&fields))
+            return true;
+    }
     struct buffer *out = begin_part(owner, index, RECORD_DETAILS);
-    put_signed(out, 0);
+    put_signed(out, nameless);
     put_text(out, subject);
     return timeline_commit(timeline, false, error);
 }

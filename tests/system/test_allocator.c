@@ -151,6 +151,8 @@ static void the_objective_takes_the_place_of_the_size(void **state)
           "echo 'int datum = 1;' >data.c; mlgodb run --objective allocation --json -- clang-22 -O2 "
           "-c data.c");
     assert_int_equal(integer_at(box, "size"), 0);
+    shell(box, 0, "mlgodb run --objective allocation --json -- clang-22 -O0 -c pressure.c");
+    assert_true(json_is_null(json_at(box, "size")));
     shell(box, 2, "mlgodb run --objective speed -- clang-22 -O2 -c data.c");
     shell(box, 2, "mlgodb run --objective size --score true -- clang-22 -O2 -c data.c");
     shell(box, 125, "mlgodb run --objective allocation -- clang-22 -O2 -flto -c data.c");

@@ -183,6 +183,21 @@ static void evictions_need_the_objective_and_the_plugin(void **state)
     assert_contains(box->err, "needs the plugin: it is turned off");
 }
 
+static void a_tuned_branch_gains_the_names_that_trials_lack(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb --batch --advisor evict --objective allocation --trace t --ex 'tune 500' --ex "
+          "complete -- " CROWDED ";"
+          "mlgodb dump t --format jsonl | jq -c '[.range, .candidates]' >tuned;"
+          "mlgodb replay t --batch --ex 'info spills' >>tuned");
+    shell(box, 0, "mlgodb run --advisor evict --trace again --policy trace:t --json -- " CROWDED);
+    assert_true(integer_at(box, "overrides") > 0);
+    shell(box, 0,
+          "mlgodb dump again --format jsonl | jq -c '[.range, .candidates]' >named;"
+          "mlgodb replay again --batch --ex 'info spills' >>named; diff named tuned");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +212,7 @@ int main(void)
         sandbox_test(evictions_are_tuned_in_every_function),
         sandbox_test(evictions_start_from_the_plain_build),
         sandbox_test(evictions_need_the_objective_and_the_plugin),
+        sandbox_test(a_tuned_branch_gains_the_names_that_trials_lack),
     };
     return RUN_TESTS(tests);
 }

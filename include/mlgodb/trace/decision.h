@@ -45,6 +45,7 @@ struct decision {
     bool has_site;
     struct site site;
     const char *subject;      /* of the allocator, as decision_subject reads it; or NULL */
+    bool subject_is_nameless; /* a run with debug information could add its variables */
     bool default_is_stand_in; /* it is mlgodb's, since LLVM's own choice is not known */
 
     /* Each is NULL where it is unknown. */
@@ -70,6 +71,8 @@ bool decision_lacks_site(const struct decision *decision);
 const char *decision_function(const struct decision *decision);
 /* Parses its subject, which the caller frees. NULL if it has none, or one that makes no sense. */
 struct decision_subject *decision_subject(const struct decision *decision);
+/* The same with only its range, which is many times quicker for an eviction. */
+struct decision_subject *decision_range(const struct decision *decision);
 
 /* These three do as the advisor's operations, but know the decision's default and the names of its
  * registers. A label is a register's name where that is known, and is safe for a terminal. */
@@ -88,6 +91,8 @@ void decision_describe(const struct decision *decision, struct buffer *out);
 bool decision_blame(const struct decision *decision, struct error *error);
 /* One line of JSON, without the newline. */
 void decision_format_json(const struct decision *decision, struct buffer *out);
+/* The keys that only the allocator's have, each after a comma. */
+void decision_format_subject(const struct decision *decision, struct buffer *out);
 /* Its "features" object alone. */
 void decision_format_features(const struct decision *decision, struct buffer *out);
 

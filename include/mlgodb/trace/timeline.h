@@ -143,9 +143,9 @@ bool timeline_set_site(struct timeline *timeline, int64_t index, const struct si
                        struct error *error);
 bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t count,
                               struct error *error);
-/* The first that is given stands. */
+/* The first that is given stands, except that a `nameless` subject gives way to any other. */
 bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
-                          struct error *error);
+                          bool nameless, struct error *error);
 bool timeline_set_instructions(struct timeline *timeline, int64_t index, const char *text,
                                struct error *error);
 /* Starts and selects a branch that shares the decisions before `index`, and has that decision's

@@ -1,6 +1,7 @@
 #include "run_records.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -163,7 +164,13 @@ void run_records_report(const struct run_records *records, bool as_score, struct
     }
     if (!as_score)
         return;
-    /* With no score at all, the cost would be the size. */
+    /* With no score at all, the cost would be the size. A command that does not optimise has no
+     * plugin, and so its score is unknown. */
+    if (!records->is_open) {
+        *outcome_measure(outcome, "") =
+            (struct measure){.size = -1, .has_score = true, .score = NAN};
+        return;
+    }
     if (!outcome_has_allocation(outcome))
         outcome_measure(outcome, "")->has_allocation = true;
     for (size_t i = 0; i < outcome->names.count; i++) {
