@@ -139,10 +139,16 @@ static bool try_row(struct session *session)
     return range != NULL;
 }
 
+/* Other values may hold the same variable, so its name alone would claim too much. */
 static enum follow_progress give_up(const struct following *following, struct error *error)
 {
-    error_set(error, "no %s decision of this function concerns %s",
-              following->direction > 0 ? "later" : "earlier", buffer_text(&following->name));
+    const char *name = buffer_text(&following->name);
+    const char *side = following->direction > 0 ? "later" : "earlier";
+    if (following->original < 0 || *name == '%')
+        error_set(error, "no %s decision of this function concerns %s", side, name);
+    else
+        error_set(error, "no %s decision of this function concerns %%%" PRId64 ", which holds %s",
+                  side, following->original, name);
     return FOLLOW_FAILED;
 }
 

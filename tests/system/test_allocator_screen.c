@@ -68,6 +68,8 @@ static void a_value_is_followed_through_evictions_and_splits(void **state)
     shows(box, "^50$");
     script(box, 2, BOTH, "follow nothing");
     assert_contains(box->err, "no later decision of this function concerns nothing");
+    script(box, 2, BOTH, "goto 50;reverse-follow b;reverse-follow;reverse-follow;reverse-follow");
+    assert_contains(box->err, "no earlier decision of this function concerns %152, which holds b");
 }
 
 static void spills_agree_with_the_remarks(void **state)
