@@ -13,6 +13,7 @@
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
 #include "mlgodb/search/bisect.h"
+#include "mlgodb/session/value.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json.h"
 #include "progress.h"
@@ -154,6 +155,20 @@ static void append_costs(const struct bisector *bisector, const char *label, dou
     buffer_append_byte(out, '\n');
 }
 
+/* A register or a priority says little without the value that got it. */
+static void append_value(const struct decision *decision, struct buffer *out)
+{
+    struct decision_subject *subject = decision_range(decision);
+    if (subject) {
+        struct buffer value = {0};
+        value_format_identity(&subject->range, &value);
+        buffer_append_text(out, " for ");
+        text_append_safe(out, value.data);
+        buffer_release(&value);
+    }
+    subject_free(subject);
+}
+
 static void append_culprit(const struct bisector *bisector, size_t number, struct buffer *out)
 {
     int64_t index = bisector->result.culprits[number];
@@ -163,6 +178,7 @@ static void append_culprit(const struct bisector *bisector, size_t number, struc
         decision_describe(&decision, out);
         buffer_append_text(out, ": ");
         decision_spell(&decision, decision.advice, out);
+        append_value(&decision, out);
         int64_t here = bisector->result.renumbered[number];
         if (bisector->written && here >= 0 && here != index)
             buffer_printf(out, " (decision %" PRId64 " in the culprits' trace)", here);

@@ -219,6 +219,11 @@ static void a_bad_eviction_is_found_among_harmless_ones(void **state)
     assert_true(integer_at(box, "observation") < 79);
     assert_string_equal(text_at(box, "range.original"),
                         json_string_value(json_object_get(range, "original")));
+    char *value = string_format("%s, %s", json_string_value(json_object_get(range, "register")),
+                                json_string_value(json_object_get(range, "class")));
+    shell(box, 1, "mlgodb bisect few");
+    assert_contains(box->out, value);
+    free(value);
     json_decref(range);
 }
 
