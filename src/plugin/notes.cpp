@@ -71,7 +71,12 @@ bool namesRegister(const MachineInstr &value)
     if (!value.isDebugValueLike() || value.getNumDebugOperands() != 1 ||
         value.isIndirectDebugValue())
         return false;
-    for (const DIExpression::ExprOperand &step : value.getDebugExpression()->expr_ops())
+    /* On a GPU, the expression begins with the address space that the variable was declared in. */
+    ArrayRef<uint64_t> words = value.getDebugExpression()->getElements();
+    bool hasSpace = words.size() >= 4 && words[0] == dwarf::DW_OP_constu &&
+                    words[2] == dwarf::DW_OP_swap && words[3] == dwarf::DW_OP_xderef;
+    for (const DIExpression::ExprOperand &step :
+         drop_begin(value.getDebugExpression()->expr_ops(), hasSpace ? 3 : 0))
         if (step.getOp() != dwarf::DW_OP_LLVM_arg && step.getOp() != dwarf::DW_OP_LLVM_fragment &&
             step.getOp() != dwarf::DW_OP_LLVM_convert && step.getOp() != dwarf::DW_OP_stack_value)
             return false;
