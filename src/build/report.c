@@ -145,7 +145,7 @@ void report_baseline(struct timeline *timeline, const struct plan *plan,
     if (baseline && !outcome_succeeded(baseline))
         buffer_printf(out, "the plain build failed with status %d%s%s\n", baseline->status,
                       baseline->message ? ": " : "", baseline->message ? baseline->message : "");
-    if (!outcome_succeeded(outcome) || !outcome_succeeded(baseline) ||
+    if (!baseline || !outcome_succeeded(outcome) || !outcome_succeeded(baseline) ||
         !outputs_differ(outcome, baseline) || !accepts_every_default(timeline, &stand_in))
         return;
     const char *causes[] = {

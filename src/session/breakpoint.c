@@ -135,7 +135,8 @@ static bool range_is_at(const struct breakpoint *entry, const struct decision *d
 {
     struct decision_subject *subject = decision_range(decision);
     bool found = false;
-    for (size_t i = 0; subject && !found && i < subject->range.line_count; i++)
+    for (size_t i = 0; subject && subject->range.file && !found && i < subject->range.line_count;
+         i++)
         found = subject->range.lines[i] == entry->line &&
                 file_matches(entry->file, subject->range.file);
     subject_free(subject);

@@ -201,8 +201,8 @@ static void linked_files_keep_their_names(void **state)
     static const char *const targets[] = {
         "arm64-apple-macos -dynamiclib",
         "arm64-apple-macos -Wl,-e,__start,-map,out/map",
-        "x86_64-pc-windows-msvc -mno-incremental-linker-compatible -shared "
-        "-Wl,/NOENTRY,/export:_start,/Brepro",
+        ("x86_64-pc-windows-msvc -mno-incremental-linker-compatible -shared "
+         "-Wl,/NOENTRY,/export:_start,/Brepro"),
         "x86_64-w64-windows-gnu -shared -Wl,-e,_start,--no-insert-timestamp",
         "wasm32",
         "x86_64-linux-gnu -shared -flto=thin -Wl,--lto-obj-path=out/kept.o",

@@ -42,11 +42,11 @@ struct decision {
     bool default_misplaced;
     const struct tensor_spec *overwritten; /* a feature whose value is lost, or NULL */
 
-    bool has_site;
-    struct site site;
-    const char *subject;      /* of the allocator, as decision_subject reads it; or NULL */
     bool subject_is_nameless; /* a run with debug information could add its variables */
     bool default_is_stand_in; /* it is mlgodb's, since LLVM's own choice is not known */
+    bool has_site;
+    struct site site;
+    const char *subject; /* of the allocator, as decision_subject reads it; or NULL */
 
     /* Each is NULL where it is unknown. */
     const uint8_t *default_advice;
