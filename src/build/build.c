@@ -32,6 +32,7 @@ static void leave(struct build *build)
     decision_release(&build->recorded);
     decision_release(&build->frontier);
     buffer_release(&build->notices);
+    buffer_release(&build->detour.function);
     buffer_release(&build->advice);
     outcome_free(build->outcome);
     free(build);
@@ -122,8 +123,11 @@ static void finish_if_ended(struct build *build)
         fail(build, &error);
         return;
     }
-    if (outcome_succeeded(main->outcome) ? !followers_are_naming(build) : fetch_last_sites(build))
-        finish(build, followers_outcome(build));
+    if (outcome_succeeded(main->outcome) ? followers_are_naming(build) : !fetch_last_sites(build))
+        return;
+    struct outcome *outcome = outcome_copy(main->outcome);
+    namer_name_spills(build, outcome);
+    finish(build, outcome);
 }
 
 static bool accept(struct build *build, const void *advice, const void *suggested, const char *by,
@@ -191,7 +195,7 @@ static bool serve_frontier(struct build *build, struct error *error)
         const char *trouble = named ? NULL : scout_start(build->scout);
         return (!named && !trouble) || consult_lack_site(decision, trouble, error);
     }
-    if ((decision->overwritten && build->twin.run) || followers_owe_subject(build, decision))
+    if ((decision->overwritten && build->twin.run) || namer_owes_subject(build, decision))
         return true;
     if (options->policies)
         return ask_policy(build, error);
@@ -327,7 +331,7 @@ bool build_answer(struct build *build, const void *advice, const void *suggested
 bool build_request_instructions(struct build *build)
 {
     /* Debug information can change the numbers of virtual registers. */
-    struct follower *describer = build->namer.run ? &build->namer : &build->main;
+    struct follower *describer = namer_attends(build) ? &build->namer : &build->main;
     return describer->waiting && run_request_instructions(describer->run);
 }
 

@@ -1,5 +1,5 @@
-/* The inside of a build: its frontier (build.c) and the runs that follow its timeline
- * (followers.c). */
+/* The inside of a build: its frontier (build.c), the runs that follow its timeline (followers.c),
+ * and what is special about the one with debug information (namer.c). */
 #ifndef MLGODB_BUILD_BUILD_STATE_H
 #define MLGODB_BUILD_BUILD_STATE_H
 
@@ -24,12 +24,22 @@ enum handover {
     HANDOVER_CATCHING_UP, /* the real run confirms each decision behind the fork */
 };
 
+/* Debug information can change a function's code. The namer then allocates that function by itself,
+ * and rejoins the timeline at the next. */
+struct detour {
+    bool under_way;
+    bool lingers; /* in `function`, rather than being at the start of a later one */
+    struct buffer function;
+    bool announced;
+};
+
 struct build {
     struct build_options options;
     struct follower main; /* the one whose outcome is the build's */
     struct follower side; /* names the sites where the main one cannot, and leads in a handover */
     struct follower twin;
     struct follower namer;
+    struct detour detour; /* the namer's */
     enum handover handover;
     struct timer head_start;
     int64_t keep_index;
@@ -70,13 +80,21 @@ bool followers_start(struct build *build, struct error *error);
 void followers_stop(struct build *build, bool keep_outputs);
 /* Records or confirms what each one waits at, and answers those behind the frontier. */
 bool followers_serve(struct build *build, struct error *error);
-/* Whether the frontier's subject is still to come. */
-bool followers_owe_subject(const struct build *build, const struct decision *frontier);
 /* Whether one that supplies what comes last, sites or the names of spills, has yet to end. */
 bool followers_are_naming(const struct build *build);
-/* The main one's outcome, with what the others add. The caller frees it. */
-struct outcome *followers_outcome(struct build *build);
 /* Sends the advice to those that have been confirmed at that decision. */
 void followers_answer(struct build *build, int64_t index, const void *advice);
+
+bool namer_is_wanted(const struct build *build);
+/* Call it where the namer's observation is not `recorded`. False if there is no way back. */
+bool namer_start_detour(struct build *build, struct error *error);
+/* Carries a detour on, if there is one. False while the namer is not on the timeline. */
+bool namer_rejoin(struct build *build);
+/* Whether the namer will describe what the others see. */
+bool namer_attends(const struct build *build);
+/* Whether the frontier has to wait for it. */
+bool namer_owes_subject(const struct build *build, const struct decision *frontier);
+/* Gives the outcome the namer's spills, for each function that came out the same. */
+void namer_name_spills(struct build *build, struct outcome *outcome);
 
 #endif

@@ -10,7 +10,8 @@ static const double head_start_seconds = 0.25;
 static void on_decision(void *data, int64_t index, const struct observation *observation)
 {
     struct follower *follower = data;
-    follower->position = index;
+    if (follower != &follower->build->namer || !follower->build->detour.under_way)
+        follower->position = index;
     follower->waiting = observation;
     follower->checked = false;
     build_advance(follower->build);
@@ -115,7 +116,7 @@ static void give_up(struct build *build, struct follower *follower, const char *
                   follower == &build->twin
                       ? "callee_basic_block_count stays overwritten, since the twin run stopped"
                   : follower == &build->namer
-                      ? "variables have no names, since the side run with -g stopped"
+                      ? "variables have no names from here on, since the side run with -g stopped"
                       : "call sites may be missing, since the side run stopped",
                   reason);
     stop(follower);
@@ -137,16 +138,6 @@ static bool wants_twin(const struct build *build)
            (options->policies && policies_for_sites(options->policies, true)->reads_block_count);
 }
 
-static bool wants_namer(const struct build *build)
-{
-    const struct build_options *options = &build->options;
-    bool wanted = options->sites >= SITES_RECORDED && !build_is_trial(options);
-    for (enum advisor_kind kind = 0; options->policies && kind < ADVISOR_UNKNOWN; kind++)
-        wanted = wanted ||
-                 policies_get(options->policies, kind, build_is_trial(options))->reads_variables;
-    return wanted && plan_facts(options->plan)->wants_namer;
-}
-
 bool followers_start(struct build *build, struct error *error)
 {
     const struct build_options *options = &build->options;
@@ -166,7 +157,7 @@ bool followers_start(struct build *build, struct error *error)
         start_companion(build, &build->side, ROLE_SIDE);
     if (!no_side_runs && wants_twin(build))
         start_companion(build, &build->twin, ROLE_TWIN);
-    if (!no_side_runs && wants_namer(build))
+    if (!no_side_runs && namer_is_wanted(build))
         start_companion(build, &build->namer, ROLE_NAMER);
     if (!hands_over)
         return start(build, &build->main, real ? ROLE_REAL : ROLE_SIDE, error);
@@ -239,12 +230,7 @@ static bool check(struct build *build, const struct follower *follower, struct e
 {
     if (follower == &build->twin)
         return correct(build, follower->waiting, error);
-    if (confirm(&build->recorded, follower->waiting, error))
-        return true;
-    if (follower != &build->namer)
-        return false;
-    error_set(error, "it saw other features, so only a command with -g has the names");
-    return decision_blame(&build->recorded, error);
+    return confirm(&build->recorded, follower->waiting, error);
 }
 
 static void answer(struct follower *follower, const void *advice)
@@ -272,12 +258,12 @@ static bool record(struct build *build, struct follower *follower, struct error 
     return timeline_observe(options->timeline, follower->waiting, error);
 }
 
-/* While there is a namer, only its subjects are recorded. */
+/* While the namer attends, only its subjects are recorded. */
 static bool describe(struct build *build, struct follower *follower, struct error *error)
 {
     bool nameless = follower != &build->namer && plan_facts(build->options.plan)->wants_namer;
     return !follower->waiting || !follower->checked || !follower->waiting->subject ||
-           (build->namer.run && nameless) ||
+           (namer_attends(build) && nameless) ||
            timeline_set_subject(build->options.timeline, follower->position,
                                 follower->waiting->subject, nameless, error);
 }
@@ -285,7 +271,7 @@ static bool describe(struct build *build, struct follower *follower, struct erro
 static bool serve(struct build *build, struct follower *follower, struct error *error)
 {
     struct timeline *timeline = build->options.timeline;
-    if (!follower->waiting)
+    if (!follower->waiting || (follower == &build->namer && !namer_rejoin(build)))
         return true;
     if (follower->position >= timeline_count(timeline)) {
         bool leads = follower == &build->main ||
@@ -298,7 +284,8 @@ static bool serve(struct build *build, struct follower *follower, struct error *
     if (!timeline_get(timeline, follower->position, &build->recorded, error))
         return false;
     if (!follower->checked && !check(build, follower, error))
-        return false;
+        return follower == &build->namer && namer_start_detour(build, error) &&
+               serve(build, follower, error);
     follower->checked = true;
     if (!describe(build, follower, error))
         return false;
@@ -315,7 +302,8 @@ static void serve_companion(struct build *build, struct follower *follower)
     if (!serve(build, follower, &error))
         give_up(build, follower, error.message);
     else if (follower->outcome && follower->position < timeline_count(build->options.timeline) &&
-             (!main || outcome_succeeded(main)))
+             (!main || outcome_succeeded(main)) &&
+             !(follower == &build->namer && outcome_succeeded(follower->outcome)))
         give_up(build, follower,
                 follower->outcome->message ? follower->outcome->message : "it ended early");
 }
@@ -343,13 +331,6 @@ bool followers_serve(struct build *build, struct error *error)
     return describe(build, &build->main, error) && describe(build, &build->side, error);
 }
 
-bool followers_owe_subject(const struct build *build, const struct decision *frontier)
-{
-    const struct follower *namer = &build->namer;
-    return namer->run && !namer->outcome && frontier->schema->advisor->stage == STAGE_ALLOCATOR &&
-           !(namer->position == frontier->index && namer->waiting && namer->checked);
-}
-
 static bool is_on_its_way(const struct follower *follower)
 {
     return follower->run && !follower->outcome && !follower->waiting;
@@ -360,19 +341,6 @@ bool followers_are_naming(const struct build *build)
     return is_on_its_way(&build->namer) ||
            (is_on_its_way(&build->side) && build->handover == HANDOVER_DONE &&
             timeline_count(build->options.timeline) > 0);
-}
-
-struct outcome *followers_outcome(struct build *build)
-{
-    struct outcome *outcome = outcome_copy(build->main.outcome);
-    const struct outcome *named = build->namer.outcome;
-    if (outcome_succeeded(outcome) && outcome_succeeded(named) &&
-        outcome_allocation(named) == outcome_allocation(outcome)) {
-        build->named_spills = true;
-        strings_release(&outcome->allocations);
-        strings_add_all(&outcome->allocations, &named->allocations);
-    }
-    return outcome;
 }
 
 void followers_answer(struct build *build, int64_t index, const void *advice)

@@ -76,16 +76,27 @@ static void a_back_end_out_of_reach_is_named(void **state)
           "mlgodb run --objective allocation -- clang-22 -O2 -fembed-bitcode -c pressure.c");
 }
 
-static void a_side_run_that_differs_costs_only_the_names(void **state)
+static void a_function_that_differs_costs_only_its_own_names(void **state)
 {
     struct sandbox *box = *state;
+    write_text("after.c", "int after(volatile int *p) { int first = *p, second = *p; *p = first * "
+                          "second; return first + second; }\n");
     shell(box, 0,
-          "compile='clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -c hot_loop.c';"
-          "$compile -o plain.o; mlgodb run --advisor priority -- $compile; cmp plain.o hot_loop.o");
-    assert_contains(box->err, "variables have no names");
+          "cat hot_loop.c after.c >both.c;"
+          "compile='clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -c both.c';"
+          "$compile -o plain.o; mlgodb run --advisor priority -- $compile; cmp plain.o both.o");
+    assert_contains(box->err, "variables have no names where -g changes a function's code");
     assert_string_equal(strchr(box->err, '\n'), "\n");
-    shell(box, 0, COUNT("(.range.class | not) or (.range.variables | length > 0)"));
-    assert_string_equal(box->out, "0\n");
+    shell(box, 0,
+          "mlgodb dump --format jsonl | jq -sc 'all(.range.class), (map(.context + \" \" + "
+          ".range.variables[]) | unique)'");
+    assert_string_equal(box->out, "true\n[\"after first\",\"after p\",\"after second\"]\n");
+    shell(box, 0,
+          "mlgodb --batch --advisor priority --ex 'break if variable == \"second\"' --ex continue "
+          "--ex 'advise 0' --ex reverse-step --ex 'info mir' --ex 'print variable' -- "
+          "clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -O2 -c both.c");
+    assert_contains(box->out, "FLAT_LOAD_DWORD");
+    assert_contains(box->out, "\nsecond\n");
 }
 
 static void a_launcher_may_run_one_compile_at_a_time(void **state)
@@ -228,7 +239,7 @@ int main(void)
         sandbox_test(names_come_from_a_side_run_without_debug_information),
         sandbox_test(names_pass_through_intermediate_files),
         sandbox_test(a_back_end_out_of_reach_is_named),
-        sandbox_test(a_side_run_that_differs_costs_only_the_names),
+        sandbox_test(a_function_that_differs_costs_only_its_own_names),
         sandbox_test(a_launcher_may_run_one_compile_at_a_time),
         sandbox_test(the_stand_in_remains),
         sandbox_test(a_missing_plugin_is_named_once),

@@ -137,7 +137,8 @@ struct range_instructions *range_instructions_parse(const char *text, size_t len
                                                     struct error *error);
 void range_instructions_free(struct range_instructions *instructions);
 
-/* They are counted as in LLVM's remarks, where changing a slot in place is one folded reload. */
+/* As in LLVM's remarks, changing a slot in place is one folded reload. The remarks come before
+ * registers are rewritten, and call a few plain reloads folded. */
 enum spill_kind {
     SPILL_STORE,
     SPILL_RELOAD,

@@ -121,6 +121,11 @@ void run_report_instructions(struct run *run)
     buffer_clear(text);
 }
 
+void run_renumber(struct run *run, int64_t index)
+{
+    run->progress.index = index;
+}
+
 bool run_request_instructions(struct run *run)
 {
     return run->asking && run_records_request(&run->progress.records, run->scratch.path);

@@ -61,6 +61,9 @@ void run_free(struct run *run);
 
 /* Sends advice for the waiting decision. The caller has checked that it is legal. */
 void run_answer(struct run *run, const void *advice);
+/* Makes that the index of the waiting decision, for a run that has left its timeline and rejoins.
+ */
+void run_renumber(struct run *run, int64_t index);
 /* Asks for the instructions of the waiting decision's subject. False if it has none. */
 bool run_request_instructions(struct run *run);
 /* The process that reads the advice, for attaching a debugger; 0 if it is not known. */
