@@ -99,6 +99,23 @@ static bool read_option(struct arguments *arguments, char *const **words, struct
     return check_value(spec, value, error);
 }
 
+/* The last operand stands for the command, if it is not one of the subcommand's own. */
+static bool take_source(struct arguments *arguments, struct error *error)
+{
+    struct strings *operands = &arguments->operands;
+    bool has_other = arguments->command.count || arguments_have(arguments, "corpus") ||
+                     arguments_have(arguments, "channel");
+    if (!has_other && operands->count > arguments->subcommand->least_operands &&
+        find_long(arguments->subcommand, "--build-path", NULL)) {
+        arguments->source = string_copy(operands->items[operands->count - 1]);
+        strings_remove(operands, operands->count - 1);
+    }
+    if (arguments->source || !arguments_have(arguments, "build-path"))
+        return true;
+    return FAIL(error, has_other ? "-p takes a source file in place of a command"
+                                 : "-p needs a source file too, as in '-p build src/main.c'");
+}
+
 static bool check_operands(const struct arguments *arguments, struct error *error)
 {
     const struct subcommand *subcommand = arguments->subcommand;
@@ -109,7 +126,7 @@ static bool check_operands(const struct arguments *arguments, struct error *erro
                                                         : "; put the compiler's command after --");
     if (arguments->operands.count < subcommand->least_operands)
         return FAIL(error, "an argument is missing");
-    if (subcommand->command == COMMAND_REQUIRED && !arguments->command.count)
+    if (subcommand->command == COMMAND_REQUIRED && !arguments->command.count && !arguments->source)
         return FAIL(error, "the compiler's command is missing; put it after --");
     return true;
 }
@@ -129,12 +146,13 @@ bool arguments_parse(struct arguments *arguments, const struct subcommand *subco
     if (*words)
         while (*++words)
             strings_add(rest, *words);
-    return check_operands(arguments, error);
+    return take_source(arguments, error) && check_operands(arguments, error);
 }
 
 void arguments_release(struct arguments *arguments)
 {
     free(arguments->options);
+    free(arguments->source);
     strings_release(&arguments->operands);
     strings_release(&arguments->command);
 }

@@ -10,7 +10,7 @@ const struct option_spec option_compiler = {
     .name = "compiler",
     .type = OPTION_TEXT,
     .value = "PATH",
-    .help = "the clang for a corpus (default: a database's own, or the newest)"};
+    .help = "the clang for a database or a corpus (default: its own, or the newest)"};
 const struct option_spec option_flags = {.name = "flags",
                                          .type = OPTION_TEXT,
                                          .value = "FLAGS",
@@ -73,15 +73,9 @@ static void on_prepared(void *data, const struct error *failure)
         wait->failure = *failure;
 }
 
-bool cli_corpus_module(const struct arguments *arguments, const char *name,
-                       struct recording *recording, struct error *error)
+bool cli_prepare_module(const struct corpus *corpus, size_t module, struct recording *recording,
+                        struct error *error)
 {
-    struct corpus *corpus = cli_corpus(arguments, arguments_text(arguments, "corpus"), error);
-    size_t module = 0;
-    if (!corpus || !corpus_find(corpus, name, &module, error)) {
-        corpus_free(corpus);
-        return false;
-    }
     struct loop *loop = loop_new();
     struct wait wait = {0};
     struct preparation *preparation =
@@ -90,8 +84,18 @@ bool cli_corpus_module(const struct arguments *arguments, const char *name,
         loop_once(loop, -1);
     preparation_free(preparation);
     loop_free(loop);
+    return !wait.failed || FAIL(error, "%s: %s", corpus_name(corpus, module), wait.failure.message);
+}
+
+bool cli_corpus_module(const struct arguments *arguments, const char *name,
+                       struct recording *recording, struct error *error)
+{
+    struct corpus *corpus = cli_corpus(arguments, arguments_text(arguments, "corpus"), error);
+    size_t module = 0;
+    bool prepared = corpus && corpus_find(corpus, name, &module, error) &&
+                    cli_prepare_module(corpus, module, recording, error);
     corpus_free(corpus);
-    return !wait.failed || FAIL(error, "%s: %s", name, wait.failure.message);
+    return prepared;
 }
 
 static struct policies *make_policies(const void *arguments, struct loop *loop, unsigned advisors,

@@ -25,7 +25,7 @@ int debugger_host(const struct arguments *arguments, const char *folder)
     struct recording recording = {0};
     struct live live = {0};
     int status = choose_command(arguments, &recording);
-    if (status == EXIT_FINE && (recording.command.count || recording.channel))
+    if (status == EXIT_FINE && (recording.command.count || recording.channel || arguments->source))
         status = debugger_check_terminal(arguments);
     if (folder)
         recording.folder = string_copy(folder);
@@ -50,11 +50,11 @@ static int run(const struct arguments *arguments)
 
 const struct subcommand subcommand_debug = {
     .name = "debug",
-    .usage = "[OPTIONS] -- COMPILER ARGS... | --corpus PATH MODULE",
+    .usage = "[OPTIONS] -- COMPILER ARGS... | [-p BUILD] FILE | --corpus PATH MODULE",
     .summary = "step through a compile's decisions by hand",
     .example = "mlgodb debug --ex 'break get16le' --ex continue -- clang-22 -Oz -c image.c",
-    .options = (const struct option_spec *const[]){LIVE_OPTIONS, DEBUGGER_OPTIONS, &option_corpus,
-                                                   CORPUS_OPTIONS, NULL},
+    .options =
+        (const struct option_spec *const[]){LIVE_OPTIONS, DEBUGGER_OPTIONS, &option_corpus, NULL},
     .most_operands = 1,
     .command = COMMAND_OPTIONAL,
     .run = run,

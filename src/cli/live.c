@@ -1,6 +1,10 @@
 #include "live.h"
 
+#include <string.h>
+
+#include "mlgodb/base/file.h"
 #include "mlgodb/build/destination.h"
+#include "mlgodb/compiler/tool/tool.h"
 
 /* With --channel, only the header will tell which advisor asks. */
 static unsigned possible_advisors(const struct recording *recording)
@@ -8,19 +12,87 @@ static unsigned possible_advisors(const struct recording *recording)
     return recording->channel ? ADVISOR_BIT(ADVISOR_KINDS) - 1 : recording->advisors;
 }
 
+static const char *program_of(const struct recording *recording)
+{
+    return recording->command.items[tool_find_in_command(&recording->command, recording->folder)];
+}
+
+/* The name of the build tool that the command runs in place of a compiler, or NULL. */
+static const char *find_build_tool(const struct recording *recording)
+{
+    static const struct {
+        const char *name;
+        bool launches; /* it can also stand in front of a compiler, as `cmake -E env` does */
+    } tools[] = {{"make", false},  {"gmake", false}, {"bmake", false},     {"ninja", false},
+                 {"samu", false},  {"scons", false}, {"bazel", false},     {"bazelisk", false},
+                 {"buck2", false}, {"xmake", false}, {"configure", false}, {"cmake", true},
+                 {"meson", true},  {"cargo", true}};
+    const char *first = path_base(recording->command.items[0]);
+    const char *program = path_base(program_of(recording));
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (strcmp(program, tools[i].name) == 0 ||
+            (!tools[i].launches && strcmp(first, tools[i].name) == 0))
+            return tools[i].name;
+    return NULL;
+}
+
+static int refuse_build_tool(const char *name)
+{
+    cli_say("%s runs a build, and mlgodb hosts one compile", name);
+    if (strcmp(name, "cargo") == 0)
+        cli_say_lines("'cargo build -v' prints each rustc command; put one after --");
+    else
+        cli_say_lines("take one file's command from the build's compile_commands.json:\n"
+                      "    mlgodb -p BUILD FILE\n"
+                      "or let the build run mlgodb, to record every compile:\n"
+                      "    make CC='mlgodb run -- clang'\n"
+                      "    cmake -DCMAKE_C_COMPILER_LAUNCHER='mlgodb;run;--'");
+    return EXIT_TROUBLE;
+}
+
+static int settle_command(const struct arguments *arguments, struct recording *recording)
+{
+    static const struct option_spec *const edits[] = {CORPUS_OPTIONS};
+    struct error error;
+    if (arguments->source)
+        return database_command(arguments, recording, &error) ? EXIT_FINE
+                                                              : cli_fail(EXIT_TROUBLE, &error);
+    for (size_t i = 0; i < COUNT_OF(edits) && !arguments_have(arguments, "corpus"); i++)
+        if (arguments_have(arguments, edits[i]->name))
+            cli_say("warning: --%s does not change a command that is given after --",
+                    edits[i]->name);
+    if (recording->channel)
+        return EXIT_FINE;
+    if (!recording->command.count)
+        return cli_usage_error(arguments, "the compiler's command is missing; put it after --");
+    const char *tool = find_build_tool(recording);
+    return tool ? refuse_build_tool(tool) : EXIT_FINE;
+}
+
+static int refuse_plan(const struct arguments *arguments, const struct recording *recording,
+                       const struct error *error)
+{
+    int status = cli_fail(EXIT_OWN_FAILURE, error);
+    if (arguments->source && !arguments_have(arguments, "compiler"))
+        cli_say("the build uses %s; --compiler gives its flags to another, such as clang",
+                program_of(recording));
+    return status;
+}
+
 int live_open(struct live *live, const struct arguments *arguments, struct recording *recording)
 {
     struct error error;
     *live = (struct live){.loop = cli_loop()};
-    if (!recording->command.count && !recording->channel)
-        return cli_usage_error(arguments, "the compiler's command is missing; put it after --");
+    int status = settle_command(arguments, recording);
+    if (status != EXIT_FINE)
+        return status;
     if (arguments_have(arguments, "trace") && arguments_have(arguments, "no-trace"))
         return cli_usage_error(arguments, "--trace and --no-trace contradict each other");
 
     /* The plan settles the advisors, which settle the policies, which may settle the size cap. */
     live->plan = plan_new(recording, false, &error);
     if (!live->plan)
-        return cli_fail(EXIT_OWN_FAILURE, &error);
+        return refuse_plan(arguments, recording, &error);
     unsigned advisors = possible_advisors(plan_recording(live->plan));
     live->policies = cli_policies(arguments, live->loop, advisors, &error);
     if (!live->policies)

@@ -191,7 +191,7 @@ static int run(const struct arguments *arguments)
 
 const struct subcommand subcommand_run = {
     .name = "run",
-    .usage = "[OPTIONS] -- COMPILER ARGS...",
+    .usage = "[OPTIONS] -- COMPILER ARGS... | [-p BUILD] FILE",
     .summary = "let a policy answer every decision, and record them",
     .example = "mlgodb run --policy never --baseline -- clang-22 -Oz -c image.c",
     .options = (const struct option_spec *const[]){LIVE_OPTIONS, &option_baseline, &option_print,

@@ -164,8 +164,8 @@ static void describe(const struct tuner *tuner, const struct tune_progress *prog
         buffer_printf(out, "--advisor %s ", advisors_first(advisors)->name);
     buffer_append_text(out, "--policy trace:");
     strings_quote_word(timeline_path(timeline), out);
-    buffer_append_text(out, " -- ");
-    strings_quote(&tuner->arguments->command, out);
+    buffer_append_byte(out, ' ');
+    database_format_origin(tuner->arguments, out);
     buffer_append_byte(out, '\n');
 }
 
@@ -249,14 +249,15 @@ static int run_tune(const struct arguments *arguments)
 
 const struct subcommand subcommand_tune = {
     .name = "tune",
-    .usage = "[OPTIONS] -- COMPILER ARGS...",
+    .usage = "[OPTIONS] -- COMPILER ARGS... | [-p BUILD] FILE",
     .summary = "search for advice that lowers the size or the score, and build with it",
     .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
     .options =
         (const struct option_spec *const[]){
-            &option_budget, &option_advisor, &option_jobs, &option_trace, &option_no_trace,
-            &option_force, &option_score, &option_objective, &option_no_plugin, &option_timeout,
-            &option_launcher, &option_size_cap, &option_no_checkpoints, &option_json, NULL},
+            DATABASE_OPTIONS, &option_budget, &option_advisor, &option_jobs, &option_trace,
+            &option_no_trace, &option_force, &option_score, &option_objective, &option_no_plugin,
+            &option_timeout, &option_launcher, &option_size_cap, &option_no_checkpoints,
+            &option_json, NULL},
     .command = COMMAND_REQUIRED,
     .run = run_tune,
 };

@@ -14,8 +14,11 @@ extern const struct option_spec option_corpus, option_compiler, option_flags, op
     &option_compiler, &option_flags, &option_add_flag, &option_delete_flag, &option_replace_flag
 
 struct corpus *cli_corpus(const struct arguments *arguments, const char *path, struct error *error);
-/* Sets the command and folder of a recording from cli_recording to those of a module of --corpus.
- * It blocks while a source is compiled to bitcode. See corpus_prepare about its outputs. */
+/* Sets the command and folder of a recording from cli_recording to those of a module. It blocks
+ * while a source is compiled to bitcode. See corpus_prepare about its outputs. */
+bool cli_prepare_module(const struct corpus *corpus, size_t module, struct recording *recording,
+                        struct error *error);
+/* The same for a module of --corpus. */
 bool cli_corpus_module(const struct arguments *arguments, const char *name,
                        struct recording *recording, struct error *error);
 /* The policies that the arguments name, anew for each compile. It borrows the arguments. */

@@ -43,6 +43,7 @@ struct arguments {
     size_t option_count;
     struct strings operands;
     struct strings command; /* what follows "--" */
+    char *source;           /* in place of that, a file whose command the build knows; or NULL */
 };
 
 enum command_use {

@@ -31,6 +31,10 @@ bool corpus_preprocesses(const struct corpus *corpus, size_t module);
 /* Takes a name, with or without a source's extension, or benchmark://DATASET/NAME. */
 bool corpus_find(const struct corpus *corpus, const char *name, size_t *module,
                  struct error *error);
+/* In a compilation database, the first module that compiles a file, given by its path or by the end
+ * of that. It adds the names of the file's further modules to `others`. */
+bool corpus_find_source(const struct corpus *corpus, const char *file, size_t *module,
+                        struct strings *others, struct error *error);
 
 /* Sets the recording's command and folder to the module's, having first compiled a source to
  * cached bitcode behind the recording's launcher. The command names outputs that may be the user's
