@@ -118,45 +118,51 @@ static size_t alternatives(const struct schema *schema, const void *features, co
     return advices->length / sizeof(int64_t);
 }
 
+/* LLVM lists the ranges in the way unit by unit, and does not drop the repeats. */
+#define SUMMED " Counted once for each register unit, and scaled."
+
 static const struct glossary_entry glossary[] = {
     {"mask", RANGE_FLAG, "1 where the position is a legal choice."},
     {"is_free", RANGE_FLAG,
-     "1 if no live range is in the way in this register, so that nothing would be evicted."},
+     "1 if no live range is in the way in this register. LLVM asks about a free one when it looks "
+     "for a cheaper register than the one it found."},
     {"nr_urgent", RANGE_FRACTION,
-     "Ranges that may be evicted only because the one being allocated cannot be spilled. Scaled."},
+     "Ranges that may be evicted only because the one being allocated cannot be spilled." SUMMED},
     {"nr_broken_hints", RANGE_FRACTION,
-     "Evicted ranges that would lose the register that they prefer. Scaled."},
+     "Evicted ranges that now have the register that they prefer." SUMMED},
     {"is_hint", RANGE_FLAG, "1 if the range being allocated prefers this register."},
     {"is_local", RANGE_COUNT,
      "Not a flag, but a count of the evicted ranges that lie within one block and have no other "
-     "register to go to. It is 0 unless the range being allocated lies within one block too."},
+     "register to go to, once for each register unit. It is 0 unless the range being allocated "
+     "lies within one block too."},
     {"nr_rematerializable", RANGE_FRACTION,
-     "Evicted ranges whose value can be computed again instead of reloaded. Scaled."},
-    {"nr_defs_and_uses", RANGE_FRACTION, "Operands that define or use the evicted ranges. Scaled."},
+     "Evicted ranges whose value can be computed again instead of reloaded." SUMMED},
+    {"nr_defs_and_uses", RANGE_FRACTION, "Operands that define or use the evicted ranges." SUMMED},
     {"weighed_reads_by_max", RANGE_FRACTION,
-     "Instructions that only read the evicted ranges, weighted by how often they run. Scaled."},
+     "Instructions that only read the evicted ranges, weighted by how often they run." SUMMED},
     {"weighed_writes_by_max", RANGE_FRACTION,
-     "Instructions that only write the evicted ranges, weighted by how often they run. Scaled."},
+     "Instructions that only write the evicted ranges, weighted by how often they run." SUMMED},
     {"weighed_read_writes_by_max", RANGE_FRACTION,
-     "Instructions that both read and write the evicted ranges, weighted by how often they run. "
-     "Scaled."},
+     "Instructions that both read and write the evicted ranges, weighted by how often they "
+     "run." SUMMED},
     {"weighed_indvars_by_max", RANGE_FRACTION,
-     "Writes to the evicted ranges that look like updates of a loop counter, weighted by how "
-     "often they run. Scaled."},
+     "Writes to the evicted ranges that outlive a block that can leave a loop, as a counter's do, "
+     "weighted by how often they run." SUMMED},
     {"hint_weights_by_max", RANGE_FRACTION,
-     "Copies that give the evicted ranges a preferred register, weighted by how often they run. "
-     "Scaled."},
+     "Copies that give the evicted ranges a preferred register, weighted by how often they "
+     "run." SUMMED},
     {"start_bb_freq_by_max", RANGE_FRACTION,
      "How often the block runs in which the earliest evicted range starts. Scaled."},
     {"end_bb_freq_by_max", RANGE_FRACTION,
-     "How often the block runs in which the latest evicted range ends. Scaled."},
+     "How often the block runs in which the latest evicted range ends; if it is live out of that "
+     "block, the next one in the layout. Scaled."},
     {"hottest_bb_freq_by_max", RANGE_FRACTION,
      "How often the busiest block runs that uses or defines an evicted range. Scaled."},
     {"liverange_size", RANGE_FRACTION,
      "The distance from the start of the earliest evicted range to the end of the latest. Scaled."},
     {"use_def_density", RANGE_FRACTION,
-     "The largest spill weight among the evicted ranges. Scaled, so the infinite weight of a "
-     "range that cannot be spilled becomes NaN, and all others 0."},
+     "Not a density, but the largest spill weight among the evicted ranges. Scaled, so the "
+     "infinite weight of a range that cannot be spilled becomes NaN, and all others 0."},
     {"max_stage", RANGE_COUNT,
      "The furthest stage that an evicted range has reached, on the way from assignment through "
      "splitting to spilling. The numbers vary between versions."},

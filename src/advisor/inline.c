@@ -78,23 +78,27 @@ static const struct glossary_entry glossary[] = {
      "Repeated loads in the callee that could be removed. It is set to 1, not 0, once an "
      "instruction may write to memory."},
     {"call_penalty", RANGE_COUNT,
-     "A fixed charge, usually 25, for each call that would be left in the inlined body."},
+     "25 for each direct call in the callee that stays a call. Indirect calls and intrinsics, "
+     "even a memcpy of unknown length, give 0."},
     {"call_argument_setup", RANGE_COUNT,
-     "Cost of passing arguments in the callee's calls whose target stays unknown: 5 for each."},
+     "Cost of the arguments of the callee's inline assembly, and of its indirect calls whose "
+     "target stays unknown: 5 for each."},
     {"load_relative_intrinsic", RANGE_COUNT,
      "Cost of the callee's uses of llvm.load.relative: 15 for each."},
     {"lowered_call_arg_setup", RANGE_COUNT,
-     "Cost of passing arguments in the callee's calls to known functions: 5 for each."},
+     "5 for each argument of the calls that call_penalty counts, and of indirect calls whose "
+     "target becomes known here."},
     {"indirect_call_penalty", RANGE_COUNT,
      "Meant for the cost of the callee's indirect calls. LLVM never sets it, so it is 0."},
     {"jump_table_penalty", RANGE_COUNT,
-     "Cost of the callee's switches that would become jump tables. It grows with their entries."},
+     "Cost of the callee's switches that would become jump tables: 10 for each, and 5 for each "
+     "entry."},
     {"case_cluster_penalty", RANGE_ANY,
      "Cost of the callee's switches with at most three groups of cases, which become a short "
-     "chain of comparisons."},
+     "chain of comparisons: 10 for each."},
     {"switch_default_dest_penalty", RANGE_COUNT,
-     "Cost of the range check for each switch in the callee whose default case can be reached. "
-     "LLVM 17 and 18 lack it."},
+     "10 for each jump table in the callee whose default case can be reached; other switches give "
+     "0. LLVM 17 and 18 lack it."},
     {"switch_penalty", RANGE_COUNT,
      "Cost of the callee's larger switches that would become a tree of comparisons."},
     {"unsimplified_common_instructions", RANGE_COUNT,
@@ -108,9 +112,11 @@ static const struct glossary_entry glossary[] = {
     {"simplified_instructions", RANGE_COUNT,
      "Instructions of the callee that fold away or are free, given the arguments of this call."},
     {"constant_args", RANGE_COUNT,
-     "Arguments of this call that the cost analysis knows to be constants."},
+     "Arguments of this call that are constants. Unlike nr_ctant_params, it leaves out the "
+     "variadic ones."},
     {"constant_offset_ptr_args", RANGE_COUNT,
-     "Pointer arguments of this call that lie at a fixed offset from a known base."},
+     "Nearly every pointer argument of this call, even one just loaded from memory. An address "
+     "computed with a variable index is left out."},
     {"callsite_cost", RANGE_ANY,
      "What the call and its arguments cost, as a negative number, since inlining removes them."},
     {"cold_cc_penalty", RANGE_FLAG, "1 if the callee uses the cold calling convention."},
@@ -118,25 +124,30 @@ static const struct glossary_entry glossary[] = {
      "1 if this call is the only use of a callee that is local to the module, so that inlining "
      "deletes the callee."},
     {"is_multiple_blocks", RANGE_FLAG,
-     "1 if a block of the callee that can run ends in a branch with several targets."},
+     "1 if a block of the callee that can run ends in a branch or switch that this call's "
+     "arguments do not decide."},
     {"nested_inlines", RANGE_COUNT,
-     "Indirect calls in the callee whose target becomes known here, and could be inlined in turn."},
+     "Indirect calls in the callee whose target becomes known here. LLVM counts one even if the "
+     "target is too costly to inline, or has no body."},
     {"nested_inline_cost_estimate", RANGE_ANY,
      "The summed cost of inlining the calls that nested_inlines counts."},
     {"threshold", RANGE_ANY,
-     "A token threshold that starts near 5 and falls with each block of the callee that is "
-     "analysed. It is not the one behind LLVM's default."},
+     "Not the threshold in LLVM's reason, but a token number. On x86-64 it is 7, less 2 for each "
+     "block of the callee that can run, unless this call's arguments decide its branch."},
     {"callee_basic_block_count", RANGE_POSITIVE, "Basic blocks in the callee."},
     {"callsite_height", RANGE_COUNT,
-     "The caller's height in the call graph as it was before any inlining: its longest chain of "
-     "calls down to a leaf."},
-    {"node_count", RANGE_COUNT, "Functions that the module defines at this moment."},
+     "The caller's longest chain of calls to defined functions, before any inlining. Functions "
+     "that call each other in a cycle count as one."},
+    {"node_count", RANGE_COUNT,
+     "LLVM's running count of the functions that the module defines. It leaves out those that are "
+     "dead but not yet erased."},
     {"nr_ctant_params", RANGE_COUNT, "Arguments of this call that are constants in the IR."},
     {"cost_estimate", RANGE_ANY,
      "The heuristic's whole cost for inlining this call, with no threshold to cut it short. The "
      "last call of a local function gets about 15,000 off."},
     {"edge_count", RANGE_COUNT,
-     "Direct calls, in the whole module at this moment, to functions that it defines."},
+     "LLVM's running count of the direct calls, in the whole module, to functions that it "
+     "defines."},
     {"caller_users", RANGE_COUNT,
      "Uses of the caller in the module, plus 1 if other modules can see it."},
     {"caller_conditionally_executed_blocks", RANGE_COUNT,
@@ -167,7 +178,6 @@ static const struct glossary_entry glossary[] = {
 static const char *const leading_features[] = {"callee_basic_block_count",
                                                "callee_users",
                                                "cost_estimate",
-                                               "threshold",
                                                "caller_basic_block_count",
                                                "caller_users",
                                                "callsite_height",

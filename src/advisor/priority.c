@@ -111,8 +111,9 @@ static const struct glossary_entry glossary[] = {
      "How far the range has come, on the way from assignment through splitting to spilling. The "
      "numbers vary between versions."},
     {"weight", RANGE_COUNT,
-     "The range's spill weight: its uses, weighted by how often they run, over its size. It is "
-     "infinite for a range that cannot be spilled."},
+     "The range's spill weight: its definitions and uses, weighted by how often they run, over "
+     "li_size plus 400. A hint or a loop counter raises it, and a value that can be computed "
+     "again halves it. It is infinite for a range that cannot be spilled."},
 };
 
 const struct advisor advisor_priority = {
