@@ -135,6 +135,7 @@ struct session {
     struct whatif *whatif;
     struct inspector inspector;
     struct mir mir;
+    struct code_view *disassembly; /* NULL until it is asked for */
     struct following following;
     struct spills *spills; /* NULL until they are asked for */
 
