@@ -138,6 +138,8 @@ struct session {
     struct code_view *disassembly; /* NULL until it is asked for */
     struct following following;
     struct spills *spills; /* NULL until they are asked for */
+    struct census *census; /* the same */
+    bool shows_unasked;
 
     struct buffer notices;
     struct buffer missing;

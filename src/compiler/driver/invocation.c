@@ -67,7 +67,7 @@ static void choose_remarks(struct layout *layout)
         (layout->is_plain && partitioned))
         return;
     /* The baseline has no sites, but its remarks tell where the heuristic and the advisor part. */
-    bool wanted = request->role == ROLE_BASELINE ? !changing : request->sites;
+    bool wanted = request->sites || (request->role == ROLE_BASELINE && !changing);
     bool sites = wanted && !plan->facts.no_sites;
     bool spills = request->spills && (sites || !changing) && plan_advises(plan, STAGE_ALLOCATOR);
     if (!sites && !spills)
