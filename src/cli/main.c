@@ -38,6 +38,7 @@ static void print_list(struct table *table, FILE *to)
 static void print_overview(FILE *to)
 {
     fputs("usage: mlgodb [debug] [OPTIONS] -- COMPILER ARGS...\n"
+          "       mlgodb [debug] [OPTIONS] [-p BUILD] FILE\n"
           "       mlgodb SUBCOMMAND [ARGUMENTS]\n\n"
           "A debugger for LLVM's machine-learning advisors.\n\nSubcommands:\n",
           to);
@@ -130,7 +131,9 @@ static int dispatch(char *const *words)
         puts("mlgodb " PACKAGE_VERSION);
         return EXIT_FINE;
     }
-    return **words == '-' ? run(&subcommand_debug, words) : run_named(*words, words + 1);
+    /* No subcommand is named like a file. */
+    return **words == '-' || strpbrk(*words, "./") ? run(&subcommand_debug, words)
+                                                   : run_named(*words, words + 1);
 }
 
 /* Or a trace could take the number of a closed one, and be printed into. They still refuse writes.
