@@ -142,6 +142,22 @@ bool text_parse_real(const char *text, double *number)
     return end != text && !*end && !isspace((unsigned char)*text);
 }
 
+const char *text_symbol_suffix(const char *symbol)
+{
+    /* Rust's older scheme has dots of its own, between dollar signs. */
+    const char *dollar = strrchr(symbol, '$');
+    const char *from = dollar ? dollar : symbol;
+    return from + strcspn(from, ".");
+}
+
+char *text_name_clone(const char *name, const char *symbol)
+{
+    const char *suffix = text_symbol_suffix(symbol);
+    const char *promoted = strstr(suffix, ".llvm.");
+    int length = (int)(promoted ? (size_t)(promoted - suffix) : strlen(suffix));
+    return string_format("%s%.*s", name, length, suffix);
+}
+
 char *text_demangle(const char *symbol, bool with_parameters)
 {
     char *name =
