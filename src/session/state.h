@@ -135,7 +135,8 @@ struct session {
     struct whatif *whatif;
     struct inspector inspector;
     struct mir mir;
-    struct code_view *disassembly; /* NULL until it is asked for */
+    struct disassembly *disassembly; /* NULL until it is asked for */
+    bool hides_renaming;             /* assembly diffs pass over what differs only in registers */
     struct following following;
     struct spills *spills; /* NULL until they are asked for */
     struct census *census; /* the same */

@@ -101,7 +101,6 @@ struct ui {
     enum pane_id focus;
     enum pane_id guest; /* shown in place of the lower panes, or NO_PANE */
     bool zoomed;
-    bool hides_renaming; /* the assembly diff passes over lines that differ only in registers */
     bool failure_shown;
     struct grid grid;
     struct hint_place hints[MOST_HINTS];
