@@ -162,7 +162,14 @@ char *text_demangle(const char *symbol, bool with_parameters)
 {
     char *name =
         cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
-    return name ? name : string_copy_part(symbol, strlen(symbol));
+    if (!name)
+        return string_copy(symbol);
+    /* libiberty names a clone only after the parameters, and never in Rust. */
+    if (strstr(name, " [clone ."))
+        return name;
+    char *clone = text_name_clone(name, symbol);
+    free(name);
+    return clone;
 }
 
 static size_t smaller(size_t left, size_t right)

@@ -20,7 +20,13 @@ static struct strings spell(const char *symbol)
 {
     const char *suffix = strstr(symbol, ".llvm.");
     char *stem = string_copy_part(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
-    char *others[] = {stem, text_demangle(stem, false), text_demangle(stem, true)};
+    /* The name of a C++ or Rust function also matches its clones. */
+    char *original = string_copy_part(stem, (size_t)(text_symbol_suffix(stem) - stem));
+    char *bare = text_demangle(original, false);
+    char *others[] = {stem, text_demangle(stem, false), text_demangle(stem, true),
+                      strcmp(bare, original) != 0 ? string_copy(bare) : string_copy(stem)};
+    free(original);
+    free(bare);
     struct strings spellings = {0};
     strings_add(&spellings, symbol);
     for (size_t i = 0; i < COUNT_OF(others); i++) {

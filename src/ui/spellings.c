@@ -135,13 +135,6 @@ void spellings_collect(struct spellings *spellings)
     demangler_collect(&spellings->demangler, learn, spellings);
 }
 
-void line_add_scoped(struct line *line, unsigned style, const char *name, int width)
-{
-    for (const char *scope; cells_needed(name) > width && (scope = strstr(name, "::"));)
-        name = scope + 2;
-    line_add_name(line, style, name, width);
-}
-
 /* Takes the middle out of a name, but spares a clone's suffix. */
 static void add_cut(struct line *line, unsigned style, const char *name, int width)
 {

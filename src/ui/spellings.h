@@ -32,7 +32,6 @@ struct spelling spellings_get(struct spellings *spellings, const char *mangled);
 /* Takes in the names that spellings->demangler has found since the last frame. */
 void spellings_collect(struct spellings *spellings);
 
-void line_add_scoped(struct line *line, unsigned style, const char *name, int width);
 /* Both add a name in at most `width` cells: the form for lists, or the fullest that fits. */
 void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
                          const char *mangled, int width);

@@ -55,6 +55,50 @@ static void shortened_names_are_marked_and_never_alike(void **state)
     spellings_release(&spellings);
 }
 
+static void a_prefix_or_a_scope_is_never_dropped_silently(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mlgodb run --trace t" NAMES "; mlgodb replay t" SCREEN);
+    assert_contains(box->out, "0 f → …detail::write ");
+    assert_contains(box->out, "1 f → …detail::write#2 ");
+    assert_contains(box->out, "2 f → …detail::write ");
+    assert_contains(box->out, "luaH_get → luaH_H…ortstr ");
+    shell(box, 0, "mlgodb replay t --batch --ex 'screenshot - 160x48'");
+    assert_contains(box->out, "luaH_finishnodeget → luaH_x ");
+    assert_contains(box->out, "luaH_finishnodeget → luaH_Hgetshortstr ");
+}
+
+static void a_clone_keeps_its_suffix(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run --trace t -- clang++-22 -std=c++20 -Oz -c \"$TESTS\"/data/coroutine.cpp\n"
+          "mlgodb dump t --where 'caller == \"job\"'");
+    assert_contains(box->out, "(job -> ");
+    assert_contains(box->out, "(job.cleanup -> ");
+    assert_contains(box->out, "(job.destroy -> ");
+    assert_contains(box->out, "(job.resume -> ");
+    shell(box, 0, "mlgodb dump t --where 'caller == \"job.resume\"'");
+    assert_contains(box->out, "(job.resume -> ");
+    assert_lacks(box->out, "(job -> ");
+    shell(box, 0, "mlgodb replay t --batch --ex 'filter caller == \"job.resume\"'" SCREEN);
+    assert_contains(box->out, " job.resume → ");
+
+    static const char *const names[][2] = {
+        {"_Z13long_functioni.resume", "lo…on.resume"},
+        {"_Z3jobi.cold.1.llvm.42", "job.cold.1"},
+        {"_ZN13_$LT$a..b$GT$1f17h0123456789abcdefE", "…b>::f"},
+        {"_RNvC1a1f.cold", "a::f.cold"},
+    };
+    struct spellings spellings = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *text = show(&spellings, names[i][0], 12);
+        assert_string_equal(text, names[i][1]);
+        free(text);
+    }
+    spellings_release(&spellings);
+}
+
 static void llvm_reads_the_names_that_libiberty_cannot(void **state)
 {
     struct sandbox *box = *state;
@@ -76,6 +120,8 @@ int main(void)
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shortened_names_are_marked_and_never_alike),
+        sandbox_test(a_prefix_or_a_scope_is_never_dropped_silently),
+        sandbox_test(a_clone_keeps_its_suffix),
         sandbox_test(llvm_reads_the_names_that_libiberty_cannot),
     };
     return RUN_TESTS(tests);

@@ -41,7 +41,8 @@ const char *text_symbol_suffix(const char *symbol);
 /* The name with the symbol's suffix, less any ".llvm.N", which marks no clone. The caller frees it.
  */
 NEVER_NULL char *text_name_clone(const char *name, const char *symbol);
-/* The C++ or Rust name of a symbol, or a copy of the symbol. The caller frees it. */
+/* The C++ or Rust name of a symbol, with any clone's suffix, or a copy of the symbol. The caller
+ * frees it. */
 NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);
 /* The edit distance, in which swapping two letters is one edit; for suggesting a name. */
 size_t text_distance(const char *left, const char *right);

@@ -215,48 +215,26 @@ static void add_marks(struct ui *ui, const struct decision *decision, struct lin
         line_add(line, STYLE_OVERRIDE, decision_is_override(decision) ? "*" : " ");
 }
 
-/* A class and its method say enough in a list. */
-static const char *keep_last_scope(const char *name)
-{
-    for (const char *scope; (scope = strstr(name, "::")) && strstr(scope + 2, "::");)
-        name = scope + 2;
-    return name;
-}
-
-/* The length of a library's prefix, such as png_, that two C names share. */
-static size_t count_shared_prefix(const char *left, const char *right)
-{
-    size_t length = strcspn(left, "_:");
-    length += length ? strspn(left + length, "_") : 0;
-    return length && left[length - 1] == '_' && strncmp(left, right, length) == 0 && left[length] &&
-                   right[length]
-               ? length
-               : 0;
-}
-
-/* In a narrow pane, a caller that repeats the row above gives way to the callee. */
+/* In a narrow pane, a caller that repeats the row above gives way to the callee. Otherwise its room
+ * does not depend on the callee, so that it looks the same in every row. */
 static void add_call(struct pane *pane, const struct site *site, struct line *line, int width)
 {
     struct decisions *state = pane->state;
-    const char *caller = keep_last_scope(spellings_get(&pane->ui->spellings, site->caller).brief);
-    const char *callee = keep_last_scope(spellings_get(&pane->ui->spellings, site->callee).brief);
+    struct spellings *spellings = &pane->ui->spellings;
+    const char *caller = spellings_get(spellings, site->caller).brief;
     bool repeated = caller == state->caller_above;
     state->caller_above = caller;
     int room = width - cells_needed(" → ");
     int end = line->width + width;
-    bool fits = cells_needed(caller) + cells_needed(callee) <= room;
-    if (repeated && !fits && width < NARROW_SUBJECT) {
-        line_pad(line, line->width + clamp_cells(room - cells_needed(callee), 1,
-                                                 state->arrow_above - line->width));
-    } else {
-        size_t shared = fits ? 0 : count_shared_prefix(caller, callee);
-        callee += shared;
-        line_add_scoped(line, STYLE_PLAIN, caller + shared,
-                        room - clamp_cells(cells_needed(callee), 0, room / 2));
-    }
+    int spare = room - spellings_brief_width(spellings, site->callee);
+    if (repeated && width < NARROW_SUBJECT &&
+        spellings_brief_width(spellings, site->caller) > spare)
+        line_pad(line, line->width + clamp_cells(spare, 1, state->arrow_above - line->width));
+    else
+        spellings_add_brief(spellings, line, STYLE_PLAIN, site->caller, (room + 1) / 2);
     state->arrow_above = line->width;
     line_add(line, STYLE_DIM, " → ");
-    line_add_scoped(line, STYLE_PLAIN, callee, end - line->width);
+    spellings_add_brief(spellings, line, STYLE_PLAIN, site->callee, end - line->width);
 }
 
 static void add_advisor(const struct advisor *advisor, struct line *line)
