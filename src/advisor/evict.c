@@ -196,6 +196,8 @@ const struct advisor advisor_evict = {
     .glossary = glossary,
     .glossary_size = COUNT_OF(glossary),
     .leading_features = leading_features,
+    .recount_definition =
+        "LLVM counts a range once for each register unit in which it is in the way",
     .recognise = recognise,
     .default_advice = default_advice,
     .check = check,

@@ -197,6 +197,8 @@ const struct advisor advisor_inline = {
     .glossary = glossary,
     .glossary_size = COUNT_OF(glossary),
     .leading_features = leading_features,
+    .recount_definition = "LLVM goes on counting a function in a comdat, and its calls, after the "
+                          "inliner has deleted it",
     .recognise = recognise,
     .default_advice = default_advice,
     .check = check,

@@ -6,7 +6,7 @@
 /* The misplaced default comes first, because it silences its own symptoms. */
 static const struct check_family *const families[] = {
     &check_default, &check_model, &check_advice,   &check_numbering,
-    &check_values,  &check_drift, &check_sameness,
+    &check_values,  &check_drift, &check_sameness, &check_recount,
 };
 
 struct group {

@@ -28,7 +28,7 @@ struct check_family {
 };
 
 extern const struct check_family check_default, check_values, check_drift, check_sameness,
-    check_advice, check_numbering, check_model;
+    check_advice, check_numbering, check_model, check_recount;
 
 /* Says whether that decision is the first. */
 bool affected_add(struct affected *affected, const struct decision *decision);

@@ -4,10 +4,7 @@
 #include <stdlib.h>
 
 #include "lint_checks.h"
-
-enum {
-    LAST_CALL_BONUS = 15000
-};
+#include "mlgodb/advisor/glossary.h"
 
 struct state {
     const struct tensor_spec *branch_targets; /* each may be NULL */

@@ -5,6 +5,7 @@
 
 #include "mlgodb/build/consult.h"
 #include "mlgodb/build/scout.h"
+#include "whole_cost.h"
 
 static const struct build_events no_events;
 
@@ -237,18 +238,19 @@ void build_on_site(struct build *build, int64_t index, const struct site *site)
 {
     struct error error;
     build->depth++;
-    if (!timeline_set_site(build->options.timeline, index, site, &error))
+    if (!whole_cost_set_site(build->options.timeline, index, site, &error))
         fail(build, &error);
     else if (build->options.events->learnt)
         build->options.events->learnt(build->options.data);
     leave(build);
 }
 
-void build_on_instructions(struct build *build, int64_t index, const char *text)
+void build_on_instructions(struct build *build, int64_t index, const char *text,
+                           const char *recount)
 {
     build->depth++;
     if (build->options.events->instructions)
-        build->options.events->instructions(build->options.data, index, text);
+        build->options.events->instructions(build->options.data, index, text, recount);
     leave(build);
 }
 
@@ -269,6 +271,9 @@ static bool needs_scout(const struct build_options *options)
 {
     const struct recording *recording = plan_recording(options->plan);
     if (!(recording->advisors & advisors_with_sites()) && !recording->channel)
+        return false;
+    if (recording->inliner_plugin && options->sites >= SITES_RECORDED &&
+        followers_main_names(options))
         return false;
     return options->policies
                ? policies_for_sites(options->policies, build_is_trial(options))->needs_site

@@ -72,9 +72,12 @@ static inline bool build_is_trial(const struct build_options *options)
 /* Carries the build on after anything has changed. The build may be gone when it returns. */
 void build_advance(void *data);
 void build_on_site(struct build *build, int64_t index, const struct site *site);
-void build_on_instructions(struct build *build, int64_t index, const char *text);
+void build_on_instructions(struct build *build, int64_t index, const char *text,
+                           const char *recount);
 void build_on_output(struct build *build, int descriptor, const char *bytes, size_t size);
 
+/* Whether the main run of such a build can name sites, and the one that leads always does. */
+bool followers_main_names(const struct build_options *options);
 bool followers_start(struct build *build, struct error *error);
 /* Ends the followers. With `keep_outputs`, a main one that has finished stays. */
 void followers_stop(struct build *build, bool keep_outputs);

@@ -23,10 +23,10 @@ static void on_site(void *data, int64_t index, const struct site *site)
     build_on_site(follower->build, index, site);
 }
 
-static void on_instructions(void *data, int64_t index, const char *text)
+static void on_instructions(void *data, int64_t index, const char *text, const char *recount)
 {
     struct follower *follower = data;
-    build_on_instructions(follower->build, index, text);
+    build_on_instructions(follower->build, index, text, recount);
 }
 
 static void on_output(void *data, int descriptor, const char *bytes, size_t size)
@@ -56,24 +56,25 @@ static bool advises_calls(const struct build *build)
 }
 
 /* Remark flags change some outputs, and the main run's must be the true one. */
-static bool main_can_name(const struct build *build)
+bool followers_main_names(const struct build_options *options)
 {
-    const struct plan_facts *facts = plan_facts(build->options.plan);
-    if (build->options.purpose == BUILD_REAL)
+    const struct plan_facts *facts = plan_facts(options->plan);
+    if (options->purpose == BUILD_REAL)
         return facts->real_names_sites;
-    return !facts->sites_change_output || build->options.purpose == BUILD_FOR_SITES;
+    return !facts->sites_change_output || options->purpose == BUILD_FOR_SITES;
 }
 
 static bool side_names_sites(const struct build *build)
 {
     return build->options.sites >= SITES_RECORDED && advises_calls(build) &&
-           !plan_facts(build->options.plan)->no_sites && !main_can_name(build);
+           !plan_facts(build->options.plan)->no_sites && !followers_main_names(&build->options);
 }
 
 static bool asks_for_sites(const struct build *build, const struct follower *follower)
 {
     return build->options.sites >= SITES_RECORDED && follower != &build->twin &&
-           follower != &build->namer && (follower != &build->main || main_can_name(build));
+           follower != &build->namer &&
+           (follower != &build->main || followers_main_names(&build->options));
 }
 
 static bool start(struct build *build, struct follower *follower, enum role role,
@@ -246,6 +247,15 @@ static void answer(struct follower *follower, const void *advice)
     run_answer(follower->run, advice);
 }
 
+static bool note_findings(struct build *build, const struct follower *follower, struct error *error)
+{
+    struct timeline *timeline = build->options.timeline;
+    const struct observation *seen = follower->waiting;
+    return (!seen->site || timeline_set_site(timeline, follower->position, seen->site, error)) &&
+           (!seen->recount ||
+            timeline_set_recount(timeline, follower->position, seen->recount, error));
+}
+
 static bool record(struct build *build, struct follower *follower, struct error *error)
 {
     const struct build_options *options = &build->options;
@@ -255,7 +265,8 @@ static bool record(struct build *build, struct follower *follower, struct error 
         !timeline_add_inputs(options->timeline, plan_inputs(options->plan), error))
         return false;
     build->last_module = follower->waiting->module;
-    return timeline_observe(options->timeline, follower->waiting, error);
+    return timeline_observe(options->timeline, follower->waiting, error) &&
+           note_findings(build, follower, error);
 }
 
 /* While the namer attends, only its subjects are recorded. */
@@ -286,6 +297,8 @@ static bool serve(struct build *build, struct follower *follower, struct error *
     if (!follower->checked && !check(build, follower, error))
         return follower == &build->namer && namer_start_detour(build, error) &&
                serve(build, follower, error);
+    if (!follower->checked && !note_findings(build, follower, error))
+        return false;
     follower->checked = true;
     if (!describe(build, follower, error))
         return false;

@@ -10,7 +10,10 @@ struct instructions_fetch {
     struct build *build;
     struct error failure;
     char *text;
+    char *recount;
     struct instructions_result result;
+    loop_callback *done;
+    void *data;
 };
 
 static void finish(struct instructions_fetch *fetch, bool succeeded)
@@ -20,7 +23,9 @@ static void finish(struct instructions_fetch *fetch, bool succeeded)
     fetch->result =
         (struct instructions_result){.finished = true,
                                      .failure = succeeded ? NULL : fetch->failure.message,
-                                     .text = fetch->text};
+                                     .text = fetch->text,
+                                     .recount = fetch->recount};
+    fetch->done(fetch->data);
 }
 
 static bool ask(struct instructions_fetch *fetch, const struct decision *decision)
@@ -44,11 +49,12 @@ static void on_decision(void *data, const struct decision *decision)
         finish(fetch, false);
 }
 
-static void on_instructions(void *data, int64_t index, const char *text)
+static void on_instructions(void *data, int64_t index, const char *text, const char *recount)
 {
     (void)index;
     struct instructions_fetch *fetch = data;
     fetch->text = string_copy(text);
+    fetch->recount = string_copy(recount);
     finish(fetch, true);
 }
 
@@ -69,30 +75,36 @@ static bool start(struct instructions_fetch *fetch, const struct build_options *
     const char *no_plugin = plan_facts(options->plan)->no_plugin;
     if (!timeline_get(options->timeline, index, &fetch->wanted, error))
         return false;
-    if (!fetch->wanted.subject)
+    bool is_call = fetch->wanted.schema->advisor->has_sites;
+    if (!is_call && !fetch->wanted.subject)
         return FAIL(error, "decision %" PRId64 " has no live range that the plugin described",
                     index);
-    if (no_plugin)
+    if (!is_call && no_plugin)
         return FAIL(error, "the plugin is missing: %s", no_plugin);
     fetch->timeline = timeline_derive(options->timeline, index, error);
     if (!fetch->timeline)
         return false;
-    fetch->build = build_start(&(struct build_options){.loop = options->loop,
-                                                       .plan = options->plan,
-                                                       .timeline = fetch->timeline,
-                                                       .sites = SITES_RECORDED,
-                                                       .checkpoints = options->checkpoints,
-                                                       .timeout = options->timeout,
-                                                       .events = &events,
-                                                       .data = fetch},
-                               error);
+    struct build_options build = {.loop = options->loop,
+                                  .plan = options->plan,
+                                  .timeline = fetch->timeline,
+                                  .checkpoints = options->checkpoints,
+                                  .timeout = options->timeout,
+                                  .events = &events,
+                                  .data = fetch};
+    /* A value's instructions are the namer's, and a trial has none. */
+    build.purpose = is_call ? BUILD_FOR_SITES : BUILD_IN_SCRATCH;
+    build.sites = SITES_RECORDED;
+    fetch->build = build_start(&build, error);
     return fetch->build != NULL;
 }
 
 struct instructions_fetch *instructions_fetch_start(const struct build_options *options,
-                                                    int64_t index, struct error *error)
+                                                    int64_t index, loop_callback *done, void *data,
+                                                    struct error *error)
 {
     struct instructions_fetch *fetch = memory_allocate(1, sizeof *fetch);
+    fetch->done = done;
+    fetch->data = data;
     if (start(fetch, options, index, error))
         return fetch;
     instructions_fetch_free(fetch);
@@ -112,5 +124,6 @@ void instructions_fetch_free(struct instructions_fetch *fetch)
     decision_release(&fetch->wanted);
     timeline_close(fetch->timeline, NULL);
     free(fetch->text);
+    free(fetch->recount);
     free(fetch);
 }

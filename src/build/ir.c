@@ -28,8 +28,6 @@ struct ir_fetch {
 
 static void finish(struct ir_fetch *fetch, bool succeeded)
 {
-    const struct decision *wanted = &fetch->wanted;
-    const struct tensor_spec *count = wanted->schema->block_count;
     build_free(fetch->build);
     fetch->build = NULL;
     timer_stop(&fetch->drain);
@@ -40,9 +38,6 @@ static void finish(struct ir_fetch *fetch, bool succeeded)
         .caller = buffer_text(&fetch->caller),
         .callee = buffer_text(&fetch->callee),
         .counted_blocks = ir_text_count_blocks(buffer_text(&fetch->callee)),
-        .claimed_blocks = count && count != wanted->overwritten
-                              ? tensor_get(count, wanted->features + count->offset, 0).integer
-                              : -1,
     };
 }
 

@@ -112,7 +112,7 @@ static bool gather(struct timeline *timeline, struct pack_contents *contents,
     struct error obstacle;
     /* Nothing is compiled, so a plugin is neither worth building nor an obstacle. */
     struct recording recording = *timeline_recording(timeline);
-    recording.plugin = false;
+    recording_drop_plugin(&recording);
     recording.objective = OBJECTIVE_SIZE;
     struct plan *plan = plan_new(&recording, true, &obstacle);
     find_changed(timeline, plan, &report->changed);

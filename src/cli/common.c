@@ -30,6 +30,8 @@ FLAG_OPTION(option_force, "force", "replace a file that exists");
 FLAG_OPTION(option_sites, "sites", "give an exec: policy each call site");
 FLAG_OPTION(option_no_checkpoints, "no-checkpoints", "re-execute the compiler; never fork it");
 FLAG_OPTION(option_no_plugin, "no-plugin", "work as without the LLVM plugin");
+FLAG_OPTION(option_audit, "audit", "recount the features of every decision, for lint");
+FLAG_OPTION(option_every_inliner, "every-inliner", "also ask in the early and full LTO's inliners");
 FLAG_OPTION(option_json, "json", "print one JSON object in place of the report");
 
 const struct option_spec option_size_cap = {
@@ -125,6 +127,9 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         .score = string_copy(arguments_text(arguments, "score")),
         .size_cap = arguments_switch(arguments, "size-cap", keep_size_cap),
         .plugin = !arguments_have(arguments, "no-plugin"),
+        .inliner_plugin = !arguments_have(arguments, "no-plugin"),
+        .every_inliner = arguments_have(arguments, "every-inliner"),
+        .audit = arguments_have(arguments, "audit"),
         .timeout = arguments_number(arguments, "timeout", 0),
     };
     strings_add_all(&recording->command, &arguments->command);

@@ -41,25 +41,46 @@ static bool can_checkpoint(const struct tool *tool)
     return tool->channels && tool->kind != TOOL_LLD && !tool_refuse_forking(tool);
 }
 
+/* Says what it serves. The reason is for the rest, and empty if there is none. */
+static unsigned served_advisors(const struct tool *tool, const struct plugin *plugin,
+                                struct error *reason)
+{
+    unsigned served = 0;
+    error_set(reason, "%s", plugin->reason ? plugin->reason : "");
+    for (enum advisor_stage stage = 0; plugin->path && stage < STAGE_UNKNOWN; stage++)
+        if (tool->channels & advisors_at(stage) && plugin_serves(tool, stage, reason))
+            served |= advisors_at(stage);
+    return served;
+}
+
+static json_t *advisors_json(unsigned advisors)
+{
+    json_t *names = json_array();
+    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
+        if (advisors & ADVISOR_BIT(kind))
+            json_array_append_new(names, json_string(advisor_get(kind)->name));
+    return names;
+}
+
 static void print_json(const struct findings *findings)
 {
     json_t *list = json_array();
     for (const struct tool *tool = findings->tools; tool < findings->tools + findings->count;
          tool++) {
         const struct plugin *plugin = &findings->plugins[tool - findings->tools];
-        json_t *channels = json_array();
-        for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
-            if (tool->channels & ADVISOR_BIT(kind))
-                json_array_append_new(channels, json_string(advisor_get(kind)->name));
+        struct error reason;
+        unsigned served = served_advisors(tool, plugin, &reason);
         json_t *faults =
             tool->default_misplaced ? json_pack("[s]", MISPLACED_DEFAULT) : json_array();
         json_array_append_new(
             list,
-            json_pack("{so ss so so so so sb sb sb so}", "path", json_from_text(tool->path), "kind",
-                      tool_kind_name(tool->kind), "version", json_from_text(tool->version), "llvm",
-                      tool->major ? json_integer(tool->major) : json_null(), "channels", channels,
-                      "faults", faults, "checkpoints", can_checkpoint(tool), "probed", tool->probed,
-                      "plugin", plugin->path != NULL, "no_plugin", json_from_text(plugin->reason)));
+            json_pack("{so ss so so so so sb sb sb so so}", "path", json_from_text(tool->path),
+                      "kind", tool_kind_name(tool->kind), "version", json_from_text(tool->version),
+                      "llvm", tool->major ? json_integer(tool->major) : json_null(), "channels",
+                      advisors_json(tool->channels), "faults", faults, "checkpoints",
+                      can_checkpoint(tool), "probed", tool->probed, "plugin", plugin->path != NULL,
+                      "plugin_advisors", advisors_json(served), "no_plugin",
+                      json_from_text(*reason.message ? reason.message : NULL)));
     }
     cli_print_json(json_pack("{so}", "compilers", list));
 }
@@ -74,8 +95,16 @@ static void print_tool(const struct tool *tool, const struct plugin *plugin)
         buffer_printf(&out, "\n  faults       %s\n  checkpoints  %s",
                       tool->default_misplaced ? MISPLACED_DEFAULT : "none found",
                       can_checkpoint(tool) ? "yes" : "no");
-        buffer_printf(&out, "\n  plugin       %s%s",
-                      plugin->path ? "yes" : "no: ", plugin->path ? "" : plugin->reason);
+        struct error reason;
+        unsigned served = served_advisors(tool, plugin, &reason);
+        buffer_printf(&out, "\n  plugin       %s",
+                      !served           ? "no"
+                      : *reason.message ? "only for "
+                                        : "yes");
+        if (served && *reason.message)
+            advisor_format_list(served, &out);
+        if (*reason.message)
+            buffer_printf(&out, ": %s", reason.message);
     } else {
         buffer_append_text(&out, "none: too old, since they came with LLVM 17");
     }

@@ -256,8 +256,8 @@ const struct subcommand subcommand_tune = {
         (const struct option_spec *const[]){
             DATABASE_OPTIONS, &option_budget, &option_advisor, &option_jobs, &option_trace,
             &option_no_trace, &option_force, &option_score, &option_objective, &option_no_plugin,
-            &option_timeout, &option_launcher, &option_size_cap, &option_no_checkpoints,
-            &option_json, NULL},
+            &option_every_inliner, &option_timeout, &option_launcher, &option_size_cap,
+            &option_no_checkpoints, &option_json, NULL},
     .command = COMMAND_REQUIRED,
     .run = run_tune,
 };

@@ -19,6 +19,8 @@ static bool plan_other(const struct arguments *arguments, const struct timeline 
         recording.advisors |= timeline_advisors(timeline) | (recorded ? recorded->advisors : 0);
         recording.advisors &= ~ADVISOR_BIT(ADVISOR_UNKNOWN);
         recording.plugin = recorded && recorded->plugin;
+        recording.every_inliner = recorded && recorded->every_inliner;
+        recording.inliner_plugin = recording.every_inliner;
         rerun->plan = plan_new(&recording, false, error);
     }
     recording_release(&recording);

@@ -7,7 +7,7 @@
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/session/follow.h"
-#include "mlgodb/session/mir.h"
+#include "mlgodb/session/inspection.h"
 #include "mlgodb/session/spills.h"
 
 /* The variant is the direction. */
@@ -42,7 +42,7 @@ static enum command_result info_mir(struct call *call)
 {
     if (call->first && !session_start_mir(call->session, call->error))
         return COMMAND_FAILED;
-    const struct mir_result *result = session_mir(call->session);
+    const struct inspection *result = session_inspection(call->session);
     if (call->cancelled || !result)
         return COMMAND_DONE;
     if (result->failure)

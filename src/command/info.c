@@ -5,10 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/policy/model_policy.h"
+#include "mlgodb/session/inspection.h"
 #include "mlgodb/session/value.h"
+#include "mlgodb/trace/recount.h"
 #include "subject.h"
 
 enum {
@@ -38,6 +41,13 @@ static void append_site(const struct decision *decision, struct buffer *out)
         text_append_safe(out, site->file);
         buffer_printf(out, ":%" PRId64 ":%" PRId64 "\n", site->line, site->column);
     }
+    if (site->depth > 1)
+        append_symbol(out, "inlined from", site->stack->function);
+    if (site->inliner)
+        buffer_printf(out, "inliner: %s\n", site->inliner);
+    if (site->has_cost)
+        buffer_printf(out, "cost: %" PRId64 " (threshold %" PRId64 ")\n", site->cost,
+                      site->threshold);
 }
 
 static void append_advice(const struct decision *decision, const char *label, const void *advice,
@@ -187,34 +197,93 @@ static enum command_result info_size(struct call *call)
     return COMMAND_DONE;
 }
 
-static void append_ir(struct buffer *out, const char *title, const char *text)
+/* An eviction's feature has a count for each legal column. */
+static void add_counts(struct table *table, const struct decision *decision,
+                       const struct recounted *item)
 {
-    buffer_printf(out, "; %s\n%s%s", title, text, text_ends_with(text, "\n") ? "" : "\n");
+    struct buffer text = {0};
+    struct buffer advices = {0};
+    size_t count = item->spec->count > 1 ? decision_alternatives(decision, &advices) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *advice = advices.data + i * decision->schema->advice->size;
+        buffer_append_text(&text, i ? ", " : "");
+        decision_label(decision, advice, &text);
+        buffer_printf(&text, " %.6g",
+                      item->counted[tensor_get(decision->schema->advice, advice, 0).integer]);
+    }
+    if (!count)
+        buffer_printf(&text, "%.9g", *item->counted);
+    table_add(table, "%s", buffer_text(&text));
+    buffer_release(&advices);
+    buffer_release(&text);
 }
 
-static enum command_result info_ir(struct call *call)
+static void append_recount(const struct decision *decision, const struct recount *recount,
+                           struct buffer *out)
 {
-    if (call->first && !session_start_inspection(call->session, call->error))
-        return COMMAND_FAILED;
-    const struct ir_result *inspection = session_inspection(call->session);
-    if (call->cancelled || !inspection)
-        return COMMAND_DONE;
-    if (!inspection->finished)
-        return COMMAND_WAITING;
-    if (inspection->failure)
-        return command_result_of(FAIL(call->error, "no IR: %s", inspection->failure));
-    append_ir(call->out, "The callee", inspection->callee);
-    append_ir(call->out, "The caller, as the inliner entered it", inspection->caller);
-    buffer_append_text(call->out, "callee_basic_block_count: ");
-    if (inspection->claimed_blocks < 0)
-        buffer_append_text(call->out, "overwritten");
+    static const char *const verdicts[] = {[RECOUNT_AGREES] = "agrees",
+                                           [RECOUNT_EXPLAINED] = "explained",
+                                           [RECOUNT_DIFFERS] = "STALE",
+                                           [RECOUNT_UNCOMPARED] = "overwritten"};
+    const struct advisor *advisor = decision->schema->advisor;
+    struct table table = {.layout = advisor->has_candidates ? "lll" : "llrr"};
+    bool explained = false;
+    strings_split(&table.cells,
+                  advisor->has_candidates ? "feature verdict 'recount, before scaling'"
+                                          : "feature verdict sent recount",
+                  NULL);
+    for (size_t i = 0; i < recount->count; i++) {
+        const struct recounted *item = &recount->items[i];
+        const struct tensor_spec *spec = item->spec;
+        table_add(&table, "%s", spec->name);
+        table_add(&table, "%s", verdicts[item->verdict]);
+        if (item->verdict == RECOUNT_UNCOMPARED)
+            table_add(&table, "?");
+        else if (!advisor->has_candidates)
+            table_add(&table, "%.9g",
+                      number_to_real(tensor_get(spec, decision->features + spec->offset, 0)));
+        add_counts(&table, decision, item);
+        explained |= item->verdict == RECOUNT_EXPLAINED;
+    }
+    table_take(&table, out);
+    if (explained)
+        buffer_printf(out, "explained: %s\n", advisor->recount_definition);
+}
+
+static bool lack_recount(struct call *call, const struct decision *decision)
+{
+    const struct inspection *inspection = session_inspection(call->session);
+    struct buffer reason = {0};
+    if (inspection && inspection->failure)
+        buffer_append_text(&reason, inspection->failure);
+    else if (decision->schema->advisor->has_sites)
+        session_explain_no_inliner_plugin(call->session, &reason);
     else
-        buffer_printf(call->out, "%" PRId64, inspection->claimed_blocks);
-    bool differs =
-        inspection->claimed_blocks >= 0 && inspection->claimed_blocks != inspection->counted_blocks;
-    buffer_printf(call->out, "; counted in the IR: %" PRId64 "%s\n", inspection->counted_blocks,
-                  differs ? " (MISMATCH)" : "");
-    return COMMAND_DONE;
+        session_explain_no_subjects(call->session, &reason);
+    error_set(call->error, "no recount: %s", buffer_text(&reason));
+    buffer_release(&reason);
+    return false;
+}
+
+static enum command_result info_recount(struct call *call)
+{
+    if (call->cancelled)
+        return COMMAND_DONE;
+    struct decision decision = {0};
+    struct build_options unused;
+    enum command_result result = COMMAND_FAILED;
+    if (!session_fetch_row(call->session, 0) || !session_fetch_recount(call->session, false)) {
+        result = COMMAND_WAITING;
+    } else if (session_current(call->session, &decision, call->error) &&
+               (decision.recount || session_prepare_trials(call->session, &unused, call->error))) {
+        struct recount *recount = decision_recount(&decision);
+        if (recount)
+            append_recount(&decision, recount, call->out);
+        result = command_result_of(recount || lack_recount(call, &decision));
+        recount_free(recount);
+    }
+    decision_release(&decision);
+    return result;
 }
 
 static enum command_result info_checkpoints(struct call *call)
@@ -233,11 +302,12 @@ static const struct command commands[] = {
      .usage = "",
      .summary = "Show the final or projected size beside the plain build's.",
      .run = info_size},
-    {.name = "info ir",
+    {.name = "info recount",
      .usage = "",
-     .summary = "Show the callee's IR, and the caller's as the inliner entered it.",
+     .summary = "Count the features again, and compare them with what LLVM sent.",
+     .yields = true,
      .traits = TRAIT_AT_CURSOR,
-     .run = info_ir},
+     .run = info_recount},
     {.name = "info checkpoints",
      .usage = "",
      .summary = "Count the parked forks, or say why there are none.",

@@ -51,6 +51,10 @@ static void set_objective_and_plugin(json_t *settings, const struct recording *r
                             json_string(objective_name(recording->objective)));
     if (recording->plugin && recording->advisors & advisors_at(STAGE_ALLOCATOR))
         json_object_set_new(settings, "plugin", json_true());
+    if (recording->every_inliner)
+        json_object_set_new(settings, "every-inliner", json_true());
+    if (recording->audit)
+        json_object_set_new(settings, "audit", json_true());
 }
 
 json_t *corpus_settings(const struct corpus_run_options *options)

@@ -194,7 +194,7 @@ static void start_preprocessing(struct module_job *job)
     free(preprocessing.score);
     preprocessing.score = NULL;
     preprocessing.objective = OBJECTIVE_SIZE;
-    preprocessing.plugin = false;
+    recording_drop_plugin(&preprocessing);
     job->planning =
         planning_start(job->options->loop, &preprocessing, false, on_preprocessing_planned, job);
     recording_release(&preprocessing);

@@ -73,6 +73,11 @@ static struct value read_column(const struct decision *decision)
     return integer_if(decision->has_site && decision->site.file, decision->site.column);
 }
 
+static struct value read_cost(const struct decision *decision)
+{
+    return integer_if(decision->has_site && decision->site.has_cost, decision->site.cost);
+}
+
 static struct value read_default(const struct decision *decision)
 {
     return value_from_tensor(decision->schema->advice, decision->default_advice);
@@ -116,7 +121,12 @@ static const struct variable variables[] = {
     {.name = "file", .is_text = true, .read = read_file, .uses = USES_SITE},
     {.name = "line", .read = read_line, .uses = USES_SITE},
     {.name = "column", .read = read_column, .uses = USES_SITE},
-    {.name = "variable", .is_text = true, .make = make_variable, .uses = USES_VARIABLES},
+    {.name = "cost", .yields = true, .read = read_cost, .uses = USES_SITE},
+    {.name = "variable",
+     .is_text = true,
+     .yields = true,
+     .make = make_variable,
+     .uses = USES_VARIABLES},
     {.name = "default", .read = read_default},
     {.name = "suggested", .read = read_suggested, .uses = USES_SUGGESTED},
     {.name = "advice", .read = read_advice, .uses = USES_ADVICE},

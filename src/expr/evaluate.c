@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/trace/recount.h"
 #include "mlgodb/wire/header.h"
 #include "program.h"
 
@@ -116,10 +117,35 @@ static struct value read_feature(struct step *step, const struct decision *decis
     return value_from_tensor(spec, decision->features + spec->offset);
 }
 
+static bool run_recount(struct expression *expression, const struct step *step,
+                        const struct decision *decision)
+{
+    struct operand *operand = &expression->stack[expression->depth];
+    struct recount *recount = decision_recount(decision);
+    const struct recounted *item = recount_find(recount, step->text);
+    struct value value = {.kind = VALUE_UNKNOWN};
+    if (item && item->spec->count == 1) {
+        value = (struct value){.kind = VALUE_NUMBER, .number = recount_number(*item->counted)};
+    } else if (item) {
+        operand->spec = *item->spec;
+        operand->spec.type = ELEMENT_DOUBLE;
+        operand->spec.size = item->spec->count * sizeof *item->counted;
+        buffer_assign(&operand->storage, item->counted, operand->spec.size);
+        value = value_from_tensor(&operand->spec, (const uint8_t *)operand->storage.data);
+    }
+    recount_free(recount);
+    return push(expression, value, step);
+}
+
 static bool run_variable(struct expression *expression, const struct step *step,
                          const struct decision *decision)
 {
     const struct variable *variable = step->variable;
+    const struct tensor_spec *feature =
+        variable->yields ? header_find(&decision->schema->header, variable->name) : NULL;
+    if (feature)
+        return push(expression, value_from_tensor(feature, decision->features + feature->offset),
+                    step);
     struct buffer *storage = &expression->stack[expression->depth].storage;
     return push(expression,
                 variable->read ? variable->read(decision) : variable->make(decision, storage),
@@ -325,7 +351,8 @@ static bool run_step(struct expression *expression, struct step *step,
     case STEP_VARIABLE:
         return run_variable(expression, step, decision);
     case STEP_FEATURE:
-        return push(expression, read_feature(step, decision), step);
+        return step->recounted ? run_recount(expression, step, decision)
+                               : push(expression, read_feature(step, decision), step);
     case STEP_LIST:
         return run_list(expression, step, error);
     case STEP_INDEX:

@@ -157,8 +157,27 @@ static const struct function *find_function(const char *name, struct error *erro
     return NULL;
 }
 
+static bool parse_recount(struct parser *parser, size_t offset)
+{
+    struct expression *expression = parser->expression;
+    size_t before = expression->step_count;
+    size_t count = 0;
+    if (!parse_items(parser, ')', &count))
+        return false;
+    if (expression->step_count != before + 1 || expression->steps[before].kind != STEP_FEATURE ||
+        expression->steps[before].recounted) {
+        error_set(parser->error, "recount takes the name of one feature");
+        return expression_locate(expression, offset, parser->error);
+    }
+    expression->steps[before].recounted = true;
+    expression->uses |= USES_RECOUNT;
+    return true;
+}
+
 static bool parse_call(struct parser *parser, const char *name, size_t offset)
 {
+    if (strcmp(name, "recount") == 0)
+        return parse_recount(parser, offset);
     const struct function *function = find_function(name, parser->error);
     if (!function)
         return expression_locate(parser->expression, offset, parser->error);

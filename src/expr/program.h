@@ -30,6 +30,7 @@ struct variable {
     const char *name;
     unsigned uses;
     bool is_text;
+    bool yields; /* to a feature of its name, which is what released expressions meant by it */
     /* It has one of these. The second is for a value that has to be made. */
     struct value (*read)(const struct decision *decision);
     struct value (*make)(const struct decision *decision, struct buffer *storage);
@@ -40,8 +41,9 @@ struct step {
     enum operation operation;
     size_t offset; /* in the expression's text */
     struct number number;
-    char *text;  /* a string, or a feature's name */
-    bool quoted; /* the name stood in backquotes */
+    char *text;     /* a string, or a feature's name */
+    bool quoted;    /* the name stood in backquotes */
+    bool recounted; /* it stood in recount() */
     const struct variable *variable;
     size_t count;
     size_t target;

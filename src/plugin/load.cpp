@@ -1,10 +1,9 @@
-/* Where the plugin joins LLVM. It does so as it is loaded, because the code generator has no other
- * hook that clang, llc and lld all call. */
+/* Where the plugin joins LLVM, and what mlgodb has asked of it. */
 #include "plugin.h"
 
-#include "llvm/CodeGen/Passes.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include <unistd.h>
+
+#include "llvm/ADT/StringExtras.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
@@ -13,95 +12,32 @@
 
 namespace mlgodb
 {
-namespace
+bool hasPart(StringRef part)
 {
-/* A pass that changes nothing. It is registered, and inserted by its ID, because some targets run
- * the allocator several times and need a pass after each. */
-template <class Self, class... Needed> struct Observer : MachineFunctionPass {
-    static inline char ID;
-
-    static void insertAfter(AnalysisID anchor, TargetPassConfig &passes)
-    {
-        static const RegisterPass<Self> registration(Self::name, Self::name);
-        passes.insertPass(anchor, &ID);
-    }
-
-    void getAnalysisUsage(AnalysisUsage &usage) const override
-    {
-        usage.setPreservesAll();
-        (usage.addRequired<Needed>(), ...);
-        MachineFunctionPass::getAnalysisUsage(usage);
-    }
-
-    bool runOnMachineFunction(MachineFunction &function) override
-    {
-        static_cast<Self *>(this)->observe(function);
-        return false;
-    }
-
-  private:
-    friend Self;
-
-    Observer() : MachineFunctionPass(ID)
-    {
-    }
-};
-
-struct BeforeAllocation : Observer<BeforeAllocation> {
-    static constexpr const char *name = "mlgodb-values";
-
-    void observe(const MachineFunction &function)
-    {
-        noteValues(function);
-    }
-};
-
-struct AfterAllocation : Observer<AfterAllocation, VirtRegMapWrapperLegacy> {
-    static constexpr const char *name = "mlgodb-slots";
-
-    void observe(const MachineFunction &function)
-    {
-        noteSlots(function, getAnalysis<VirtRegMapWrapperLegacy>().getVRM());
-    }
-};
-
-/* LLVM scores a function straight after the rewriter that leaves no virtual register. */
-struct AfterRewriting
-    : Observer<AfterRewriting, MachineBlockFrequencyInfoWrapperPass, MachineLoopInfoWrapperPass> {
-    static constexpr const char *name = "mlgodb-function";
-
-    void observe(const MachineFunction &function)
-    {
-        if (!function.getProperties().hasProperty(MachineFunctionProperties::Property::NoVRegs))
-            return;
-        reportFunction(function, getAnalysis<MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
-                       getAnalysis<MachineLoopInfoWrapperPass>().getLI());
-        notes() = Notes();
-    }
-};
-
-void insertPasses(TargetMachine & /*machine*/, PassManagerBase & /*manager*/,
-                  TargetPassConfig *passes)
-{
-    BeforeAllocation::insertAfter(&MachineSchedulerID, *passes);
-    AfterAllocation::insertAfter(&RAGreedyLegacyID, *passes);
-    AfterRewriting::insertAfter(&VirtRegRewriterID, *passes);
+    static const char *const records = getenv(PLUGIN_RECORDS_VARIABLE);
+    static const char *const parts = getenv(PLUGIN_PARTS_VARIABLE);
+    return records && *records &&
+           is_contained(split(parts ? parts : PLUGIN_PART_ALLOCATOR, ' '), part);
 }
 
-__attribute__((constructor)) void load()
+bool isCodeRequested()
 {
-    const char *records = getenv(PLUGIN_RECORDS_VARIABLE);
-    if (!records || !*records)
-        return;
-    wrapAdvisors();
-    static const RegisterTargetPassConfigCallback registration(insertPasses);
+    static const char *const request = getenv(PLUGIN_REQUEST_VARIABLE);
+    return request && access(request, F_OK) == 0;
 }
-} // namespace
+
+#if LLVM_VERSION_MAJOR >= PLUGIN_FIRST_FOR_ALLOCATOR
+/* The code generator has no other hook that clang, llc and lld all call. */
+__attribute__((constructor)) static void load()
+{
+    if (hasPart(PLUGIN_PART_ALLOCATOR))
+        joinAllocator();
+}
+#endif
 } // namespace mlgodb
 
-/* lld loads only what has this. */
 extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
 llvmGetPassPluginInfo()
 {
-    return {LLVM_PLUGIN_API_VERSION, "mlgodb", "1", [](llvm::PassBuilder & /*builder*/) {}};
+    return {LLVM_PLUGIN_API_VERSION, "mlgodb", "1", mlgodb::joinInliner};
 }

@@ -80,10 +80,10 @@ void Record::addText(const char *key, StringRef text)
     close('"');
 }
 
-void Record::addInteger(const char *key, uint64_t number)
+void Record::addInteger(const char *key, int64_t number)
 {
     begin(key);
-    line += utostr(number);
+    line += itostr(number);
 }
 
 void Record::addReal(const char *key, double number, int digits)

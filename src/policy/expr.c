@@ -53,8 +53,11 @@ static bool evaluate(struct expression *expression, const struct decision *decis
     if (!expression_evaluate(expression, decision, &value, error))
         return false;
     if (value.kind == VALUE_UNKNOWN)
-        return FAIL(error, "'%s' is not known for this decision",
-                    expression_unknown_name(expression));
+        return FAIL(error, "'%s' is not known for this decision%s",
+                    expression_unknown_name(expression),
+                    expression_uses(expression) & USES_RECOUNT && !decision->recount
+                        ? "; recount() needs --audit"
+                        : "");
     if (value.kind == VALUE_TEXT)
         return FAIL(error, "its value is text, but advice is a number");
     size_t count = decision->schema->advice->count;

@@ -252,7 +252,6 @@ void compiles_reset(struct session *session, int64_t named)
     projections_stop(session);
     whatif_cancel(session);
     inspector_cancel(session);
-    mir_cancel(session);
     if (!session->plan)
         return;
     if (session->scout && scout_named(session->scout) < named)
@@ -313,7 +312,6 @@ void compiles_release(struct session *session)
     compiles_stop_planning(session);
     whatif_cancel(session);
     inspector_cancel(session);
-    mir_cancel(session);
     projections_release(session);
     suggestion_forget(session);
     build_free(session->build);

@@ -74,6 +74,8 @@ bool session_fetch_row(struct session *session, unsigned uses)
     if (uses & USES_SITE && decision_lacks_site(row) &&
         !compiles_fetch_sites(session, session->cursor))
         return false;
+    if (uses & USES_RECOUNT && !row->recount && !session_fetch_recount(session, false))
+        return false;
     if (!(uses & (USES_SUGGESTED | USES_ADVICE)) || row->advice || !session->waiting)
         return true;
     return suggestion_fetch(session) >= SUGGESTION_READY;

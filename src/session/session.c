@@ -54,6 +54,8 @@ void session_begin_request(struct session *session, enum request_kind kind)
     /* Its compiles would hold up the ones that the user is waiting for. */
     if (whatif_is_running(session))
         whatif_cancel(session);
+    if (inspector_is_running(session))
+        inspector_cancel(session);
     timer_start(&session->resume_timer, session->options.loop, 0, session_advance, session);
 }
 
@@ -252,7 +254,7 @@ struct session_status session_status(struct session *session)
             session_is_indexing(session) || session->planning || session->baseline.run ||
             session->projections.build || (session->scout && scout_is_running(session->scout)) ||
             session->suggestion.state == SUGGESTION_PENDING || whatif_is_running(session) ||
-            inspector_is_running(session) || mir_is_running(session) || spills_are_pending(session),
+            inspector_is_running(session) || spills_are_pending(session),
         .missing = session->missing.length ? session->missing.data : NULL,
         .question = session->question,
         .deferring = session->question || session->planning,
@@ -286,8 +288,6 @@ void session_interrupt(struct session *session)
         whatif_cancel(session);
     if (inspector_is_running(session))
         inspector_cancel(session);
-    if (mir_is_running(session))
-        mir_cancel(session);
 }
 
 void session_consent(struct session *session, bool given)

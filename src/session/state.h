@@ -4,9 +4,10 @@
 
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/instructions.h"
+#include "mlgodb/build/ir.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/scout.h"
-#include "mlgodb/session/mir.h"
+#include "mlgodb/session/inspection.h"
 #include "mlgodb/session/whatif.h"
 #include "recall.h"
 
@@ -72,17 +73,14 @@ struct projections {
 struct inspector {
     bool started;
     int64_t index;
-    struct ir_fetch *fetch; /* NULL until the site is known, and if it cannot start */
-    struct ir_result unfetched;
-    struct error failure;
-};
-
-struct mir {
-    bool started;
-    int64_t index;
-    struct instructions_fetch *fetch; /* NULL once its result has been taken */
+    bool is_call;
+    struct instructions_fetch *fetch;
+    bool recounted;   /* the fetch's recount is in the timeline */
+    bool awaits_site; /* without the plugin: until that is known, there is no dump */
+    struct ir_fetch *dump;
+    struct call_code *call;
     struct range_instructions *instructions;
-    struct mir_result result;
+    struct inspection result;
     struct error failure;
 };
 
@@ -134,7 +132,6 @@ struct session {
 
     struct whatif *whatif;
     struct inspector inspector;
-    struct mir mir;
     struct disassembly *disassembly; /* NULL until it is asked for */
     bool hides_renaming;             /* assembly diffs pass over what differs only in registers */
     struct following following;
@@ -240,10 +237,8 @@ void inspector_advance(struct session *session);
 bool inspector_is_running(const struct session *session);
 void inspector_cancel(struct session *session);
 
-/* mir.c, follow.c and spills.c */
+/* follow.c and spills.c */
 
-bool mir_is_running(const struct session *session);
-void mir_cancel(struct session *session);
 void following_release(struct following *following);
 bool spills_are_pending(const struct session *session);
 void spills_release(struct session *session);

@@ -16,6 +16,9 @@ void put_recording(struct buffer *out, const struct recording *recording)
     put_unsigned(out, recording->size_cap);
     put_unsigned(out, recording->plugin);
     put_unsigned(out, recording->objective);
+    put_unsigned(out, recording->inliner_plugin);
+    put_unsigned(out, recording->every_inliner);
+    put_unsigned(out, recording->audit);
 }
 
 void take_recording(struct fields *fields, struct recording *recording)
@@ -34,6 +37,11 @@ void take_recording(struct fields *fields, struct recording *recording)
         return;
     recording->plugin = take_below(fields, 2);
     recording->objective = (enum objective)take_below(fields, OBJECTIVES);
+    if (!fields->left)
+        return;
+    recording->inliner_plugin = take_below(fields, 2);
+    recording->every_inliner = take_below(fields, 2);
+    recording->audit = take_below(fields, 2);
 }
 
 static void put_measure(struct buffer *out, const struct measure *measure)
@@ -105,6 +113,11 @@ struct outcome *take_outcome(struct fields *fields)
     return outcome;
 }
 
+bool site_has_details(const struct site *site)
+{
+    return site->has_threshold || site->depth || site->callee_file || site->inliner;
+}
+
 void put_site(struct buffer *out, const struct site *site)
 {
     put_text(out, site->caller ? site->caller : "");
@@ -113,16 +126,82 @@ void put_site(struct buffer *out, const struct site *site)
     put_signed(out, site->line);
     put_signed(out, site->column);
     put_text(out, site->reason);
+    if (!site_has_details(site))
+        return;
+    put_unsigned(out, site->has_cost);
+    put_signed(out, site->cost);
+    put_unsigned(out, site->has_threshold);
+    put_signed(out, site->threshold);
+    put_text(out, site->folder);
+    put_text(out, site->callee_file);
+    put_signed(out, site->callee_line);
+    put_text(out, site->inliner);
+    put_unsigned(out, site->depth);
+    for (size_t i = 0; i < site->depth; i++) {
+        const struct frame *frame = &site->stack[i];
+        put_text(out, frame->function);
+        put_text(out, frame->file);
+        put_signed(out, frame->line);
+        put_signed(out, frame->column);
+    }
 }
 
-struct site take_site(struct fields *fields)
+/* The frames are kept among the strings, as bytes. */
+static void take_stack(struct fields *fields, struct names *strings, struct site *site)
 {
-    struct site site;
-    site.caller = take_text(fields);
-    site.callee = take_text(fields);
-    site.file = take_optional_text(fields);
+    struct buffer frames = {0};
+    for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--) {
+        struct frame frame;
+        frame.function = names_intern(strings, take_text(fields));
+        frame.file = names_intern(strings, take_text(fields));
+        frame.line = take_signed(fields);
+        frame.column = take_signed(fields);
+        buffer_append(&frames, &frame, sizeof frame);
+    }
+    site->depth = frames.length / sizeof *site->stack;
+    if (site->depth) {
+        size_t number = names_add(strings, frames.data, frames.length);
+        site->stack = (const struct frame *)strings->items[number].text;
+    }
+    buffer_release(&frames);
+}
+
+struct site take_site(struct fields *fields, struct names *strings)
+{
+    struct site site = {0};
+    site.caller = names_intern(strings, take_text(fields));
+    site.callee = names_intern(strings, take_text(fields));
+    site.file = names_intern(strings, take_optional_text(fields));
     site.line = take_signed(fields);
     site.column = take_signed(fields);
-    site.reason = take_optional_text(fields);
+    site.reason = names_intern(strings, take_optional_text(fields));
+    if (!fields->left)
+        return site;
+    site.has_cost = take_below(fields, 2);
+    site.cost = take_signed(fields);
+    site.has_threshold = take_below(fields, 2);
+    site.threshold = take_signed(fields);
+    site.folder = names_intern(strings, take_optional_text(fields));
+    site.callee_file = names_intern(strings, take_optional_text(fields));
+    site.callee_line = take_signed(fields);
+    site.inliner = names_intern(strings, take_optional_text(fields));
+    take_stack(fields, strings, &site);
     return site;
+}
+
+void put_details(struct buffer *out, const struct details *details)
+{
+    put_signed(out, details->number);
+    if (details->subject || details->recount)
+        put_text(out, details->subject);
+    if (details->recount)
+        put_text(out, details->recount);
+}
+
+struct details take_details(struct fields *fields)
+{
+    struct details details = {.number = take_signed(fields)};
+    details.subject = fields->left ? take_optional_text(fields) : NULL;
+    details.recount = fields->left ? take_optional_text(fields) : NULL;
+    return details;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/trace/recount.h"
 #include "mlgodb/wire/json.h"
 
 #define APPEND_LITERAL(out, text) buffer_append(out, text, sizeof(text) - 1)
@@ -13,6 +14,7 @@ void decision_release(struct decision *decision)
 {
     buffer_release(&decision->storage);
     buffer_release(&decision->subject_storage);
+    buffer_release(&decision->recount_storage);
     *decision = (struct decision){0};
 }
 
@@ -98,22 +100,6 @@ static void append_tensor(struct buffer *out, const char *key, const struct tens
         APPEND_LITERAL(out, "null");
 }
 
-static void append_site(struct buffer *out, const struct site *site)
-{
-    append_string(out, "{\"caller\":", site->caller);
-    append_string(out, ",\"callee\":", site->callee);
-    append_string(out, ",\"file\":", site->file);
-    if (site->file) {
-        append_integer(out, ",\"line\":", site->line);
-        append_integer(out, ",\"column\":", site->column);
-    } else {
-        APPEND_LITERAL(out, ",\"line\":null,\"column\":null");
-    }
-    if (site->reason)
-        append_string(out, ",\"reason\":", site->reason);
-    buffer_append_byte(out, '}');
-}
-
 void decision_format_features(const struct decision *decision, struct buffer *out)
 {
     buffer_append_byte(out, '{');
@@ -157,7 +143,7 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
     append_integer(out, ",\"observation\":", decision->observation);
     APPEND_LITERAL(out, ",\"site\":");
     if (decision->has_site)
-        append_site(out, &decision->site);
+        site_format_json(&decision->site, out);
     else
         APPEND_LITERAL(out, "null");
     APPEND_LITERAL(out, ",\"features\":");
@@ -167,6 +153,10 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
     append_string(out, ",\"by\":", decision->by);
     if (schema->advisor->stage == STAGE_ALLOCATOR)
         decision_format_subject(decision, out);
+    if (schema->advisor->stage != STAGE_UNKNOWN) {
+        APPEND_LITERAL(out, ",\"recount\":");
+        recount_format_json(decision, out);
+    }
     if (decision->suggested)
         append_tensor(out, ",\"suggested\":", schema->advice, decision->suggested);
     if (decision->score)

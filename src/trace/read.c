@@ -86,31 +86,22 @@ static void take_advice(struct fields *fields, struct names *strings, struct dec
     fields->bad |= !decision->advice;
 }
 
-static void take_lasting_site(struct fields *fields, struct names *strings,
-                              struct decision *decision)
+static const char *keep_text(struct buffer *storage, const char *text)
 {
-    struct site *site = &decision->site;
-    *site = take_site(fields);
-    site->caller = names_intern(strings, site->caller);
-    site->callee = names_intern(strings, site->callee);
-    site->file = names_intern(strings, site->file);
-    site->reason = names_intern(strings, site->reason);
-    decision->has_site = true;
+    if (text)
+        buffer_assign(storage, text, strlen(text));
+    return text ? buffer_text(storage) : NULL;
 }
 
-static void take_details(struct fields *fields, struct decision *decision)
+static void apply_details(struct details details, struct decision *decision)
 {
-    int64_t count = take_signed(fields);
-    const char *subject = fields->left ? take_optional_text(fields) : NULL;
-    if (subject) {
-        buffer_assign(&decision->subject_storage, subject, strlen(subject));
-        decision->subject = buffer_text(&decision->subject_storage);
-        decision->subject_is_nameless = count != 0;
-    }
-    if (!decision->overwritten)
+    decision->subject = keep_text(&decision->subject_storage, details.subject);
+    decision->subject_is_nameless = details.subject && details.number;
+    decision->recount = keep_text(&decision->recount_storage, details.recount);
+    if (!decision->overwritten || !details.number)
         return;
     uint8_t *features = (uint8_t *)decision->storage.data + (decision->features - decision->raw);
-    store_integer(decision->overwritten, features, count);
+    store_integer(decision->overwritten, features, details.number);
     decision->overwritten = NULL;
 }
 
@@ -130,9 +121,10 @@ static bool get_recorded(struct segment *segment, int64_t index, struct names *s
         else if (part == PART_ADVICE)
             take_advice(&fields, strings, decision);
         else if (part == PART_SITE)
-            take_lasting_site(&fields, strings, decision);
+            decision->site = take_site(&fields, strings);
         else
-            take_details(&fields, decision);
+            apply_details(take_details(&fields), decision);
+        decision->has_site |= part == PART_SITE;
         if (fields.bad)
             return record_refuse(&owner->timeline->storage, offset, error);
     }

@@ -12,6 +12,9 @@ void recording_copy(struct recording *to, const struct recording *from)
         .advisors = from->advisors,
         .size_cap = from->size_cap,
         .plugin = from->plugin,
+        .inliner_plugin = from->inliner_plugin,
+        .every_inliner = from->every_inliner,
+        .audit = from->audit,
         .objective = from->objective,
         .timeout = from->timeout,
     };
@@ -32,6 +35,12 @@ void recording_release(struct recording *recording)
     free(recording->channel);
     free(recording->score);
     *recording = (struct recording){0};
+}
+
+void recording_drop_plugin(struct recording *recording)
+{
+    recording->plugin = recording->inliner_plugin = false;
+    recording->every_inliner = recording->audit = false;
 }
 
 bool recording_is_scored(const struct recording *recording)

@@ -10,7 +10,7 @@ enum part {
     PART_OBSERVATION,
     PART_ADVICE,
     PART_SITE,
-    PART_DETAILS, /* the true block count of a call, or the subject of the allocator */
+    PART_DETAILS, /* see struct details */
     PARTS,
 };
 

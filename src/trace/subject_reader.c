@@ -39,6 +39,8 @@ struct subject_storage *subject_reader_finish(struct subject_reader *reader)
 
 void subject_storage_free(struct subject_storage *storage)
 {
+    if (!storage)
+        return;
     for (size_t i = 0; i < storage->block_count; i++)
         free(storage->blocks[i]);
     free(storage->blocks);
@@ -61,6 +63,11 @@ void *subject_reader_allocate(struct subject_reader *reader, size_t count, size_
                                   storage->block_count + 1, sizeof *storage->blocks);
     storage->blocks[storage->block_count++] = block;
     return block;
+}
+
+const char *subject_reader_keep(struct subject_reader *reader, const char *text)
+{
+    return names_intern(&reader->storage->texts, text);
 }
 
 static json_t *find(struct subject_reader *reader, json_t *object, const char *key,
@@ -87,7 +94,7 @@ const char *subject_read_text(struct subject_reader *reader, json_t *object, con
                               enum key_need need)
 {
     json_t *value = find(reader, object, key, need, JSON_STRING, "a string");
-    return names_intern(&reader->storage->texts, json_string_value(value));
+    return subject_reader_keep(reader, json_string_value(value));
 }
 
 uint32_t subject_read_count(struct subject_reader *reader, json_t *object, const char *key,
@@ -98,6 +105,19 @@ uint32_t subject_read_count(struct subject_reader *reader, json_t *object, const
     if (value < 0 || value > UINT32_MAX)
         subject_reader_fail(reader, key, expected);
     return (uint32_t)value;
+}
+
+bool subject_read_integer(struct subject_reader *reader, json_t *object, const char *key,
+                          int64_t *value)
+{
+    const char *expected = "a whole number of 32 bits";
+    json_t *found = find(reader, object, key, KEY_OPTIONAL, JSON_INTEGER, expected);
+    *value = json_integer_value(found);
+    if (*value >= INT32_MIN && *value <= INT32_MAX)
+        return found != NULL;
+    subject_reader_fail(reader, key, expected);
+    *value = 0;
+    return false;
 }
 
 int64_t subject_read_index(struct subject_reader *reader, json_t *object, const char *key)
@@ -134,7 +154,7 @@ struct variables subject_read_variables(struct subject_reader *reader, json_t *o
         const char *name = json_string_value(json_array_get(list, i));
         if (!name)
             subject_reader_fail(reader, "variables", "a list of strings");
-        variables.names[i] = names_intern(&reader->storage->texts, name);
+        variables.names[i] = subject_reader_keep(reader, name);
     }
     return variables;
 }

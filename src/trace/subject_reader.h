@@ -22,11 +22,12 @@ enum key_need {
 struct subject_reader subject_reader_start(const char *text, size_t length, struct error *error);
 /* Returns the storage, or after a fault frees it and returns NULL. */
 struct subject_storage *subject_reader_finish(struct subject_reader *reader);
-void subject_storage_free(struct subject_storage *storage);
 void subject_reader_fail(struct subject_reader *reader, const char *key, const char *expected);
 
 /* Zeroed memory that belongs to the storage. */
 NEVER_NULL void *subject_reader_allocate(struct subject_reader *reader, size_t count, size_t size);
+/* A copy that belongs to the storage; NULL for NULL. */
+const char *subject_reader_keep(struct subject_reader *reader, const char *text);
 
 /* Each reads a key of an object. Texts are copied to the storage. */
 json_t *subject_read_array(struct subject_reader *reader, json_t *object, const char *key,
@@ -35,6 +36,9 @@ const char *subject_read_text(struct subject_reader *reader, json_t *object, con
                               enum key_need need);
 uint32_t subject_read_count(struct subject_reader *reader, json_t *object, const char *key,
                             enum key_need need);
+/* Says whether it is there. */
+bool subject_read_integer(struct subject_reader *reader, json_t *object, const char *key,
+                          int64_t *value);
 /* -1 where it is absent. */
 int64_t subject_read_index(struct subject_reader *reader, json_t *object, const char *key);
 double subject_read_real(struct subject_reader *reader, json_t *object, const char *key);

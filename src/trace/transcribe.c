@@ -18,6 +18,8 @@ bool transcribe_observation(struct timeline *to, const struct decision *decision
     if (decision->subject && !timeline_set_subject(to, decision->index, decision->subject,
                                                    decision->subject_is_nameless, error))
         return false;
+    if (decision->recount && !timeline_set_recount(to, decision->index, decision->recount, error))
+        return false;
     if (!decision->default_misplaced || decision->overwritten)
         return true;
     const struct tensor_spec *spec = decision->schema->block_count;

@@ -127,15 +127,19 @@ static bool is_same_call(const struct site *left, const struct site *right)
 /* Fills the gaps in `site` from what is known, and says whether it adds anything. */
 static bool merge_site(struct site *site, const struct site *known)
 {
-    bool adds = (site->file && !known->file) || (site->reason && !known->reason);
-    if (known->file) {
-        site->file = known->file;
-        site->line = known->line;
-        site->column = known->column;
-    }
-    if (known->reason)
-        site->reason = known->reason;
-    return adds;
+    bool adds_details =
+        (site->depth && !known->depth) || (site_has_details(site) && !site_has_details(known));
+    bool adds_reason = site->reason && !known->reason;
+    bool adds_place = site->file && !known->file;
+    struct site merged = adds_details ? *site : *known;
+    const struct site *placed = known->file ? known : site;
+    merged.file = placed->file;
+    merged.line = placed->line;
+    merged.column = placed->column;
+    if (!merged.reason)
+        merged.reason = known->reason ? known->reason : site->reason;
+    *site = merged;
+    return adds_details || adds_reason || adds_place;
 }
 
 bool timeline_set_site(struct timeline *timeline, int64_t index, const struct site *site,
@@ -152,7 +156,7 @@ bool timeline_set_site(struct timeline *timeline, int64_t index, const struct si
         struct fields fields;
         if (!segment_read(owner, index, PART_SITE, &fields, error))
             return false;
-        struct site known = take_site(&fields);
+        struct site known = take_site(&fields, &timeline->strings);
         if (!is_same_call(&known, site))
             keys_forget(owner);
         else if (!merge_site(&merged, &known))
@@ -167,39 +171,72 @@ bool timeline_set_site(struct timeline *timeline, int64_t index, const struct si
     return true;
 }
 
+/* Leaves `*owner` NULL where the details are a parent timeline's. */
+static bool read_details(struct timeline *timeline, int64_t index, struct segment **owner,
+                         struct details *details, struct error *error)
+{
+    *owner = NULL;
+    *details = (struct details){0};
+    if (!check_index(timeline, index, error))
+        return false;
+    struct segment *found = segment_owner(timeline->current, index, PART_DETAILS);
+    if (found->timeline != timeline)
+        return true;
+    *owner = found;
+    struct fields fields;
+    if (!*segment_slot(found, index, PART_DETAILS))
+        return true;
+    if (!segment_read(found, index, PART_DETAILS, &fields, error))
+        return false;
+    *details = take_details(&fields);
+    return true;
+}
+
+static bool write_details(struct segment *owner, int64_t index, const struct details *details,
+                          struct error *error)
+{
+    put_details(begin_part(owner, index, RECORD_DETAILS), details);
+    return timeline_commit(owner->timeline, false, error);
+}
+
 bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t count,
                               struct error *error)
 {
-    if (!check_index(timeline, index, error))
+    struct segment *owner;
+    struct details details;
+    if (!read_details(timeline, index, &owner, &details, error))
         return false;
-    struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
-    if (owner->timeline != timeline || *segment_slot(owner, index, PART_DETAILS))
+    if (!owner || details.number)
         return true;
-    put_signed(begin_part(owner, index, RECORD_DETAILS), count);
-    return timeline_commit(timeline, false, error);
+    details.number = count;
+    return write_details(owner, index, &details, error);
 }
 
 bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
                           bool nameless, struct error *error)
 {
-    if (!check_index(timeline, index, error))
+    struct segment *owner;
+    struct details details;
+    if (!read_details(timeline, index, &owner, &details, error))
         return false;
-    struct segment *owner = segment_owner(timeline->current, index, PART_DETAILS);
-    if (owner->timeline != timeline)
+    if (!owner || (details.subject && (nameless || !details.number)))
         return true;
-    if (*segment_slot(owner, index, PART_DETAILS)) {
-        struct fields fields;
-        if (nameless)
-            return true;
-        if (!segment_read(owner, index, PART_DETAILS, &fields, error))
-            return false;
-        if (!take_signed(&fields))
-            return true;
-    }
-    struct buffer *out = begin_part(owner, index, RECORD_DETAILS);
-    put_signed(out, nameless);
-    put_text(out, subject);
-    return timeline_commit(timeline, false, error);
+    details.number = nameless;
+    details.subject = subject;
+    return write_details(owner, index, &details, error);
+}
+
+bool timeline_set_recount(struct timeline *timeline, int64_t index, const char *recount,
+                          struct error *error)
+{
+    struct segment *owner;
+    struct details details;
+    if (!read_details(timeline, index, &owner, &details, error))
+        return false;
+    if (!owner || (details.recount && strlen(details.recount) >= strlen(recount)))
+        return true;
+    details.recount = recount;
+    return write_details(owner, index, &details, error);
 }
 
 bool timeline_set_instructions(struct timeline *timeline, int64_t index, const char *text,

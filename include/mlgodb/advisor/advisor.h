@@ -62,6 +62,8 @@ struct advisor {
     const struct glossary_entry *glossary; /* its features in LLVM 17 to 22, in header order */
     size_t glossary_size;
     const char *const *leading_features; /* those to show first, up to a NULL; may be NULL */
+    /* How LLVM's definition of some features departs from a plain count, as a clause; or NULL. */
+    const char *recount_definition;
 
     /* Whether the header is this advisor's. If so, it fills in the features that it knows. */
     bool (*recognise)(struct schema *schema);

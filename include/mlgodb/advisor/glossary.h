@@ -5,6 +5,10 @@
 
 #include "mlgodb/advisor/advisor.h"
 
+enum {
+    LAST_CALL_BONUS = 15000 /* what the last call of a local function gets off its cost */
+};
+
 /* The finite values that LLVM's code can give a feature. */
 enum feature_range {
     RANGE_ANY,

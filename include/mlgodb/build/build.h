@@ -25,7 +25,7 @@ struct build_events {
     /* Something more is known: a site, a prediction. */
     void (*learnt)(void *data);
     /* The answer to build_request_instructions. */
-    void (*instructions)(void *data, int64_t index, const char *text);
+    void (*instructions)(void *data, int64_t index, const char *text, const char *recount);
     /* A companion run had to be given up, and why. The build goes on without it. */
     void (*notice)(void *data, const char *text);
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);
@@ -84,7 +84,7 @@ void build_free(struct build *build);
 bool build_answer(struct build *build, const void *advice, const void *suggested, const char *by,
                   struct error *error);
 
-/* Asks for the instructions of the waiting decision's subject, which come once it is answered. */
+/* Asks for the code behind the waiting decision and its recount, which come once it is answered. */
 bool build_request_instructions(struct build *build);
 /* Asks for a checkpoint at a decision that the side runs have not passed yet. */
 void build_keep_checkpoint(struct build *build, int64_t index);

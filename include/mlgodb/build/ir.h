@@ -1,4 +1,4 @@
-/* The IR behind an inlining decision, fetched by a build that prints it. */
+/* The IR behind an inlining decision, fetched by a build that prints it, for want of the plugin. */
 #ifndef MLGODB_BUILD_IR_H
 #define MLGODB_BUILD_IR_H
 
@@ -8,15 +8,14 @@
 
 struct ir_fetch;
 
-/* Both functions are as they stood when the inliner last entered the caller, so the caller lacks
- * what was inlined into it since. The text is the compiler's, and not yet safe for a terminal. */
+/* Both functions are as they stood when the inliner last entered the caller, so they lack what
+ * was inlined into them since. The text is the compiler's, and not yet safe for a terminal. */
 struct ir_result {
     bool finished;       /* the rest is valid only then */
     const char *failure; /* why there is no IR, or NULL */
     const char *caller;
     const char *callee;
     int64_t counted_blocks; /* in `callee` */
-    int64_t claimed_blocks; /* callee_basic_block_count, or -1 where that is lost */
 };
 
 /* Fails at once for a decision without a site, a plan without side runs, or edited inputs. The plan

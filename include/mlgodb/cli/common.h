@@ -8,7 +8,8 @@
 extern const struct option_spec option_advisor, option_policy, option_trace, option_no_trace,
     option_force, option_channel, option_score, option_objective, option_no_plugin, option_timeout,
     option_launcher, option_size_cap, option_max_decisions, option_sites, option_no_checkpoints,
-    option_json, option_jobs, option_vocab, option_where, option_output;
+    option_json, option_jobs, option_vocab, option_where, option_output, option_audit,
+    option_every_inliner;
 
 /* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
 struct timeline *cli_open(const char *path, struct error *error);

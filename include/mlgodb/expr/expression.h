@@ -31,6 +31,7 @@ enum expression_use {
     USES_ADVICE = 4,
     USES_BLOCK_COUNT = 8,
     USES_VARIABLES = 16,
+    USES_RECOUNT = 32,
 };
 
 /* Checks the syntax. An error gives the column. */

@@ -1,16 +1,17 @@
 /* What the plugin tells mlgodb. This header is both C and C++.
  *
  * Each record is one line, "KIND FIELD JSON". The field holds what a host needs at every decision,
- * so that it can keep the JSON unread; mlgodb/trace/subject.h reads it.
+ * so that it can keep the JSON unread; the trace layer reads it.
  *
- *   evict POSITION     LLVM's own choice. The advisor may then return without asking, so a record
- *                      belongs to an observation only if it is the last before it.
- *   taken POSITION     What the allocator was given for the eviction before. It comes with the next
- *                      record, which saves waking the host. It differs from the advice only if the
- *                      plugin has the order of the registers wrong.
- *   priority NUMBER    LLVM's own priority, with all of its 32 bits.
- *   instructions -     Those of the range that was just asked about; only on request.
- *   function -         A function's allocation has ended. It needs no advisor.
+ *   inline DEFAULT     A call, with LLVM's own choice. As with the next, the advisor may then
+ * return without asking, so it belongs to an observation only if it is the last before it. evict
+ * POSITION     LLVM's own choice. taken POSITION     What the allocator was given for the eviction
+ * before. It comes with the next record, which saves waking the host. It differs from the advice
+ * only if the plugin has the order of the registers wrong. priority NUMBER    LLVM's own priority,
+ * with all of its 32 bits. instructions -     The code behind the decision that was just answered;
+ * only on request. recount -          Features, counted again. It belongs to the record that
+ * follows it: always before `instructions`, and in an audit before each decision's. function - A
+ * function's allocation has ended. It needs no advisor.
  */
 #ifndef MLGODB_PLUGIN_PROTOCOL_H
 #define MLGODB_PLUGIN_PROTOCOL_H
@@ -21,11 +22,24 @@
 #define PLUGIN_RECORDS_VARIABLE "MLGODB_PLUGIN_RECORDS"
 /* Names a file. Each answer that arrives while it exists is followed by the instructions. */
 #define PLUGIN_REQUEST_VARIABLE "MLGODB_PLUGIN_REQUEST"
+/* Lists the parts that are to work, with spaces between. Without it, only the first does. */
+#define PLUGIN_PARTS_VARIABLE "MLGODB_PLUGIN_PARTS"
 
+#define PLUGIN_PART_ALLOCATOR "allocator"
+#define PLUGIN_PART_INLINER "inliner"
+#define PLUGIN_PART_EVERY_INLINER "every-inliner"
+#define PLUGIN_PART_AUDIT "audit"
+
+/* The first releases of LLVM that have the hooks and install the headers. */
+#define PLUGIN_FIRST_FOR_INLINER 19
+#define PLUGIN_FIRST_FOR_ALLOCATOR 21
+
+#define PLUGIN_KIND_INLINE "inline"
 #define PLUGIN_KIND_EVICT "evict"
 #define PLUGIN_KIND_TAKEN "taken"
 #define PLUGIN_KIND_PRIORITY "priority"
 #define PLUGIN_KIND_INSTRUCTIONS "instructions"
+#define PLUGIN_KIND_RECOUNT "recount"
 #define PLUGIN_KIND_FUNCTION "function"
 
 /* Fields that are no number. As a position, the first is "evict nothing", and the second is a

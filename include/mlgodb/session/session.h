@@ -7,7 +7,6 @@
 
 #include "mlgodb/build/build.h"
 #include "mlgodb/build/destination.h"
-#include "mlgodb/build/ir.h"
 #include "mlgodb/session/breakpoint.h"
 
 struct session;
@@ -98,11 +97,6 @@ bool session_fetch_row(struct session *session, unsigned uses);
 bool session_fetch_sizes(struct session *session);
 /* Fills in the row at the cursor, or says why there is none. */
 bool session_current(struct session *session, struct decision *decision, struct error *error);
-/* Fetches the IR of the decision at the cursor in the background, unless that is done or under way.
- */
-bool session_start_inspection(struct session *session, struct error *error);
-/* NULL unless it was started for the decision at the cursor. */
-const struct ir_result *session_inspection(const struct session *session);
 /* Appends report_baseline's line on the final or projected outcome, if it has one. */
 void session_describe_baseline(struct session *session, struct buffer *out);
 /* Appends a line: how many checkpoints are parked, or why there can be none. */

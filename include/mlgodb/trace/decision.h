@@ -3,17 +3,7 @@
 #define MLGODB_TRACE_DECISION_H
 
 #include "mlgodb/advisor/advisor.h"
-#include "mlgodb/trace/subject.h"
-
-/* An inlining call site. Symbols are mangled. Whoever hands one out owns its strings. */
-struct site {
-    const char *caller;
-    const char *callee;
-    const char *file; /* NULL without debug locations */
-    int64_t line;
-    int64_t column;
-    const char *reason; /* LLVM's for its default, such as "cost 45, threshold 5"; or NULL */
-};
+#include "mlgodb/trace/site.h"
 
 /* What a compiler sent. Whoever hands one out owns its pointers. */
 struct observation {
@@ -24,9 +14,11 @@ struct observation {
     const uint8_t *bytes;
     /* The compiler wrote its default over callee_basic_block_count, as LLVM 17 to 20 do. */
     bool default_misplaced;
-    /* From the plugin; each may be NULL. timeline_observe leaves the second out. */
+    /* From the plugin; each may be NULL. timeline_observe records only the first. */
     const uint8_t *own_advice; /* what LLVM's heuristic would do */
     const char *subject;
+    const char *recount;
+    const struct site *site;
 };
 
 /* Zero-initialise it, fill it any number of times with timeline_get, then release it. The schema
@@ -47,6 +39,7 @@ struct decision {
     bool has_site;
     struct site site;
     const char *subject; /* of the allocator, as decision_subject reads it; or NULL */
+    const char *recount; /* as decision_recount reads it; or NULL */
 
     /* Each is NULL where it is unknown. */
     const uint8_t *default_advice;
@@ -57,6 +50,7 @@ struct decision {
 
     struct buffer storage; /* these must be last */
     struct buffer subject_storage;
+    struct buffer recount_storage;
 };
 
 #define DECISION_BY_HAND "hand"

@@ -22,13 +22,20 @@ struct recording {
     struct strings policies; /* as given to --policy */
     unsigned advisors;       /* a mask of ADVISOR_BIT; 0 lets the driver choose */
     bool size_cap;           /* LLVM's cap is kept */
-    bool plugin;             /* it is wanted; in a plan's or a trace's recording, it is loaded */
+    /* The plugin is wanted, for the allocator and for the inliner. In a plan's or a trace's
+     * recording, it serves them. */
+    bool plugin;
+    bool inliner_plugin;
+    bool every_inliner; /* also those ask in which stock LLVM uses no advisor */
+    bool audit;         /* every decision is recounted */
     enum objective objective;
     double timeout; /* from --timeout, or 0; a trace does not keep it */
 };
 
 void recording_copy(struct recording *to, const struct recording *from);
 void recording_release(struct recording *recording);
+/* For a run that needs nothing of the plugin. */
+void recording_drop_plugin(struct recording *recording);
 /* Whether the cost of its outcomes is something other than bytes. */
 bool recording_is_scored(const struct recording *recording);
 /* As --objective spells it. */

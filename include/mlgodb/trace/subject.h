@@ -18,6 +18,8 @@ enum {
 };
 
 struct subject_storage;
+/* Accepts NULL. */
+void subject_storage_free(struct subject_storage *storage);
 
 /* The source variables that a value holds at some time. There are none without -g. */
 struct variables {

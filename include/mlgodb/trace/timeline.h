@@ -110,7 +110,8 @@ bool timeline_key(struct timeline *timeline, int64_t index, struct buffer *key);
  * or -1. */
 int64_t timeline_earlier_call(struct timeline *timeline, int64_t index);
 
-/* What range_instructions_parse reads, if someone has asked for a decision's; or NULL. */
+/* The code behind a decision, if someone has looked at it; or NULL. For the allocator it is what
+ * range_instructions_parse reads, and for a call what call_code_parse does. */
 const char *timeline_instructions(const struct timeline *timeline, int64_t index);
 /* All that the compiler printed on this branch. */
 const struct buffer *timeline_output(struct timeline *timeline);
@@ -146,6 +147,9 @@ bool timeline_set_block_count(struct timeline *timeline, int64_t index, int64_t 
 /* The first that is given stands, except that a `nameless` subject gives way to any other. */
 bool timeline_set_subject(struct timeline *timeline, int64_t index, const char *subject,
                           bool nameless, struct error *error);
+/* A longer one, which counts more, takes the place of a shorter. */
+bool timeline_set_recount(struct timeline *timeline, int64_t index, const char *recount,
+                          struct error *error);
 bool timeline_set_instructions(struct timeline *timeline, int64_t index, const char *text,
                                struct error *error);
 /* Starts and selects a branch that shares the decisions before `index`, and has that decision's

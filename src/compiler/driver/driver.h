@@ -112,6 +112,8 @@ void layout_add_command(struct layout *layout, const struct strings *options);
 /* The add_options of a dialect that takes LLVM's options as the plan's tool does, and no others. */
 void layout_add_llvm_options(const struct layout *layout, const struct job *job,
                              struct strings *words);
+/* Settles whether this run has the plugin, and tells it what to do. */
+void layout_choose_plugin(struct layout *layout);
 /* Adds the words that load it, if this run has the plugin. */
 void layout_add_plugin(const struct layout *layout, const struct plugin *plugin,
                        enum tool_kind spelling, struct strings *words);

@@ -32,7 +32,7 @@ static void add_link(struct plan *plan, const struct strings *words)
     }
     plan->facts.driver = driver_link.name;
     bool is_full = job_find(job, "plugin-opt", NULL) && !job_find(job, "plugin-opt=thinlto", NULL);
-    if (is_full && plan->job_count == 1)
+    if (is_full && plan->job_count == 1 && !plan->recording.every_inliner)
         plan_default_to(plan, STAGE_ALLOCATOR);
     job_optimises_at_link(plan, job);
 }

@@ -44,7 +44,7 @@ static const struct option_rule rules[] = {
 static void add_options(const struct layout *layout, const struct job *job, struct strings *words)
 {
     strings_add_all(words, &layout->llvm);
-    layout_add_plugin(layout, &layout->plan->plugin, TOOL_LLC, words);
+    layout_add_plugin(layout, &layout->plan->plugin, layout->plan->tool.kind, words);
     if (!layout->remark_passes)
         return;
     char *path = layout_remark_path(layout, job);
@@ -103,7 +103,7 @@ static bool understand_opt(struct plan *plan, struct error *error)
         job_find(job, "p", &passes);
     if (strstr(passes, "dot-"))
         plan_refuse_side_runs(plan, "the pass pipeline writes graphs");
-    if (!pipeline_is_advised(passes) && !has_level(job))
+    if (!pipeline_is_advised(passes) && !has_level(job) && !plan->recording.every_inliner)
         job->hint = plan_text(plan,
                               "the pass pipeline '%s' ignores the advisor; 'default<Oz>', "
                               "'thinlto<O2>' and 'scc-oz-module-inliner' use it",

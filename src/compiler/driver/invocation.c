@@ -35,20 +35,6 @@ static void open_channels(struct layout *layout)
         strings_add(&layout->llvm, SIZE_CAP_OPTION "=1000");
 }
 
-static void set_scratch_variable(struct layout *layout, const char *variable, const char *name)
-{
-    char *path = layout_path(layout, name);
-    strings_add_format(&layout->invocation->environment, "%s=%s", variable, path);
-    free(path);
-}
-
-static void load_plugin(struct layout *layout)
-{
-    layout->invocation->has_records = true;
-    set_scratch_variable(layout, PLUGIN_RECORDS_VARIABLE, INVOCATION_RECORDS);
-    set_scratch_variable(layout, PLUGIN_REQUEST_VARIABLE, INVOCATION_REQUEST);
-}
-
 static void choose_remarks(struct layout *layout)
 {
     const struct plan *plan = layout->plan;
@@ -99,8 +85,7 @@ bool invocation_make(struct invocation *invocation, struct plan *plan,
         choose_remarks(&layout);
         strings_add(&invocation->environment, CACHE_OFF);
     }
-    if (plan->recording.plugin)
-        load_plugin(&layout);
+    layout_choose_plugin(&layout);
     for (const char *const *name = tool_log_variables; !real && *name; name++)
         strings_add(&invocation->environment, *name);
     bool made = (real ? plan->driver->lay_out_real : plan->driver->lay_out_side)(&layout, error);

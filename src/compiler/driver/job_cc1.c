@@ -107,8 +107,7 @@ static void add_options(const struct layout *layout, const struct job *job, stru
     bool side = layout->request->role != ROLE_REAL;
     for (size_t i = 0; i < layout->llvm.count; i++)
         tool_add_option(TOOL_CLANG, layout->llvm.items[i], words);
-    /* cc1 spells it as llc does. */
-    layout_add_plugin(layout, &layout->plan->plugin, TOOL_LLC, words);
+    layout_add_plugin(layout, &layout->plan->plugin, TOOL_CLANG, words);
     add_remarks(layout, job, words);
     if (side)
         strings_add(words, "-fno-temp-file");

@@ -8,6 +8,8 @@
 
 /* Regular files cannot be polled, so they are read this long after an answer. */
 static const double remark_file_seconds = 0.02;
+/* The next decision may be far off, so the answer to a request is looked for this often. */
+static const double request_seconds = 0.005;
 /* Longer than most gaps between decisions, and than a tick of the clock that stamps files. */
 static const double suspicious_seconds = 0.1;
 
@@ -46,6 +48,7 @@ void run_halt(struct run *run)
     run_end_strays(run);
     watch_stop(&run->remark_watch);
     timer_stop(&run->remark_timer);
+    timer_stop(&run->request_timer);
     timer_stop(&run->timeout_timer);
     timer_stop(&run->dispatch_timer);
     run->asking = NULL;
@@ -117,8 +120,29 @@ void run_report_instructions(struct run *run)
 {
     struct buffer *text = &run->progress.records.instructions;
     if (text->length && !run->freed && run->events.instructions)
-        run->events.instructions(run->options.data, run->progress.index - 1, text->data);
+        run->events.instructions(run->options.data, run->progress.index - 1, text->data,
+                                 buffer_text(&run->progress.records.their_recount));
     buffer_clear(text);
+}
+
+static void on_request_timer(void *data);
+
+static void look_for_instructions(struct run *run)
+{
+    struct error error;
+    if (!run->progress.records.request || run->asking)
+        return;
+    if (!run_records_read(&run->progress.records, &error)) {
+        run_end(run, ENDING_FAILED, RUN_STATUS_FAILED, error.message);
+        return;
+    }
+    timer_start(&run->request_timer, run->options.loop, request_seconds, on_request_timer, run);
+    run_report_instructions(run);
+}
+
+static void on_request_timer(void *data)
+{
+    run_call(data, look_for_instructions);
 }
 
 void run_renumber(struct run *run, int64_t index)
@@ -213,7 +237,7 @@ static void dispatch(struct run *run)
         .default_misplaced =
             channel->schema->default_feature && plan_facts(run->options.plan)->default_misplaced,
     };
-    run_records_describe(&run->progress.records, &run->observation);
+    run_records_describe(&run->progress.records, run->options.sites, &run->observation);
     if (run->events.decision)
         run->events.decision(run->options.data, run->progress.index, &run->observation);
 }
@@ -263,6 +287,8 @@ void run_answer(struct run *run, const void *advice)
     }
     if (run->remark_source.pattern && !run->remark_timer.loop)
         timer_start(&run->remark_timer, run->options.loop, remark_file_seconds, on_remarks, run);
+    if (run->progress.records.request)
+        timer_start(&run->request_timer, run->options.loop, request_seconds, on_request_timer, run);
     run->asking = NULL;
     run->progress.index++;
     run_start_clock(run);

@@ -99,6 +99,7 @@ struct run {
     double working_since; /* 0 while the clock stands still */
     struct timer timeout_timer;
     struct timer dispatch_timer;
+    struct timer request_timer;
 
     struct outcome *outcome; /* set once the compiler has ended */
     struct capture score;

@@ -33,6 +33,7 @@ void run_records_copy(struct run_records *to, const struct run_records *from)
 {
     *to = (struct run_records){.expects_taken = from->expects_taken, .taken = from->taken};
     buffer_append_text(&to->subject, buffer_text(&from->subject));
+    buffer_append_text(&to->recount, buffer_text(&from->recount));
     buffer_append_text(&to->functions, buffer_text(&from->functions));
 }
 
@@ -44,6 +45,9 @@ void run_records_release(struct run_records *records)
     buffer_release(&records->subject);
     buffer_release(&records->functions);
     buffer_release(&records->instructions);
+    buffer_release(&records->recount);
+    buffer_release(&records->their_recount);
+    subject_storage_free(records->site_storage);
     buffer_release(&records->unread);
     buffer_release(&records->own_advice);
     *records = (struct run_records){0};
@@ -54,6 +58,8 @@ static void take_instructions(struct run_records *records, const struct plugin_r
     if (!records->request)
         return;
     buffer_assign(&records->instructions, record->json, record->json_length);
+    buffer_assign(&records->their_recount, buffer_text(&records->recount), records->recount.length);
+    buffer_clear(&records->recount);
     unlink(records->request);
     free(records->request);
     records->request = NULL;
@@ -65,8 +71,11 @@ static bool take_line(struct run_records *records, const char *line, size_t leng
     struct plugin_record record;
     if (!plugin_record_split(line, length, &record))
         return FAIL(error, "the plugin wrote something that is no record");
-    if (record.kind == PLUGIN_RECORD_EVICT || record.kind == PLUGIN_RECORD_PRIORITY) {
+    if (record.kind == PLUGIN_RECORD_INLINE || record.kind == PLUGIN_RECORD_EVICT ||
+        record.kind == PLUGIN_RECORD_PRIORITY) {
         buffer_assign(&records->subject, line, length);
+    } else if (record.kind == PLUGIN_RECORD_RECOUNT) {
+        buffer_assign(&records->recount, record.json, record.json_length);
     } else if (record.kind == PLUGIN_RECORD_FUNCTION) {
         buffer_append(&records->functions, record.json, record.json_length);
         buffer_append_byte(&records->functions, '\n');
@@ -84,6 +93,7 @@ static bool take_line(struct run_records *records, const char *line, size_t leng
 bool run_records_read(struct run_records *records, struct error *error)
 {
     struct buffer *unread = &records->unread;
+    bool may_be_writing = records->request != NULL;
     for (ssize_t got = CHUNK; records->is_open && got == CHUNK;) {
         got = pread(records->file, buffer_reserve(unread, CHUNK), CHUNK, records->offset);
         if (got < 0)
@@ -100,7 +110,7 @@ bool run_records_read(struct run_records *records, struct error *error)
         at += length + 1;
     }
     buffer_consume(unread, at);
-    if (records->offset > MOST_KEPT)
+    if (records->offset > MOST_KEPT && !may_be_writing)
         run_records_rewind(records);
     return fine;
 }
@@ -111,13 +121,23 @@ void run_records_rewind(struct run_records *records)
         records->offset = 0;
 }
 
-void run_records_describe(struct run_records *records, struct observation *observation)
+void run_records_describe(struct run_records *records, bool with_site,
+                          struct observation *observation)
 {
     struct plugin_record record;
     if (!records->subject.length ||
         !plugin_record_split(records->subject.data, records->subject.length, &record) ||
         !plugin_record_precedes(&record, observation->schema))
         return;
+    observation->recount = records->recount.length ? records->recount.data : NULL;
+    if (observation->schema->advisor->has_sites) {
+        subject_storage_free(records->site_storage);
+        records->site_storage = with_site ? site_parse(record.json, record.json_length,
+                                                       record.field, &records->site, NULL)
+                                          : NULL;
+        observation->site = records->site_storage ? &records->site : NULL;
+        return;
+    }
     observation->subject = record.json;
     if (plugin_record_choice(&record, observation->schema, observation->bytes,
                              &records->own_advice))
@@ -132,6 +152,7 @@ void run_records_answer(struct run_records *records, const struct schema *schema
         records->taken = plugin_expect_taken(schema, advice);
     }
     buffer_clear(&records->subject);
+    buffer_clear(&records->recount);
 }
 
 bool run_records_request(struct run_records *records, const char *scratch)

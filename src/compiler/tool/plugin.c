@@ -8,27 +8,42 @@
 
 #define SOURCE "mlgodb-plugin.cpp"
 
-static bool tool_can_have_plugin(const struct tool *tool, struct error *error)
+bool plugin_serves(const struct tool *tool, enum advisor_stage stage, struct error *error)
 {
-    unsigned allocator = advisors_at(STAGE_ALLOCATOR);
+    bool inlines = stage == STAGE_INLINER;
+    const char *name = inlines ? "inliner" : "register allocator";
+    int first = inlines ? PLUGIN_FIRST_FOR_INLINER : PLUGIN_FIRST_FOR_ALLOCATOR;
+    unsigned advisors = advisors_at(stage);
     if (tool->kind == TOOL_RUSTC)
-        return FAIL(error, "rustc comes without the headers of its LLVM; compile the output of "
-                           "--emit=llvm-bc with llc");
-    if (tool->kind == TOOL_OPT)
-        return FAIL(error, "opt runs no register allocator; use llc");
+        return FAIL(error,
+                    "rustc comes without the headers of its LLVM; compile the output of "
+                    "--emit=llvm-bc with %s",
+                    inlines ? "opt" : "llc");
+    if (!(tool_kind_advisors(tool->kind) & advisors))
+        return FAIL(error, "%s runs no %s; use %s", tool_kind_name(tool->kind), name,
+                    inlines ? "opt" : "llc");
     if (!tool->direct)
         return FAIL(error, "%s is a wrapper or a script; name the compiler itself", tool->path);
-    if (tool->major && tool->major < FIRST_WITH_PLUGIN)
-        return FAIL(error, "LLVM %d lacks the interfaces that the plugin needs; use %d or later",
-                    tool->major, FIRST_WITH_PLUGIN);
-    if ((tool->channels & allocator) != allocator)
-        return FAIL(error, "%s lacks the channels of the register allocator", tool->path);
+    if (tool->major && tool->major < first)
+        return FAIL(
+            error, "LLVM %d lacks the interfaces that the plugin needs for the %s; use %d or later",
+            tool->major, name, first);
+    if ((tool->channels & advisors) != advisors)
+        return FAIL(error, "%s lacks the channels of the %s", tool->path, name);
     if (!tool->preloads)
         return FAIL(error,
                     "%s is statically linked, or has another word size; use one that links to "
                     "libLLVM",
                     tool->path);
     return true;
+}
+
+/* The reason is that of the stage which asks less of a tool, if it has that one. */
+static bool tool_can_have_plugin(const struct tool *tool, struct error *error)
+{
+    bool inlines = tool_kind_advisors(tool->kind) & advisors_at(STAGE_INLINER);
+    return plugin_serves(tool, STAGE_ALLOCATOR, error) ||
+           (inlines && plugin_serves(tool, STAGE_INLINER, error));
 }
 
 /* All that can be known without a process. */
@@ -159,12 +174,12 @@ void plugin_release(struct plugin *plugin)
 
 void plugin_add_option(enum tool_kind kind, const char *path, struct strings *words)
 {
-    if (kind == TOOL_CLANG) {
-        strings_add_format(words, "-fplugin=%s", path);
-    } else if (kind == TOOL_LLD) {
-        strings_add_format(words, "--load-pass-plugin=%s", path);
-    } else {
+    /* Under -disable-llvm-passes, clang loads no pass plugin. */
+    if (kind == TOOL_CLANG || kind == TOOL_LLC) {
         strings_add(words, "-load");
         strings_add(words, path);
     }
+    if (kind != TOOL_LLC)
+        strings_add_format(words, kind == TOOL_CLANG ? "-fpass-plugin=%s" : "--load-pass-plugin=%s",
+                           path);
 }

@@ -96,7 +96,7 @@ static bool has_headers(struct plugin_work *work, struct error *error)
     struct buffer folder = {0};
     bool has = plugin_ask_llvm(work, "--includedir", &folder, error);
     if (has)
-        work->header = path_join(buffer_text(&folder), "llvm/CodeGen/RegAllocEvictionAdvisor.h");
+        work->header = path_join(buffer_text(&folder), "llvm/Analysis/InlineAdvisor.h");
     if (has && !file_exists(work->header))
         has = FAIL(error, "LLVM's headers are not in %s; install llvm-%d-dev", buffer_text(&folder),
                    work->tool->major);

@@ -15,7 +15,10 @@ enum {
 static bool write_program(const char *path, struct error *error)
 {
     struct buffer text = {0};
-    buffer_append_text(&text, "define void @crowded(ptr %p) {\nentry:\n");
+    buffer_append_text(&text, "define internal void @mark(ptr %p) {\n"
+                              "  store volatile i8 0, ptr %p\n  ret void\n}\n"
+                              "define void @crowded(ptr %p) {\nentry:\n"
+                              "  call void @mark(ptr %p)\n  call void @mark(ptr %p)\n");
     for (int i = 0; i < LIVE_VALUES; i++)
         buffer_printf(&text, "  %%v%d = load volatile i32, ptr %%p\n", i);
     buffer_append_text(&text, "  br label %loop\nloop:\n");
@@ -29,7 +32,7 @@ static bool write_program(const char *path, struct error *error)
     return written;
 }
 
-/* lld reads only bitcode, which opt makes in place of the text. */
+/* lld reads only bitcode, which opt makes in place of the text. Only ThinLTO asks the inliner. */
 static bool assemble(struct plugin_work *work, const char *program, struct error *error)
 {
     char *opt = tool_find_beside(work->llvm_config, "opt");
@@ -40,6 +43,7 @@ static bool assemble(struct plugin_work *work, const char *program, struct error
     struct capture answer = {0};
     bool made = plugin_ask_llvm(work, "--host-target", &triple, error);
     strings_add(&command, opt);
+    strings_add(&command, "-module-summary");
     strings_add_format(&command, "-mtriple=%s", buffer_text(&triple));
     strings_add(&command, program);
     strings_add_format(&command, "-o=%s", program);
@@ -56,6 +60,7 @@ static bool make_command(struct plugin_work *work, struct strings *command, stru
     static const char *const options[TOOL_KINDS] = {
         [TOOL_CLANG] = "--driver-mode=gcc -w -O2 -fno-crash-diagnostics -c",
         [TOOL_LLC] = "-O2 -filetype=obj",
+        [TOOL_OPT] = "-O2",
         [TOOL_LLD] = "-shared",
     };
     char *program = path_join(work->scratch.path, "crowded.ll");

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/trace/subject.h"
+#include "mlgodb/trace/site.h"
 #include "mlgodb/wire/stream.h"
 
 enum {
@@ -79,6 +79,14 @@ static bool read_subject(struct host *host, const struct schema *schema)
         return false;
     if (!plugin_record_precedes(&host->last, schema))
         return FAIL(host->error, "it did not report a decision of %s", schema->advisor->name);
+    if (schema->advisor->has_sites) {
+        struct site site;
+        struct subject_storage *storage = site_parse(host->last.json, host->last.json_length,
+                                                     host->last.field, &site, host->error);
+        bool named = storage != NULL;
+        subject_storage_free(storage);
+        return named;
+    }
     struct decision_subject *subject =
         subject_parse(host->last.json, host->last.json_length, host->error);
     bool parsed = subject != NULL;
@@ -164,6 +172,8 @@ static bool open_channel(struct host *host, const struct advisor *advisor, struc
         tool_add_option(host->work->tool->kind, options[i], command);
         free(options[i]);
     }
+    if (advisor->default_flag)
+        tool_add_option(host->work->tool->kind, advisor->default_flag, command);
     free(base);
     return opened;
 }
@@ -182,7 +192,17 @@ static void close_channel(struct channel *channel)
 static bool load_plugin(struct host *host, struct strings *command, struct strings *environment)
 {
     char *path = path_join(host->work->scratch.path, "records");
-    plugin_add_option(host->work->tool->kind, host->work->library, command);
+    enum tool_kind kind = host->work->tool->kind;
+    struct strings words = {0};
+    plugin_add_option(kind, host->work->library, &words);
+    for (size_t i = 0; i < words.count; i++) {
+        if (kind == TOOL_CLANG)
+            strings_add(command, "-Xclang");
+        strings_add(command, words.items[i]);
+    }
+    strings_release(&words);
+    strings_add(environment, PLUGIN_PARTS_VARIABLE "=" PLUGIN_PART_INLINER " " PLUGIN_PART_ALLOCATOR
+                                                   " " PLUGIN_PART_AUDIT);
     strings_add_format(environment, PLUGIN_RECORDS_VARIABLE "=%s", path);
     host->records = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool opened = host->records >= 0 || FAIL_ERRNO(host->error, "cannot make %s", path);
@@ -216,9 +236,10 @@ static bool saw_everything(struct host *host)
         if (host->channels[i].advisor && !host->channels[i].answers)
             return FAIL(host->error, "there was no decision of %s",
                         host->channels[i].advisor->name);
+    bool allocates = plugin_serves(host->work->tool, STAGE_ALLOCATOR, NULL);
     return host->records < 0 ||
-           (read_records(host) &&
-            (host->has_function || FAIL(host->error, "it did not report the function")));
+           (read_records(host) && (host->has_function || !allocates ||
+                                   FAIL(host->error, "it did not report the function")));
 }
 
 bool plugin_try(struct plugin_work *work, const struct strings *command, bool loaded,
@@ -241,8 +262,9 @@ bool plugin_try(struct plugin_work *work, const struct strings *command, bool lo
     strings_add_all(&environment, &work->environment);
 
     bool passed = !loaded || load_plugin(&host, &words, &environment);
-    for (enum advisor_kind kind = 0; passed && kind < ADVISOR_KINDS; kind++)
-        if (advice != PLUGIN_ADVICE_ABSENT && advisor_get(kind)->stage == STAGE_ALLOCATOR)
+    for (enum advisor_kind kind = 0; passed && kind < ADVISOR_UNKNOWN; kind++)
+        if (advice != PLUGIN_ADVICE_ABSENT &&
+            plugin_serves(work->tool, advisor_get(kind)->stage, NULL))
             passed = open_channel(&host, advisor_get(kind), &words);
     passed = passed && compile(&host, &words, &environment) && saw_everything(&host) &&
              file_read(output, LONGEST_OUTPUT, &trial->output, error);

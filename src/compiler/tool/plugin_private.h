@@ -6,11 +6,6 @@
 #include "mlgodb/base/scratch.h"
 #include "mlgodb/compiler/tool/plugin.h"
 
-/* The first release that installs the headers of the allocator's advisors. */
-enum {
-    FIRST_WITH_PLUGIN = 21
-};
-
 /* One tool's plugin. It owns its texts, which are NULL until they are known. */
 struct plugin_work {
     const struct tool *tool;
@@ -62,7 +57,7 @@ bool plugin_build(struct plugin_work *work, struct error *error);
 /* plugin_check.c */
 bool plugin_check(struct plugin_work *work, struct error *error);
 
-/* plugin_host.c: one compile for the check, with the allocator's advisors answered. */
+/* plugin_host.c: one compile for the check, with the advisors that the plugin serves. */
 enum plugin_advice {
     PLUGIN_ADVICE_ABSENT, /* the advisors are off */
     PLUGIN_ADVICE_STAND_IN,

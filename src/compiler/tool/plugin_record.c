@@ -5,10 +5,12 @@
 
 /* A record that precedes an observation is named after its advisor. */
 static const char *const kinds[PLUGIN_RECORD_OTHER] = {
+    [PLUGIN_RECORD_INLINE] = PLUGIN_KIND_INLINE,
     [PLUGIN_RECORD_EVICT] = PLUGIN_KIND_EVICT,
     [PLUGIN_RECORD_TAKEN] = PLUGIN_KIND_TAKEN,
     [PLUGIN_RECORD_PRIORITY] = PLUGIN_KIND_PRIORITY,
     [PLUGIN_RECORD_INSTRUCTIONS] = PLUGIN_KIND_INSTRUCTIONS,
+    [PLUGIN_RECORD_RECOUNT] = PLUGIN_KIND_RECOUNT,
     [PLUGIN_RECORD_FUNCTION] = PLUGIN_KIND_FUNCTION,
 };
 
@@ -65,6 +67,10 @@ bool plugin_record_choice(const struct plugin_record *record, const struct schem
         float priority = plugin_carry_priority((uint32_t)record->field);
         buffer_assign(advice, &priority, sizeof priority);
         return record->field >= 0;
+    }
+    if (record->kind == PLUGIN_RECORD_INLINE) {
+        buffer_assign(advice, &record->field, sizeof record->field);
+        return schema->advisor->check(schema, features, advice->data, NULL);
     }
     int64_t position = record->field == PLUGIN_NONE ? position_of_none(schema) : record->field;
     buffer_assign(advice, &position, sizeof position);

@@ -6,6 +6,8 @@
 #include "../candidates.h"
 #include "../screen.h"
 #include "mlgodb/advisor/glossary.h"
+#include "mlgodb/session/inspection.h"
+#include "mlgodb/trace/recount.h"
 
 enum {
     LEAST_NAME = 16
@@ -17,6 +19,7 @@ struct features {
     size_t capacity;
     int longest_name;
     struct candidates table;
+    struct recount *recount; /* of the decision, as last composed; or NULL */
     /* Advisors interleave, and each keeps its place. */
     enum advisor_kind kind;
     int64_t places[ADVISOR_KINDS];
@@ -116,6 +119,22 @@ static void choose_columns(struct pane *pane)
                  first ? " " : "─");
 }
 
+static void add_verdict(const struct features *state, const struct decision *decision,
+                        const struct tensor_spec *spec, struct line *line)
+{
+    const struct recounted *item = recount_find(state->recount, spec->name);
+    if (!item)
+        return;
+    bool stale = item->verdict == RECOUNT_DIFFERS;
+    if (spec->count > 1)
+        line_printf(line, stale ? STYLE_ERROR : STYLE_CYAN, "(recounted %.4g before scaling) ",
+                    item->counted[candidates_element(&state->table, decision, spec)]);
+    if (stale)
+        line_add(line, STYLE_ERROR, "Stale: it differs from the recount. ");
+    else if (item->verdict == RECOUNT_EXPLAINED && spec->count == 1)
+        line_printf(line, STYLE_YELLOW, "%s. ", decision->schema->advisor->recount_definition);
+}
+
 static void add_meaning(struct pane *pane, const struct decision *decision)
 {
     const struct features *state = pane->state;
@@ -132,6 +151,7 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
     } else if (cells_needed(spec->name) > state->name + 3 && focused) {
         line_printf(line, STYLE_CYAN, "%s: ", spec->name);
     }
+    add_verdict(state, decision, spec, line);
     struct buffer type = {0};
     tensor_describe(spec, &type);
     if (spec == decision->overwritten)
@@ -154,6 +174,22 @@ static void add_meaning(struct pane *pane, const struct decision *decision)
     }
 }
 
+static void fetch_recount(struct pane *pane, const struct decision *decision)
+{
+    struct features *state = pane->state;
+    struct ui *ui = pane->ui;
+    if (!ui->view.predicted && !ui->view.past_end)
+        ui->awaiting |= !session_fetch_recount(ui->session, true);
+    recount_free(state->recount);
+    state->recount = decision_recount(decision);
+    for (size_t i = 0; state->recount && i < state->recount->count; i++) {
+        const struct recounted *item = &state->recount->items[i];
+        if (item->verdict == RECOUNT_DIFFERS)
+            line_printf(&pane->title, STYLE_ERROR, " ≠%s",
+                        ui->view.has_candidates ? item->spec->name : "");
+    }
+}
+
 static void compose(struct pane *pane)
 {
     struct features *state = pane->state;
@@ -161,6 +197,7 @@ static void compose(struct pane *pane)
     if (!decision || !state->count)
         return;
     pane->more_rows = (int64_t)state->count;
+    fetch_recount(pane, decision);
     if (pane->ui->view.has_candidates)
         candidates_add_heading(&state->table, pane, state->longest_name);
     else
@@ -168,7 +205,8 @@ static void compose(struct pane *pane)
     add_meaning(pane, decision);
 }
 
-static void add_scalar(struct pane *pane, const struct tensor_spec *spec, struct line *line)
+/* Says whether there is room left for the histogram. */
+static bool add_scalar(struct pane *pane, const struct tensor_spec *spec, struct line *line)
 {
     const struct features *state = pane->state;
     struct ui *ui = pane->ui;
@@ -180,6 +218,15 @@ static void add_scalar(struct pane *pane, const struct tensor_spec *spec, struct
     int end = state->name + state->value;
     line_add_name(line, STYLE_PLAIN, spec->name, end - cells_needed(shown.text) - 1);
     line_right(line, style_of_value(real, real, real), shown.text, end - line->width);
+    const struct recounted *item = recount_find(state->recount, spec->name);
+    if (item && (item->verdict == RECOUNT_DIFFERS || item->verdict == RECOUNT_EXPLAINED)) {
+        bool stale = item->verdict == RECOUNT_DIFFERS;
+        const char *note = stale ? " recounted" : " explained";
+        line_printf(line, stale ? STYLE_ERROR : STYLE_DIM, " ≠ %s",
+                    figure_number(recount_number(*item->counted), 12).text);
+        line_add(line, STYLE_DIM, line->width + cells_needed(note) <= pane->width ? note : "");
+        return false;
+    }
     struct figure change = {{0}};
     if (previous && !(previous->overwritten && previous->overwritten->offset == spec->offset))
         change = figure_change(tensor_get(spec, previous->features + spec->offset, 0), value,
@@ -190,6 +237,7 @@ static void add_scalar(struct pane *pane, const struct tensor_spec *spec, struct
     line_right(line, STYLE_MAGENTA,
                isnan(quantile) ? "" : figure_printf("%.0f%%", quantile * 100).text,
                state->quantile);
+    return true;
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
@@ -210,7 +258,8 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     }
     double value = NAN;
     if (spec->count == 1) {
-        add_scalar(pane, spec, line);
+        if (!add_scalar(pane, spec, line))
+            return;
         value = number_to_real(tensor_get(spec, decision->features + spec->offset, 0));
     } else {
         line_add_name(line, STYLE_PLAIN, spec->name, state->name);
@@ -261,6 +310,7 @@ static void release(struct pane *pane)
 {
     struct features *state = pane->state;
     free(state->specs);
+    recount_free(state->recount);
     candidates_release(&state->table);
 }
 

@@ -1,67 +1,104 @@
-/* The IR of the callee and the caller, with the count of blocks that checks the feature. */
+/* The IR of the callee and the caller, with the cost and the recount that come of it. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "../document.h"
+#include "../call_lines.h"
 #include "../screen.h"
+#include "mlgodb/session/inspection.h"
+#include "mlgodb/trace/recount.h"
 
 struct ir_view {
     struct demand demand;
-    struct kept_text kept;
+    int64_t index; /* of the decision for which the pane was scrolled */
 };
 
-static void add_counts(struct pane *pane, const struct ir_result *inspection)
+static void add_cost(struct pane *pane, const struct call_code *code)
 {
     struct line *line = page_add(&pane->heading);
-    line_add(line, STYLE_PLAIN, "callee_basic_block_count ");
-    if (inspection->claimed_blocks < 0)
-        line_add(line, STYLE_OVERRIDE, "overwritten");
-    else
-        line_printf(line, STYLE_BOLD, "%" PRId64, inspection->claimed_blocks);
-    line_add(line, STYLE_PLAIN, ", counted in the IR ");
-    line_printf(line, STYLE_BOLD, "%" PRId64, inspection->counted_blocks);
-    if (inspection->claimed_blocks == inspection->counted_blocks)
-        line_add(line, STYLE_GREEN, "  they agree");
-    else if (inspection->claimed_blocks >= 0)
-        line_add(line, STYLE_ERROR, "  ≠ MISMATCH");
+    line_printf(line, STYLE_BOLD, "cost %" PRId64, code->cost);
+    for (enum cost_part part = 0; part < COST_PARTS; part++) {
+        int64_t cost = code->parts[part];
+        if (cost || !part)
+            line_printf(line, STYLE_PLAIN, " %s %" PRId64 " %s",
+                        !part      ? "="
+                        : cost < 0 ? "-"
+                                   : "+",
+                        cost < 0 && part ? -cost : cost, cost_part_name(part));
+    }
+    line_printf(line, STYLE_PLAIN, "; threshold %" PRId64, code->threshold);
     page_wrap(&pane->heading, pane->width, 0);
+}
+
+static void add_recount(struct pane *pane)
+{
+    const struct decision *decision = pane->ui->view.decision;
+    struct recount *recount = decision_recount(decision);
+    if (!recount)
+        return;
+    struct line *line = page_add(&pane->heading);
+    size_t agreeing = 0;
+    for (size_t i = 0; i < recount->count; i++)
+        agreeing += recount->items[i].verdict == RECOUNT_AGREES;
+    line_printf(line, STYLE_GREEN, "%zu of %zu recounts agree", agreeing, recount->count);
+    for (size_t i = 0; i < recount->count; i++) {
+        const struct recounted *item = &recount->items[i];
+        if (item->verdict == RECOUNT_DIFFERS)
+            line_printf(line, STYLE_ERROR, "; %s %s ≠ %.0f", item->spec->name,
+                        figure_feature(item->spec, decision->features, 20).text, *item->counted);
+        else if (item->verdict == RECOUNT_EXPLAINED)
+            line_printf(line, STYLE_DIM, "; %s explained", item->spec->name);
+    }
+    page_wrap(&pane->heading, pane->width, 0);
+    recount_free(recount);
+}
+
+static void add_warning(struct pane *pane)
+{
+    struct buffer text = {0};
+    buffer_append_text(&text, "This IR may be stale, so it checks no feature: ");
+    session_explain_no_inliner_plugin(pane->ui->session, &text);
+    page_add_text(&pane->heading, STYLE_YELLOW, buffer_text(&text), pane->width);
+    page_fit(&pane->heading, clamp_cells(pane->heading.count, 1, 2), pane->width);
+    buffer_release(&text);
 }
 
 static void compose(struct pane *pane)
 {
     struct ir_view *state = pane->state;
-    const char *failure = view_demand(pane->ui, &state->demand, session_start_inspection);
-    const struct ir_result *inspection = failure ? NULL : session_inspection(pane->ui->session);
-    if (inspection && inspection->failure)
-        failure = inspection->failure;
-    if (failure) {
-        pane_explain(pane, failure);
+    struct ui *ui = pane->ui;
+    const char *failure = view_demand(ui, &state->demand, session_start_ir);
+    const struct inspection *inspection =
+        failure || ui->view.allocating ? NULL : session_inspection(ui->session);
+    if (state->index != ui->view.index)
+        pane->top = pane->shift = 0;
+    state->index = ui->view.index;
+    if (failure || (inspection && inspection->failure)) {
+        pane_explain(pane, failure ? failure : inspection->failure);
     } else if (!inspection) {
         ui_offer(pane, "fetch the IR of the callee and the caller");
-    } else if (!inspection->finished) {
+    } else if (!inspection->call) {
         pane_explain(pane, "Compiling up to this call…");
     } else {
-        add_counts(pane, inspection);
-        char *text = string_format("; The callee\n%s\n; The caller, as the inliner entered it\n%s",
-                                   inspection->callee, inspection->caller);
-        if (kept_text_update(&state->kept, text))
-            pane->top = 0;
-        free(text);
-        pane->more_rows = (int64_t)state->kept.document.count;
+        if (inspection->call->has_cost)
+            add_cost(pane, inspection->call);
+        if (inspection->call->is_exact)
+            add_recount(pane);
+        else
+            add_warning(pane);
+        pane->more_rows = call_lines_count(inspection->call);
     }
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
-    const struct kept_text *kept = &((const struct ir_view *)pane->state)->kept;
-    size_t size = 0;
-    const char *text = document_row(&kept->document, &kept->text, number, &size);
-    unsigned style = text_starts_with(text, "; The ")    ? STYLE_ACCENT
-                     : *text == ';'                      ? STYLE_DIM
-                     : text_starts_with(text, "define ") ? STYLE_BOLD
-                     : *text == ' ' || *text == '}'      ? STYLE_PLAIN
-                                                         : STYLE_MAGENTA;
-    line_add_bytes(line, style, text, size);
+    call_lines_draw(session_inspection(pane->ui->session)->call, number, line);
+}
+
+static void pick(struct pane *pane)
+{
+    const struct inspection *inspection = session_inspection(pane->ui->session);
+    int64_t call = inspection && inspection->call ? call_lines_find_call(inspection->call) : -1;
+    int64_t top = clamp(call - (pane->height - pane->heading.count) / 2, 0, INT64_MAX);
+    pane->top = pane->top ? 0 : top;
 }
 
 static void open_pane(struct pane *pane)
@@ -70,19 +107,14 @@ static void open_pane(struct pane *pane)
     state->demand.wanted = true;
 }
 
-static void release(struct pane *pane)
-{
-    struct ir_view *state = pane->state;
-    kept_text_release(&state->kept);
-}
-
 const struct pane_type pane_ir = {
     .name = "ir",
     .title = "IR",
-    .summary = "The callee's and the caller's IR, fetched on demand.",
+    .summary = "The callee's IR with its costs, and the caller's, fetched on demand.",
+    .pick_label = "call/callee",
     .state_size = sizeof(struct ir_view),
     .compose = compose,
     .row = row,
+    .pick = pick,
     .open = open_pane,
-    .release = release,
 };

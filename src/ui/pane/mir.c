@@ -1,11 +1,10 @@
 /* The machine instructions that define and use the selected decision's value. */
-#include "mlgodb/session/mir.h"
-
 #include <inttypes.h>
 #include <string.h>
 
 #include "../ranges.h"
 #include "../screen.h"
+#include "mlgodb/session/inspection.h"
 
 struct mir_view {
     struct demand demand;
@@ -22,7 +21,8 @@ static void compose(struct pane *pane)
     struct mir_view *state = pane->state;
     struct ui *ui = pane->ui;
     const char *failure = view_demand(ui, &state->demand, session_start_mir);
-    const struct mir_result *result = failure ? NULL : session_mir(ui->session);
+    const struct inspection *result =
+        failure || !ui->view.allocating ? NULL : session_inspection(ui->session);
     if (state->index != ui->view.index)
         pane->top = pane->shift = 0;
     state->index = ui->view.index;
@@ -60,7 +60,7 @@ static void add_instruction(struct line *line, const char *text, uint32_t number
 
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
-    const struct range_instructions *all = session_mir(pane->ui->session)->instructions;
+    const struct range_instructions *all = session_inspection(pane->ui->session)->instructions;
     const struct range_instruction *instruction = &all->items[number];
     line_add_block(line, &instruction->place);
     line_right(line, STYLE_DIM, figure_printf("%" PRIu32, instruction->place.block).text, 5);

@@ -58,6 +58,19 @@ static void add_symbol(struct pane *pane, const char *label, const char *mangled
     }
 }
 
+static void add_stack(struct pane *pane, const struct site *site)
+{
+    for (size_t i = 1; i < site->depth; i++) {
+        const struct frame *frame = &site->stack[i];
+        struct line *line = add_labelled(pane, "in");
+        line_add(line, STYLE_PLAIN, spellings_get(&pane->ui->spellings, frame[-1].function).full);
+        line_add(line, STYLE_DIM, ", inlined at ");
+        line_printf(line, STYLE_CYAN, "%s:%" PRId64 ":%" PRId64, frame->file, frame->line,
+                    frame->column);
+        page_wrap(&pane->body, pane->width, LABEL);
+    }
+}
+
 static void add_call(struct pane *pane, const struct site *site)
 {
     int spare = pane->height - site_rows(pane->ui);
@@ -68,12 +81,19 @@ static void add_call(struct pane *pane, const struct site *site)
                       is_whole(pane) ? pane->width * 4 : pane->width / 3);
         line_printf(&place, STYLE_CYAN, ":%" PRId64 ":%" PRId64, site->line, site->column);
     }
+    if (site->depth > 1 && !is_whole(pane)) {
+        line_add(&place, STYLE_DIM, " in inlined ");
+        spellings_add_brief(&pane->ui->spellings, &place, STYLE_PLAIN, site->stack->function,
+                            pane->width / 5);
+    }
     add_symbol(pane, "caller", site->caller, 1 + spare / 2, place.width);
     if (is_whole(pane) && site->file)
         add_labelled(pane, "at");
     line_add_line(&pane->body.lines[pane->body.count - 1], &place);
     page_wrap(&pane->body, pane->width, LABEL);
     line_release(&place);
+    if (is_whole(pane))
+        add_stack(pane, site);
     add_symbol(pane, "callee", site->callee,
                clamp_cells(3 + spare - 1 - pane->body.count, 1, pane->height), 0);
 }
@@ -136,6 +156,9 @@ static void add_default(struct line *line, const struct view *view, bool briefly
                  briefly ? " (stand-in)" : " (mlgodb's stand-in, not LLVM's choice)");
     else if (decision->has_site && decision->site.reason)
         line_printf(line, STYLE_PLAIN, " (%s)", decision->site.reason);
+    else if (decision->has_site && decision->site.has_cost)
+        line_printf(line, STYLE_PLAIN, " (cost %" PRId64 ", threshold %" PRId64 ")",
+                    decision->site.cost, decision->site.threshold);
 }
 
 static void add_given(struct line *line, const struct view *view)
@@ -227,6 +250,8 @@ static void compose(struct pane *pane)
     } else {
         line_printf(&pane->title, STYLE_PLAIN, " %" PRId64 "%s", view->index,
                     view->predicted ? ", predicted" : "");
+        if (view->decision->has_site && view->decision->site.inliner)
+            line_printf(&pane->title, STYLE_PLAIN, ", %s inliner", view->decision->site.inliner);
         add_subject(pane, view->decision);
         add_verdicts(pane);
         add_scores(pane, view->decision);

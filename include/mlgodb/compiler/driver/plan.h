@@ -29,7 +29,10 @@ struct plan_facts {
     const char *no_side_runs;
     const char *no_sites; /* from any role */
     const char *no_checkpoints;
-    const char *no_plugin; /* also NULL where it is not wanted, or would have nothing to see */
+    /* For the allocator, and the inliner. Also NULL where it is not wanted, or would see nothing.
+     */
+    const char *no_plugin;
+    const char *no_inliner_plugin;
     /* Why a build that accepts every default may still differ from the baseline, or NULL. It is a
      * clause, as in "rustc builds one codegen unit under mlgodb, and 16 in the plain build". */
     const char *unlike_baseline;

@@ -29,7 +29,7 @@ struct run_events {
      * decision on. */
     void (*site)(void *data, int64_t index, const struct site *site);
     /* The answer to run_request_instructions, before the next decision or `finished`. */
-    void (*instructions)(void *data, int64_t index, const char *text);
+    void (*instructions)(void *data, int64_t index, const char *text, const char *recount);
     /* What the compiler printed on descriptor 1 or 2. */
     void (*output)(void *data, int descriptor, const char *bytes, size_t size);
     /* The last event. The outcome is measured and scored, and lasts as long as the run. Its message
@@ -64,7 +64,7 @@ void run_answer(struct run *run, const void *advice);
 /* Makes that the index of the waiting decision, for a run that has left its timeline and rejoins.
  */
 void run_renumber(struct run *run, int64_t index);
-/* Asks for the instructions of the waiting decision's subject. False if it has none. */
+/* Asks for the code behind the waiting decision. False if the plugin has not described it. */
 bool run_request_instructions(struct run *run);
 /* The process that reads the advice, for attaching a debugger; 0 if it is not known. */
 pid_t run_pid(const struct run *run);

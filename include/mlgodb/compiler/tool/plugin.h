@@ -25,6 +25,9 @@ struct plugin {
     char *reason; /* NULL if it is ready; else one line on why not, and on how to get it */
 };
 
+/* Whether the plugin has a part for that stage of this tool's, or else why not. */
+bool plugin_serves(const struct tool *tool, enum advisor_stage stage, struct error *error);
+
 /* Starts no process and waits for nothing. Release the result. */
 struct plugin plugin_query(const struct tool *tool);
 
@@ -44,15 +47,17 @@ struct plugin plugin_ensure(const struct plugin_request *request);
 /* Harmless on a zeroed or released one. */
 void plugin_release(struct plugin *plugin);
 
-/* Adds the words that load the plugin into that kind of tool. For clang they are the driver's: a
- * -cc1 command takes llc's, and a link through the driver takes lld's behind -Xlinker. */
+/* Adds the words that load the plugin into that kind of tool. For clang they are those of -cc1,
+ * which the driver takes behind -Xclang. */
 void plugin_add_option(enum tool_kind kind, const char *path, struct strings *words);
 
 enum plugin_record_kind {
+    PLUGIN_RECORD_INLINE,
     PLUGIN_RECORD_EVICT,
     PLUGIN_RECORD_TAKEN,
     PLUGIN_RECORD_PRIORITY,
     PLUGIN_RECORD_INSTRUCTIONS,
+    PLUGIN_RECORD_RECOUNT,
     PLUGIN_RECORD_FUNCTION,
     PLUGIN_RECORD_OTHER,
 };

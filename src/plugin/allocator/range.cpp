@@ -1,7 +1,5 @@
 /* Describing a live range, and its instructions. */
-#include "plugin.h"
-
-#include <unistd.h>
+#include "allocator.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,11 +77,8 @@ void addRange(Record &record, const char *key, const Allocation &allocation,
     record.close('}');
 }
 
-void reportInstructionsIfRequested(const Allocation &allocation, const LiveInterval &range)
+void reportInstructions(const Allocation &allocation, const LiveInterval &range)
 {
-    static const char *const request = getenv(PLUGIN_REQUEST_VARIABLE);
-    if (!request || access(request, F_OK) != 0)
-        return;
     const MachineFunction &function = allocation.function;
     /* The priority advisor is not handed these analyses, and a request is rare. */
     MachineDominatorTree dominators(const_cast<MachineFunction &>(function));

@@ -1,6 +1,6 @@
 /* The allocator strips debug values before it starts, a split leaves the original register with no
  * instructions, and the rewriter forgets whose each slot is. */
-#include "plugin.h"
+#include "allocator.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 

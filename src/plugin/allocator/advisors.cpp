@@ -1,6 +1,6 @@
 /* Advisors that report, and then let LLVM's own release-mode ones ask. So the features and the
  * channel stay LLVM's. */
-#include "plugin.h"
+#include "allocator.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/LiveRegMatrix.h"
@@ -53,10 +53,11 @@ class ReportingEviction : public RegAllocEvictionAdvisor
 {
   public:
     ReportingEviction(const MachineFunction &function, const RAGreedy &allocator,
+                      const MachineBlockFrequencyInfo &frequencies,
                       std::unique_ptr<RegAllocEvictionAdvisor> asking)
         : RegAllocEvictionAdvisor(function, allocator), asking(std::move(asking)),
           heuristic(std::make_unique<DefaultEvictionAdvisor>(function, allocator)),
-          allocation{function, *LIS, *VRM}, names(function)
+          allocation{function, *LIS, *VRM}, frequencies(frequencies), names(function)
     {
     }
 
@@ -72,6 +73,7 @@ class ReportingEviction : public RegAllocEvictionAdvisor
         if (size_t position = find(registers, own.id()) - registers.begin();
             position < registers.size())
             record.addInteger("own", position);
+        SmallVector<Column, 8> columns;
         record.open("candidates", '[');
         for (size_t position = 0; position < registers.size(); position++) {
             MCRegister candidate = registers[position];
@@ -88,13 +90,19 @@ class ReportingEviction : public RegAllocEvictionAdvisor
                 addRange(record, nullptr, allocation, *other);
             record.close(']');
             record.close('}');
+            columns.push_back({static_cast<int>(position), std::move(evicted), {}, candidate});
         }
         record.close(']');
+        if (audits)
+            recount(range, columns);
         record.send();
 
         MCRegister taken = asking->tryFindEvictionCandidate(range, order, costLimit, fixed);
         Record(PLUGIN_KIND_TAKEN, positionOf(taken, registers)).sendLater();
-        reportInstructionsIfRequested(allocation, range);
+        if (isCodeRequested()) {
+            recount(range, columns);
+            reportInstructions(allocation, range);
+        }
         return taken;
     }
 
@@ -106,7 +114,17 @@ class ReportingEviction : public RegAllocEvictionAdvisor
 
   private:
     using Registers = SmallVector<MCPhysReg, 32>;
-    using Ranges = SmallVector<const LiveInterval *, 8>;
+
+    void recount(const LiveInterval &range, SmallVector<Column, 8> columns) const
+    {
+        for (Column &column : columns)
+            for (const LiveInterval *other : column.ranges)
+                if (LIS->intervalIsInOneMBB(range) && LIS->intervalIsInOneMBB(*other) &&
+                    (!EnableLocalReassign || !canReassign(*other, column.candidate)))
+                    column.local.push_back(other);
+        columns.push_back({-1, {&range}, {}, {}});
+        recountColumns(allocation, frequencies, columns);
+    }
 
     /* AllocationOrder is private to LLVM. It has the hints first, and then, unless they are
      * binding, the rest of the class. */
@@ -156,7 +174,9 @@ class ReportingEviction : public RegAllocEvictionAdvisor
     std::unique_ptr<RegAllocEvictionAdvisor> asking;
     std::unique_ptr<RegAllocEvictionAdvisor> heuristic;
     Allocation allocation;
+    const MachineBlockFrequencyInfo &frequencies;
     RegisterNames names;
+    const bool audits = hasPart(PLUGIN_PART_AUDIT);
 };
 
 class ReportingPriority : public RegAllocPriorityAdvisor
@@ -186,10 +206,15 @@ class ReportingPriority : public RegAllocPriorityAdvisor
             record.addBoolean("class_first", true);
         if (ReverseLocalAssignment)
             record.addBoolean("bottom_up", true);
+        if (audits)
+            recountRange(range);
         record.send();
 
         unsigned given = asking->getPriority(range);
-        reportInstructionsIfRequested(allocation, range);
+        if (isCodeRequested()) {
+            recountRange(range);
+            reportInstructions(allocation, range);
+        }
         return given == static_cast<unsigned>(plugin_carry_priority(own)) ? own : given;
     }
 
@@ -197,6 +222,7 @@ class ReportingPriority : public RegAllocPriorityAdvisor
     std::unique_ptr<RegAllocPriorityAdvisor> asking;
     std::unique_ptr<RegAllocPriorityAdvisor> heuristic;
     Allocation allocation;
+    const bool audits = hasPart(PLUGIN_PART_AUDIT);
 };
 
 struct EvictionProvider : RegAllocEvictionAdvisorProvider {
@@ -212,7 +238,8 @@ struct EvictionProvider : RegAllocEvictionAdvisorProvider {
     {
         auto asking = inner.getAdvisor(function, allocator, frequencies, loops);
         stockEviction = asking.get();
-        return std::make_unique<ReportingEviction>(function, allocator, std::move(asking));
+        return std::make_unique<ReportingEviction>(function, allocator, *frequencies,
+                                                   std::move(asking));
     }
 
     RegAllocEvictionAdvisorProvider &inner;

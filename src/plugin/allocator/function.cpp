@@ -1,9 +1,8 @@
 /* What a function's allocation came to: the counts behind its score, and its spill code. */
-#include "plugin.h"
+#include "allocator.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
-#include "llvm/Config/llvm-config.h"
 
 namespace mlgodb
 {

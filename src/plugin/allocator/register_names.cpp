@@ -1,5 +1,5 @@
 /* Physical registers, named as the target's assembly names them. */
-#include "plugin.h"
+#include "allocator.h"
 
 #include "llvm/MC/MCInstPrinter.h"
 #include "llvm/MC/TargetRegistry.h"

@@ -1,0 +1,192 @@
+/* An advisor that reports, and then lets LLVM's own release-mode one ask. So the features and the
+ * channel stay LLVM's. */
+#include "inliner.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
+#if LLVM_VERSION_MAJOR >= 21
+#include "llvm/Analysis/IR2Vec.h"
+#endif
+
+namespace mlgodb
+{
+namespace
+{
+/* The hook is a bare function, and a linker has a manager on each thread. */
+thread_local ModuleAnalysisManager *moduleAnalyses;
+
+StringRef symbolOf(const Function &function)
+{
+    return GlobalValue::dropLLVMManglingEscape(function.getName());
+}
+
+void addStack(Record &record, const CallBase &call)
+{
+    const DILocation *place = call.getDebugLoc().get();
+    if (!place)
+        return;
+    record.addText("folder", place->getDirectory());
+    record.open("stack", '[');
+    for (; place; place = place->getInlinedAt()) {
+        const DISubprogram *function = place->getScope()->getSubprogram();
+        StringRef symbol =
+            place->getInlinedAt() ? function->getLinkageName() : symbolOf(*call.getCaller());
+        record.open(nullptr, '{');
+        record.addText("function", symbol.empty() ? function->getName() : symbol);
+        record.addText("file", place->getFilename());
+        record.addInteger("line", place->getLine());
+        record.addInteger("column", place->getColumn());
+        record.close('}');
+    }
+    record.close(']');
+}
+
+class ReportingInliner : public InlineAdvisor
+{
+  public:
+    /* `unusual` names an inliner in which stock LLVM would not ask, or is null. */
+    ReportingInliner(Module &module, FunctionAnalysisManager &analyses, const InlineParams &params,
+                     InlineContext context, const char *unusual)
+        : InlineAdvisor(module, analyses), params(params), unusual(unusual),
+          heuristic(module, analyses, params, context),
+          asking(getReleaseModeAdvisor(module, *moduleAnalyses,
+                                       [this](CallBase &call) { return report(call); }))
+    {
+    }
+
+    void onPassEntry(LazyCallGraph::SCC *component) override
+    {
+        asking->onPassEntry(component);
+    }
+
+    void onPassExit(LazyCallGraph::SCC *component) override
+    {
+        asking->onPassExit(component);
+    }
+
+    void print(raw_ostream &stream) const override
+    {
+        asking->print(stream);
+    }
+
+  protected:
+    std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase &call) override
+    {
+        reported = false;
+        std::unique_ptr<InlineAdvice> advice = asking->getAdvice(call);
+        if (reported && isCodeRequested()) {
+            recounter.recount(call, true);
+            reportCode(call, params, FAM);
+        }
+        return note(call, std::move(advice));
+    }
+
+    std::unique_ptr<InlineAdvice> getMandatoryAdvice(CallBase &call, bool /*advice*/) override
+    {
+        return note(call, asking->getAdvice(call, true));
+    }
+
+  private:
+    std::unique_ptr<InlineAdvice> note(CallBase &call, std::unique_ptr<InlineAdvice> advice)
+    {
+        if (advice->isInliningRecommended())
+            recounter.noteInlining(*call.getCalledFunction());
+        return advice;
+    }
+
+    void addCost(Record &record, CallBase &call, bool inlines)
+    {
+        InlineCost cost = costOf(call, params, true, FAM);
+        if (!cost.isVariable()) {
+            record.addText("verdict", cost.getReason());
+            return;
+        }
+        record.addInteger("cost", cost.getCost());
+        record.addInteger("threshold", cost.getThreshold());
+        if (cost && !inlines)
+            record.addBoolean("gave_up", !costOf(call, params, false, FAM));
+    }
+
+    /* LLVM calls this for its default, just before it asks. */
+    bool report(CallBase &call)
+    {
+        std::unique_ptr<InlineAdvice> own = heuristic.getAdvice(call);
+        bool inlines = own->isInliningRecommended();
+        own->recordUnattemptedInlining();
+
+        const Function &callee = *call.getCalledFunction();
+        Record record(PLUGIN_KIND_INLINE, utostr(inlines));
+        record.addText("caller", symbolOf(*call.getCaller()));
+        record.addText("callee", symbolOf(callee));
+        addStack(record, call);
+        if (const DISubprogram *definition = callee.getSubprogram()) {
+            record.addText("callee_file", definition->getFilename());
+            record.addInteger("callee_line", definition->getLine());
+        }
+        if (unusual)
+            record.addText("inliner", unusual);
+        addCost(record, call, inlines);
+        if (audits)
+            recounter.recount(call, false);
+        record.send();
+        reported = true;
+        return inlines;
+    }
+
+    const InlineParams params;
+    const char *const unusual;
+    const bool audits = hasPart(PLUGIN_PART_AUDIT);
+    DefaultInlineAdvisor heuristic;
+    std::unique_ptr<InlineAdvisor> asking;
+    Recounter recounter;
+    bool reported = false;
+};
+
+bool isOptionGiven(StringRef name)
+{
+    const cl::Option *option = cl::getRegisteredOptions().lookup(name);
+    return option && option->getNumOccurrences();
+}
+
+/* A plugin's advisor is given every inliner, and is not told which would have had LLVM's. */
+const char *nameIfUnusual(InlineContext context)
+{
+    switch (context.Pass) {
+    case InlinePass::CGSCCInliner:
+        return context.LTOPhase == ThinOrFullLTOPhase::FullLTOPostLink ? "full LTO" : nullptr;
+    case InlinePass::ModuleInliner:
+        return isOptionGiven("enable-module-inliner") ? nullptr : "module";
+    case InlinePass::EarlyInliner:
+        return "early";
+    default:
+        return "standalone";
+    }
+}
+
+InlineAdvisor *makeAdvisor(Module &module, FunctionAnalysisManager &analyses, InlineParams params,
+                           InlineContext context)
+{
+    const char *unusual = nameIfUnusual(context);
+    if (unusual && !hasPart(PLUGIN_PART_EVERY_INLINER))
+        return new DefaultInlineAdvisor(module, analyses, params, context);
+#if LLVM_VERSION_MAJOR >= 21
+    if (isOptionGiven("ml-inliner-ir2vec-vocab-file") &&
+        !moduleAnalyses->getResult<IR2VecVocabAnalysis>(module).isValid())
+        return nullptr;
+#endif
+    return new ReportingInliner(module, analyses, params, context, unusual);
+}
+} // namespace
+
+void joinInliner(PassBuilder &builder)
+{
+    builder.registerAnalysisRegistrationCallback([](ModuleAnalysisManager &analyses) {
+        /* Without its channel, LLVM's advisor could not be made. */
+        if (!hasPart(PLUGIN_PART_INLINER) || !isOptionGiven("inliner-interactive-channel-base"))
+            return;
+        moduleAnalyses = &analyses;
+        analyses.registerPass([] { return PluginInlineAdvisorAnalysis(makeAdvisor); });
+    });
+}
+} // namespace mlgodb
