@@ -1,6 +1,10 @@
 #include "mlgodb/build/rerun.h"
 
+#include <stdlib.h>
+
+#include "mlgodb/compiler/tool/tool.h"
 #include "mlgodb/trace/packed.h"
+#include "mlgodb/trace/store.h"
 
 static bool has_command(const struct timeline *timeline, struct error *error)
 {
@@ -28,6 +32,38 @@ bool rerun_prepare(struct rerun *rerun, struct timeline *timeline, struct error 
         return true;
     rerun_release(rerun);
     return false;
+}
+
+static char **compiler_in(const struct recording *recording)
+{
+    return &recording->command.items[tool_find_in_command(&recording->command, recording->folder)];
+}
+
+static void change_compiler(struct recording *recording, const char *compiler, const char *identity)
+{
+    char **word = compiler_in(recording);
+    free(*word);
+    *word = string_copy(compiler);
+    free(recording->compiler);
+    recording->compiler = string_copy(identity);
+}
+
+void rerun_change_compiler(struct rerun *rerun, const char *compiler)
+{
+    if (compiler)
+        change_compiler(&rerun->recording, compiler, NULL);
+}
+
+struct timeline *rerun_copy_trace(const struct rerun *rerun, struct timeline *timeline,
+                                  struct error *error)
+{
+    struct recording recording = {0};
+    recording_copy(&recording, timeline_recording(timeline));
+    change_compiler(&recording, *compiler_in(&rerun->recording),
+                    plan_recording(rerun->plan)->compiler);
+    struct timeline *copy = store_copy_as(timeline, &recording, &rerun->recording.command, error);
+    recording_release(&recording);
+    return copy;
 }
 
 bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *plan,

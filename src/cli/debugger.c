@@ -66,6 +66,16 @@ static bool queue_commands(struct interpreter *interpreter, const struct argumen
     return queued;
 }
 
+/* Commands that were given count on starting at the first decision, and so does a comparison. */
+static bool wants_summary(const struct arguments *arguments, const struct session_options *options,
+                          const struct timeline *compared)
+{
+    return !options->plan && !compared && !arguments_have(arguments, "ex") &&
+           !arguments_have(arguments, "command") &&
+           (timeline_kind(options->timeline) == TIMELINE_TRACE ||
+            timeline_note_count(options->timeline));
+}
+
 static void on_print(void *data, const char *text)
 {
     (void)data;
@@ -176,10 +186,13 @@ int debugger_run(const struct arguments *arguments, struct session_options optio
                                                 .compared = compared},
                            &error);
     int status = EXIT_FINE;
-    if (!ui || !queue_commands(interpreter, arguments, &error))
+    if (!ui || !queue_commands(interpreter, arguments, &error)) {
         status = cli_fail(EXIT_TROUBLE, &error);
-    else
+    } else {
+        if (wants_summary(arguments, &options, compared))
+            interpreter_submit(interpreter, "summary opening", NULL);
         status = batch ? run_batch(session, interpreter, live) : run_screen(session, ui, live);
+    }
     /* A command that still waits may be one of the screen's. */
     interpreter_listen(interpreter, NULL, NULL);
     interpreter_interrupt(interpreter);

@@ -1,10 +1,28 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "debugger.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/corpus/out_folder.h"
 #include "mlgodb/ui/ui.h"
+
+static const struct option_spec option_other_compiler = {
+    .name = "compiler",
+    .type = OPTION_TEXT,
+    .value = "PATH",
+    .help = "re-execute with this one, in a copy of the trace"};
+
+/* The compile runs in its own folder, so a path is made absolute. The caller frees it. */
+static char *find_compiler(const char *given, struct error *error)
+{
+    char *found = path_find_program(given, NULL);
+    char *path = !found ? NULL : strchr(given, '/') ? path_absolute(given) : string_copy(given);
+    if (!found)
+        error_set(error, "--compiler: cannot find the program %s", given);
+    free(found);
+    return path;
+}
 
 static unsigned advisors_of(const struct timeline *timeline)
 {
@@ -16,6 +34,10 @@ static int debug_timeline(const struct arguments *arguments, struct timeline *ti
                           struct timeline *compared)
 {
     struct error error;
+    const char *given = arguments_text(arguments, "compiler");
+    char *compiler = given ? find_compiler(given, &error) : NULL;
+    if (given && !compiler)
+        return cli_fail(EXIT_TROUBLE, &error);
     struct loop *loop = cli_loop();
     /* The recorded policy is never taken up: an exec: policy would run a program. */
     struct policies *policies = cli_policies(arguments, loop, advisors_of(timeline), &error);
@@ -24,11 +46,13 @@ static int debug_timeline(const struct arguments *arguments, struct timeline *ti
         (!arguments_have(arguments, "policy") || policies_prepare(policies, timeline, &error)))
         status = debugger_run(
             arguments,
-            (struct session_options){.loop = loop, .timeline = timeline, .policies = policies},
+            (struct session_options){
+                .loop = loop, .timeline = timeline, .policies = policies, .compiler = compiler},
             compared);
     else
         status = cli_fail(EXIT_TROUBLE, &error);
     policies_free(policies);
+    free(compiler);
     loop_free(loop);
     return status;
 }
@@ -110,9 +134,10 @@ const struct subcommand subcommand_replay = {
     .usage = "[OPTIONS] [FILE | FOLDER [MODULE]]",
     .summary = "open a trace, a log or a corpus's results in the debugger",
     .example = "mlgodb replay --ex 'break if advice != default' --ex continue",
-    .options = (const struct option_spec *const[]){DEBUGGER_OPTIONS, &option_policy, &option_sites,
-                                                   &option_timeout, &option_max_decisions,
-                                                   &option_no_checkpoints, NULL},
+    .options =
+        (const struct option_spec *const[]){DEBUGGER_OPTIONS, &option_policy, &option_sites,
+                                            &option_timeout, &option_max_decisions,
+                                            &option_no_checkpoints, &option_other_compiler, NULL},
     .most_operands = 2,
     .run = run,
 };

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/trace/branch_names.h"
 
 const struct option_spec option_branch = {
     .name = "branch",
     .type = OPTION_TEXT,
-    .value = "N",
+    .value = "N|NAME",
     .help = "that branch of a trace, not the one that was current last",
 };
 const struct option_spec option_module = {
@@ -33,13 +34,10 @@ bool source_select_branch(struct timeline *timeline, const struct arguments *arg
                           struct error *error)
 {
     const char *text = arguments_text(arguments, "branch");
-    int64_t number = timeline_current_branch(timeline);
-    if (text && !parse_number("branch", text, &number, error))
-        return false;
-    if (number >= timeline_branch_count(timeline))
-        return FAIL(error, "there is no branch %s; the last is %d", text,
-                    timeline_branch_count(timeline) - 1);
-    timeline_select_branch(timeline, (int)number);
+    int number = timeline_current_branch(timeline);
+    if (text && !branch_find(timeline, text, &number, error))
+        return FAIL_PREFIX(error, "--branch");
+    timeline_select_branch(timeline, number);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* What handlers share: reading and completing arguments. */
+/* What handlers share: reading arguments. */
 #include "catalog.h"
 
 #include <inttypes.h>
@@ -25,18 +25,4 @@ char *call_path(const struct call *call)
                      : string_copy(text);
     strings_release(&words);
     return path;
-}
-
-void complete_expression(struct call *call, struct strings *words)
-{
-    strings_split(words,
-                  "index advisor context caller callee file line variable default suggested advice "
-                  "min max sum abs isnan argmin argmax",
-                  NULL);
-    const struct timeline *timeline = session_timeline(call->session);
-    for (size_t i = 0; i < timeline_schema_count(timeline); i++) {
-        const struct schema *schema = timeline_schema(timeline, i);
-        for (size_t feature = 0; feature < schema->feature_count; feature++)
-            strings_add(words, schema->header.features[feature].name);
-    }
 }

@@ -1,9 +1,11 @@
 #include "catalog.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "completion.h"
 #include "mlgodb/base/text.h"
 
 static const char blanks[] = " \t";
@@ -55,6 +57,14 @@ static void append_choices(const struct strings *words, const char *prefix, stru
             buffer_printf(out, "%s%s", out->length ? ", " : "", words->items[i]);
 }
 
+static const char *translate(const char *stem, const char *typed)
+{
+    for (size_t i = 0; !*stem && i < COUNT_OF(foreign_words); i++)
+        if (strcmp(typed, foreign_words[i][0]) == 0)
+            return foreign_words[i][1];
+    return NULL;
+}
+
 static void explain(const struct strings *words, const char *stem, const char *typed,
                     struct error *error)
 {
@@ -69,9 +79,10 @@ static void explain(const struct strings *words, const char *stem, const char *t
             nearest = words->items[i];
         }
     }
-    for (size_t i = 0; !*stem && i < COUNT_OF(foreign_words); i++)
-        if (strcmp(typed, foreign_words[i][0]) == 0)
-            nearest = foreign_words[i][1];
+    if (translate(stem, typed)) {
+        nearest = translate(stem, typed);
+        buffer_clear(&choices);
+    }
     if (!*typed)
         error_set(error, "%sneeds one of: %s", *stem ? stem : "a line ", buffer_text(&choices));
     else if (choices.length)
@@ -111,6 +122,9 @@ static bool resolve(const struct catalog *catalog, struct buffer *stem, const ch
     const char *match = match_word(&words, typed);
     if (!match)
         match = match_word(&unyielding, typed);
+    /* gdb's `next` does not stand for next-override. */
+    if (match != typed && translate(buffer_text(stem), typed))
+        match = NULL;
     if (match)
         buffer_append_text(stem, match);
     else
@@ -166,20 +180,18 @@ static void complete_name(const struct catalog *catalog, const char *before, str
     buffer_release(&stem);
 }
 
-size_t catalog_complete(const struct catalog *catalog, const char *line, struct call *call,
-                        struct strings *words)
+/* Takes the line's end from `start` on as the word. */
+static void complete_from(const struct catalog *catalog, const char *line, size_t start,
+                          struct call *call, struct strings *words)
 {
-    size_t start = strlen(line);
-    while (start && (isalnum((unsigned char)line[start - 1]) || strchr("_-", line[start - 1])))
-        start--;
     char *before = string_copy_part(line, start);
     struct strings all = {0};
     const struct entry *entry = catalog_find(catalog, before, &call->argument, NULL);
-    if (!entry) {
-        complete_name(catalog, before, &all);
-    } else if (entry->command->complete) {
+    if (entry) {
         call->data = entry->data;
-        entry->command->complete(call, &all);
+        complete_argument(call, entry->command, line + start, &all);
+    } else {
+        complete_name(catalog, before, &all);
     }
     strings_sort(&all);
     for (size_t i = 0; i < all.count; i++)
@@ -188,5 +200,26 @@ size_t catalog_complete(const struct catalog *catalog, const char *line, struct 
             strings_add(words, all.items[i]);
     strings_release(&all);
     free(before);
-    return start;
+}
+
+/* A path or a C++ name holds signs that end a word in an expression, so the longest word that fits
+ * anything is taken. */
+size_t catalog_complete(const struct catalog *catalog, const char *line, struct call *call,
+                        struct strings *words)
+{
+    static const char *const inner_signs[] = {"_-./~:+<>*,", "_-./:", "_-", "_"};
+    size_t known = words->count;
+    size_t tried = SIZE_MAX;
+    for (size_t i = 0; i < COUNT_OF(inner_signs) && words->count == known; i++) {
+        size_t start = strlen(line);
+        while (start && (isalnum((unsigned char)line[start - 1]) ||
+                         (unsigned char)line[start - 1] > SCHAR_MAX ||
+                         strchr(inner_signs[i], line[start - 1])))
+            start--;
+        /* After a sign, an empty word would bring up everything. */
+        if (start != tried && (line[start] || tried == SIZE_MAX || text_ends_with(line, "expr:") ||
+                               text_ends_with(line, "->")))
+            complete_from(catalog, line, tried = start, call, words);
+    }
+    return tried;
 }

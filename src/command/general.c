@@ -3,28 +3,7 @@
 
 #include <stdlib.h>
 
-#include "mlgodb/base/table.h"
-#include "mlgodb/base/text.h"
-
-static enum command_result help(struct call *call)
-{
-    const struct command *named = interpreter_find(call->interpreter, call->argument, call->error);
-    struct table table = {.layout = "ll", .width = 78}; /* the screen keeps a margin */
-    for (size_t i = 0; i < interpreter_command_count(call->interpreter); i++) {
-        const struct command *command = interpreter_command(call->interpreter, i);
-        if (named ? command != named : !text_starts_with(command->name, call->argument))
-            continue;
-        table_add(&table, "%s %s", command->name, command->usage);
-        table_add(&table, command->alias ? "%s (%s)" : "%s", command->summary, command->alias);
-    }
-    table_take(&table, call->out);
-    return command_result_of(call->out->length > 0);
-}
-
-static void complete_help(struct call *call, struct strings *words)
-{
-    interpreter_complete(call->interpreter, call->argument, words);
-}
+#include "help.h"
 
 static enum command_result source(struct call *call)
 {
@@ -44,10 +23,10 @@ static const struct command commands[] = {
     {.name = "source", .usage = "FILE", .summary = "Run the commands in a file.", .run = source},
     {.name = "help",
      .alias = "h",
-     .usage = "[COMMAND]",
-     .summary = "Describe a command, or all.",
+     .usage = "[COMMAND|TASK|all]",
+     .summary = "List the commands by task, or describe some.",
      .immediate = true,
-     .run = help,
+     .run = run_help,
      .complete = complete_help},
     {.name = "quit",
      .alias = "q",

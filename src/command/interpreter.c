@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/command/display.h"
 #include "script.h"
 
 enum stage {
@@ -16,6 +17,7 @@ enum stage {
 struct interpreter {
     struct session *session;
     struct catalog catalog;
+    struct displays displays;
     struct interpreter_events events;
     void *data;
     bool (*guard)(void *data, struct error *error);
@@ -188,6 +190,10 @@ static bool carry_on(struct interpreter *interpreter)
         if (interpreter->begun && session_is_busy(session))
             return false;
         end_current(interpreter);
+        if (displays_are_due(&interpreter->displays, session)) {
+            script_add(&interpreter->inserted, "display", NULL, 0);
+            script_prepend(&interpreter->queue, &interpreter->inserted);
+        }
         return true;
     case STAGE_DEFERRED:
         if (session_status(session).deferring)
@@ -258,7 +264,13 @@ struct interpreter *interpreter_new(struct session *session)
         &inliner_commands, &allocator_commands,  &general_commands};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         catalog_add(&interpreter->catalog, groups[i]->commands, groups[i]->count, NULL);
+    displays_add_commands(&interpreter->displays, interpreter);
     return interpreter;
+}
+
+const struct displays *interpreter_displays(const struct interpreter *interpreter)
+{
+    return &interpreter->displays;
 }
 
 void interpreter_free(struct interpreter *interpreter)
@@ -267,6 +279,7 @@ void interpreter_free(struct interpreter *interpreter)
         return;
     interpreter->events = (struct interpreter_events){0};
     cancel(interpreter);
+    displays_release(&interpreter->displays);
     free(interpreter->catalog.entries);
     free(interpreter);
 }

@@ -1,4 +1,4 @@
-#include "state.h"
+#include "mlgodb/session/changes.h"
 
 #include <stdlib.h>
 #include <string.h>

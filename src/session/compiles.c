@@ -54,9 +54,13 @@ static bool make_writable(struct session *session, struct error *error)
 {
     struct timeline *opened = session->timeline;
     struct error reason;
-    if (timeline_make_writable(opened, &reason))
+    if (session->options.compiler)
+        error_set(&reason, "sizes will now be those of %s", session->options.compiler);
+    else if (timeline_make_writable(opened, &reason))
         return true;
-    struct timeline *copy = store_copy(opened, error);
+    struct timeline *copy = session->options.compiler
+                                ? rerun_copy_trace(&session->rerun, opened, error)
+                                : store_copy(opened, error);
     if (!copy)
         return false;
     session_say(session, "%s; going on in the copy %s", reason.message, timeline_path(copy));
@@ -109,6 +113,7 @@ static bool open_recorded(struct session *session, struct error *error)
     }
     if (!rerun_prepare(&session->rerun, session->timeline, error))
         return false;
+    rerun_change_compiler(&session->rerun, session->options.compiler);
     session->consent |= !session->options.interactive;
     if (!session->consent) {
         struct buffer question = {0};

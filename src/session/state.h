@@ -7,6 +7,7 @@
 #include "mlgodb/build/ir.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/scout.h"
+#include "mlgodb/session/changes.h"
 #include "mlgodb/session/inspection.h"
 #include "mlgodb/session/whatif.h"
 #include "recall.h"
@@ -188,13 +189,6 @@ void compiles_release(struct session *session);
 struct timeline *rows_timeline(const struct session *session);
 /* Loads the decision at the cursor into session->row. The caller frees its subject. */
 struct decision_subject *rows_current_subject(struct session *session, struct error *error);
-
-/* changes.c */
-
-/* The functions that differ, largest first. The caller frees the array; its names belong to the
- * outcomes. */
-struct function_change *changes_between(const struct outcome *before, const struct outcome *after,
-                                        size_t *count);
 
 /* output.c */
 

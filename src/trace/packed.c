@@ -62,7 +62,8 @@ size_t timeline_packed_files(const struct timeline *timeline, const char **obsta
     return timeline->packing.paths.count;
 }
 
-bool timeline_copy_records(struct timeline *to, struct timeline *from, struct error *error)
+static bool copy_records(struct timeline *to, struct timeline *from, bool with_outcomes,
+                         struct error *error)
 {
     if (!timeline_index_all(from, error))
         return false;
@@ -71,7 +72,8 @@ bool timeline_copy_records(struct timeline *to, struct timeline *from, struct er
         if (record_read(&from->storage, record.end, &from->reading, &record, error) != RECORD_WHOLE)
             return false;
         if (record.type == RECORD_INDEX || record.type == RECORD_END ||
-            (record.type == RECORD_RECORDING && to->has_recording))
+            (record.type == RECORD_RECORDING && to->has_recording) ||
+            (!with_outcomes && (record.type == RECORD_OUTCOME || record.type == RECORD_BASELINE)))
             continue;
         buffer_append(timeline_begin(to, record.type), record.fields.at, record.fields.left);
         if (!timeline_commit(to, false, error))
@@ -79,6 +81,27 @@ bool timeline_copy_records(struct timeline *to, struct timeline *from, struct er
     }
     timeline_select_branch(to, timeline_current_branch(from));
     return notes_adopt(to, &from->side_notes, error);
+}
+
+bool timeline_copy_records(struct timeline *to, struct timeline *from, struct error *error)
+{
+    return copy_records(to, from, true, error);
+}
+
+static bool record_pack(struct timeline *timeline, const char *obstacle,
+                        const struct strings *command, struct error *error)
+{
+    struct buffer *out = timeline_begin(timeline, RECORD_PACK);
+    put_text(out, obstacle);
+    put_strings(out, command);
+    return timeline_commit(timeline, false, error);
+}
+
+bool timeline_copy_decisions(struct timeline *to, struct timeline *from,
+                             const struct strings *command, struct error *error)
+{
+    return copy_records(to, from, false, error) &&
+           (!from->packing.present || record_pack(to, NULL, command, error));
 }
 
 static bool drop_digests(struct timeline *timeline, struct error *error)
@@ -106,16 +129,17 @@ static bool add_contents(struct timeline *timeline, const struct pack_contents *
         if (!timeline_commit(timeline, false, error))
             return false;
     }
-    struct buffer *out = timeline_begin(timeline, RECORD_PACK);
-    put_text(out, contents->obstacle);
-    put_strings(out, &contents->command);
-    return timeline_commit(timeline, false, error) &&
+    return record_pack(timeline, contents->obstacle, &contents->command, error) &&
            (!contents->sizes_only || drop_digests(timeline, error));
 }
 
 static bool write_compressed(struct timeline *timeline, int descriptor, const char *name,
                              struct error *error)
 {
+    /* Unlike a trace, a pack is made to be shared. Not every file system has modes. */
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(descriptor, DEFFILEMODE & ~mask);
     struct storage *storage = &timeline->storage;
     gzFile file = gzdopen(descriptor, "wb");
     struct buffer part = {0};

@@ -1,14 +1,17 @@
 /* Writes one branch as a trace of its own. */
+#include "mlgodb/trace/branch_names.h"
 #include "mlgodb/trace/transcribe.h"
 #include "private.h"
 
 /* Those of the branch itself, and those on decisions that it shares. */
 static bool copy_notes(struct timeline *to, const struct segment *segment, struct error *error)
 {
+    const struct segment *own = segment;
     for (int64_t end = INT64_MAX; segment; segment = segment->parent) {
         for (size_t i = 0; i < timeline_note_count(segment->timeline); i++) {
             const struct note *note = timeline_note(segment->timeline, i);
             if (note->branch == segment->number && note->index < end &&
+                (note->index != BRANCH_NAME_INDEX || segment == own) &&
                 !timeline_add_note(to, note->index, note->text, error))
                 return false;
         }

@@ -13,6 +13,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/trace/packed.h"
 #include "private.h"
 
 enum {
@@ -176,6 +177,16 @@ struct timeline *store_create(const struct recording *recording, struct error *d
     return timeline;
 }
 
+static void keep_unpacked_inputs(struct timeline *copy, const struct timeline *from)
+{
+    if (!from->packing.originals.paths.count)
+        return;
+    copy->packing.originals = copy->inputs;
+    copy->inputs = (struct inputs){0};
+    for (size_t i = 0; i < from->inputs.paths.count; i++)
+        inputs_add(&copy->inputs, from->inputs.paths.items[i].text, &from->inputs.items[i].digest);
+}
+
 struct timeline *store_copy(struct timeline *from, struct error *error)
 {
     if (!from->has_recording) {
@@ -187,13 +198,20 @@ struct timeline *store_copy(struct timeline *from, struct error *error)
         timeline_close(copy, NULL);
         return NULL;
     }
-    if (from->packing.originals.paths.count) {
-        copy->packing.originals = copy->inputs;
-        copy->inputs = (struct inputs){0};
-        for (size_t i = 0; i < from->inputs.paths.count; i++)
-            inputs_add(&copy->inputs, from->inputs.paths.items[i].text,
-                       &from->inputs.items[i].digest);
+    keep_unpacked_inputs(copy, from);
+    return copy;
+}
+
+struct timeline *store_copy_as(struct timeline *from, const struct recording *recording,
+                               const struct strings *packed_command, struct error *error)
+{
+    struct timeline *copy = store_create(recording, NULL, error);
+    if (!copy || !timeline_copy_decisions(copy, from, packed_command, error) ||
+        !timeline_flush(copy, error)) {
+        timeline_close(copy, NULL);
+        return NULL;
     }
+    keep_unpacked_inputs(copy, from);
     return copy;
 }
 

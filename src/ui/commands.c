@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "outside.h"
 #include "screen.h"
 
 static void complete_pane(struct call *call, struct strings *words)
@@ -197,6 +198,12 @@ static enum command_result run_unbind(struct call *call)
     return COMMAND_DONE;
 }
 
+static void complete_copy(struct call *call, struct strings *words)
+{
+    (void)call;
+    strings_split(words, "name value row caller callee file", NULL);
+}
+
 static const struct command commands[] = {
     {.name = "screenshot",
      .usage = "FILE [WIDTHxHEIGHT]",
@@ -266,6 +273,23 @@ static const struct command commands[] = {
      .summary = "Open the prompt, starting with that text.",
      .immediate = true,
      .run = run_prompt},
+    {.name = "copy",
+     .usage = "[name|value|row|EXPR]",
+     .summary = "Put the selected name, value or row on the clipboard.",
+     .yields = true,
+     .traits = TRAIT_AWAITED,
+     .run = command_copy,
+     .complete = complete_copy},
+    {.name = "edit",
+     .usage = "",
+     .summary = "Open the decision's source line in $EDITOR.",
+     .yields = true,
+     .run = command_edit},
+    {.name = "shell",
+     .usage = "[COMMAND]",
+     .summary = "Run a command, or a shell.",
+     .yields = true,
+     .run = command_shell},
 };
 
 void commands_add(struct ui *ui)

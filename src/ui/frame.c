@@ -1,3 +1,4 @@
+#include "displays.h"
 #include "screen.h"
 
 enum {
@@ -26,6 +27,7 @@ static bool is_large_enough(const struct grid *grid)
 static void arrange(struct ui *ui)
 {
     struct area body = {.top = 1, .width = ui->grid.width, .height = ui->grid.height - FIXED_ROWS};
+    body.height -= displays_rows(ui);
     layout_arrange(ui, body);
 }
 
@@ -49,6 +51,7 @@ void frame_draw(struct ui *ui)
         /* Composing may have started work, or raised a question. */
         ui->view.status = session_status(ui->session);
         title_draw(ui);
+        displays_draw(ui);
     }
     if (grid->height > FIXED_ROWS) {
         footer_draw(ui);

@@ -4,6 +4,10 @@
 
 #include "screen.h"
 
+enum {
+    MOST_CHOICES = 40 /* that Tab lists */
+};
+
 static void submit(struct ui *ui, const char *line)
 {
     if (ui->scripted)
@@ -66,8 +70,10 @@ static void complete(struct ui *ui)
     size_t start = interpreter_complete(ui->interpreter, line, &words);
     prompt_complete(&ui->prompt, start, &words);
     ui->notice.is_error = false;
-    for (size_t i = 0; words.count > 1 && i < words.count; i++)
+    for (size_t i = 0; words.count > 1 && i < words.count && i < MOST_CHOICES; i++)
         buffer_printf(&ui->notice.text, "%s  ", words.items[i]);
+    if (words.count > MOST_CHOICES)
+        buffer_printf(&ui->notice.text, "and %zu more", words.count - MOST_CHOICES);
     strings_release(&words);
     free(line);
 }

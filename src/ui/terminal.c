@@ -23,6 +23,8 @@ enum {
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGQUIT,
                                     SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGTRAP, SIGSYS};
+/* From the keyboard, and so meant for the program that has borrowed it. */
+static const int lent_signals[] = {SIGINT, SIGQUIT, SIGTSTP, SIGTTOU};
 
 struct terminal {
     struct loop *loop;
@@ -33,6 +35,8 @@ struct terminal {
     struct watch watch;
     bool readable;
     bool hung_up;
+    bool lent;
+    struct sigaction before_lending[COUNT_OF(lent_signals)];
     bool ascii;
     int colours;
     /* What a signal handler needs, since it cannot call curses. */
@@ -168,6 +172,7 @@ struct terminal *terminal_open(struct loop *loop, struct error *error)
 void terminal_close(struct terminal *terminal)
 {
     if (opened == terminal) {
+        terminal_reclaim();
         for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
             sigaction(fatal_signals[i], &terminal->earlier[i], NULL);
         opened = NULL;
@@ -181,6 +186,56 @@ void terminal_close(struct terminal *terminal)
         fclose(terminal->file);
     buffer_release(&terminal->farewell);
     free(terminal);
+}
+
+int terminal_lend(void)
+{
+    struct terminal *terminal = opened;
+    terminal->lent = true;
+    terminal->readable = false;
+    watch_stop(&terminal->watch);
+    endwin();
+    /* Ctrl-Z stops both programs, but curses must not draw when they go on. */
+    for (size_t i = 0; i < COUNT_OF(lent_signals); i++)
+        sigaction(lent_signals[i],
+                  &(struct sigaction){.sa_handler = lent_signals[i] == SIGTSTP ? SIG_DFL : SIG_IGN},
+                  &terminal->before_lending[i]);
+    return terminal->descriptor;
+}
+
+void terminal_reclaim(void)
+{
+    struct terminal *terminal = opened;
+    if (!terminal || !terminal->lent)
+        return;
+    /* A shell with job control that was killed has not handed the foreground back. */
+    pid_t foreground = tcgetpgrp(terminal->descriptor);
+    if (foreground > 0 && kill(-foreground, 0) != 0)
+        tcsetpgrp(terminal->descriptor, getpgrp());
+    for (size_t i = 0; i < COUNT_OF(lent_signals); i++)
+        sigaction(lent_signals[i], &terminal->before_lending[i], NULL);
+    terminal->lent = false;
+    follow_size(terminal);
+    refresh();
+    watch_start(&terminal->watch, terminal->loop, terminal->descriptor, POLLIN, on_input, terminal);
+}
+
+void terminal_copy(const char *text)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    struct buffer request = {0};
+    buffer_append_text(&request, "\033]52;c;");
+    for (size_t at = 0, length = strlen(text); at < length; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = at; i < at + 3; i++)
+            group = group << 8 | (i < length ? (unsigned char)text[i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            buffer_append(&request, at + i <= length ? &digits[group >> (18 - 6 * i) & 63] : "=",
+                          1);
+    }
+    buffer_append_byte(&request, '\a');
+    file_write_all(opened->descriptor, request.data, request.length);
+    buffer_release(&request);
 }
 
 static bool translate_mouse(struct event *event)
@@ -280,9 +335,10 @@ static bool take_signal(struct terminal *terminal, struct event *event)
         *event = (struct event){.kind = EVENT_END, .signal_number = SIGTERM};
     } else if (loop_take_signal(loop, SIGHUP) || terminal->hung_up) {
         *event = (struct event){.kind = EVENT_END, .signal_number = SIGHUP};
-    } else if (loop_take_signal(loop, SIGINT)) {
+    } else if (!terminal->lent && loop_take_signal(loop, SIGINT)) {
         event->key = CONTROL('c');
-    } else if (loop_take_signal(loop, SIGWINCH) || loop_take_signal(loop, SIGCONT)) {
+    } else if (!terminal->lent &&
+               (loop_take_signal(loop, SIGWINCH) || loop_take_signal(loop, SIGCONT))) {
         follow_size(terminal);
         event->kind = EVENT_REDRAW;
     } else {
@@ -371,6 +427,8 @@ static void show_row(const struct terminal *terminal, const struct cell *cells, 
 
 void terminal_show(struct terminal *terminal, const struct grid *grid)
 {
+    if (terminal->lent)
+        return;
     for (int row = 0; row < grid->height; row++)
         show_row(terminal, grid->cells + (size_t)row * (size_t)grid->width, grid->width, row);
     move(grid->cursor_row, grid->cursor_column);

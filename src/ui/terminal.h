@@ -37,4 +37,13 @@ bool terminal_event(struct terminal *terminal, struct event *event);
 void terminal_fit(const struct terminal *terminal, struct grid *grid);
 void terminal_show(struct terminal *terminal, const struct grid *grid);
 
+/* These three concern the terminal that is open. */
+
+/* Restores it for another program, and returns its descriptor. Until terminal_reclaim, which is
+ * harmless at other times, it is neither read nor drawn on, and Ctrl-C is that program's. */
+int terminal_lend(void);
+void terminal_reclaim(void);
+/* Asks it to put the text on the clipboard, by OSC 52. */
+void terminal_copy(const char *text);
+
 #endif

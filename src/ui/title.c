@@ -4,6 +4,7 @@
 
 #include "glyphs.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/trace/branch_names.h"
 #include "screen.h"
 
 enum {
@@ -54,7 +55,11 @@ static void add_state(struct ui *ui, struct line *line)
         line_printf(line, STYLE_CYAN, " · indexing %d%%", (int)(indexed * 100));
     if (timeline_branch_count(ui_timeline(ui)) > 1) {
         line_add(line, STYLE_DIM, " · ");
-        line_printf(line, STYLE_MAGENTA, "branch %d", timeline_current_branch(ui_timeline(ui)));
+        int number = timeline_current_branch(ui_timeline(ui));
+        const char *name = branch_name(ui_timeline(ui), number);
+        line_printf(line, STYLE_MAGENTA, "branch %d%s", number, name ? " " : "");
+        if (name)
+            line_add_name(line, STYLE_MAGENTA, name, ui->grid.width / 6);
     }
     if (status->live && status->state != SESSION_ENDED && timeline_path(ui_timeline(ui))) {
         line_add(line, STYLE_DIM, " · ");

@@ -19,7 +19,8 @@ static void lists_in_help_fit_80_columns(void **state)
     shell(box, 0,
           "for name in '' " SUBCOMMANDS "; do mlgodb $name --help; done |"
           "  grep -v '^  mlgodb ' | grep '^ ' >lists;"
-          ": >empty; mlgodb replay empty --batch --ex help >>lists; awk 'length > 80' lists");
+          ": >empty; mlgodb replay empty --batch --ex help --ex 'help all' >>lists; awk 'length > "
+          "80' lists");
     assert_string_equal(box->out, "");
     shell(box, 0, "tr -s ' \\n' ' ' <lists");
     assert_contains(box->out, "COMMAND FILE fails; 125 skips, and 128 up stops");
@@ -31,7 +32,7 @@ static void the_manual_has_every_option_and_command(void **state)
           "cat \"$TESTS\"/../man/*.[157] | tr -d '\\\\' >manual; status=0;"
           "for name in " SUBCOMMANDS "; do mlgodb $name --help; done |"
           "  sed -n 's/^  \\(-[a-z], \\)\\{0,1\\}-\\(-[a-z-]*\\).*/Fl \\2/p' | sort -u >wanted;"
-          ": >empty; mlgodb replay empty --batch --ex help |"
+          ": >empty; mlgodb replay empty --batch --ex 'help all' | grep '^[a-z]' |"
           "  sed 's/^\\(\\(info \\)\\{0,1\\}[a-z-]*\\).*/Ic \\1/' >>wanted;"
           "test $(wc -l <wanted) -gt 60;"
           "while read -r item; do grep -qwF -- \"$item\" manual || { echo $item; status=1; };"

@@ -165,7 +165,7 @@ static void a_recorded_command_runs_only_after_consent(void **state)
 
 static void long_output_rises_and_history_is_kept(void **state)
 {
-    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press :; enter help\n"
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press :; enter 'help all'\n"
                     "await 'more: m shows it all'; press m; await '\\[Messages\\]'; shows step\n"
                     "press q :; enter 'print calee'; await 'callee'; press q a; await status=\n"
                     "enter 'clear; mlgodb replay t'; await replay$; press : Up\n"

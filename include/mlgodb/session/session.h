@@ -16,8 +16,9 @@ struct session_options {
     struct timeline *timeline; /* the caller closes it after session_free */
     struct plan *plan;         /* of a live compile, which starts at once; NULL to replay */
     struct policies *policies;
-    bool policy_given; /* the user named a policy, so past decisions show its suggestion */
-    bool in_scratch;   /* the live compile must not write the files that its command names */
+    const char *compiler; /* re-executes a trace in place of the recorded one; may be NULL */
+    bool policy_given;    /* the user named a policy, so past decisions show its suggestion */
+    bool in_scratch;      /* the live compile must not write the files that its command names */
     bool no_checkpoints;
     bool interactive; /* ask before a recorded command is run, and start what-ifs at rest */
     double timeout;

@@ -3,12 +3,73 @@
 #include <string.h>
 
 #include "../screen.h"
+#include "mlgodb/command/topics.h"
 
 enum {
     KEY_WIDTH = 12,
     KEY_COLUMN = 39,
     NAME_WIDTH = 14,
     USAGE_WIDTH = 28,
+    TASK_WIDTH = 10,
+    MOST_WAYS = 9,
+};
+
+/* The first page. It must fit 80x24. */
+static const struct {
+    const char *name;
+    struct {
+        const char *command;
+        const char *purpose; /* NULL if its name says it */
+    } ways[MOST_WAYS];
+} tasks[] = {
+    {"Answer",
+     {{"advise yes", "inline"},
+      {"advise no", "keep the call"},
+      {"step", "accept"},
+      {"prompt advise", "other advice"},
+      {"pane whatif", "what if?"},
+      {"policy", NULL},
+      {"tune", NULL}}},
+    {"Move",
+     {{"reverse-step", "back"},
+      {"continue", "continue"},
+      {"reverse-continue", "backwards"},
+      {"finish", "next function"},
+      {"previous-context", "previous"},
+      {"follow", "follow a value"},
+      {"goto", NULL}}},
+    {"Find",
+     {{"prompt break", "breakpoint"},
+      {"prompt filter", "filter"},
+      {"prompt search", "search"},
+      {"watch", NULL},
+      {"why", NULL}}},
+    {"Read",
+     {{"pane site", "site"},
+      {"pane ir", "IR"},
+      {"pane spills", "spills"},
+      {"pane mir", "machine instructions"},
+      {"explain", "explain"},
+      {"print", NULL},
+      {"display", NULL},
+      {"list", NULL},
+      {"disassemble", NULL}}},
+    {"Hand over",
+     {{"next-override", "next override"},
+      {"previous-override", "previous"},
+      {"prompt note", "note"},
+      {"pane branches", "branches"},
+      {"name", NULL},
+      {"compare", NULL},
+      {"write", NULL},
+      {"copy", "copy"}}},
+    {"Screen",
+     {{"pane next", "next pane"},
+      {"zoom", "zoom"},
+      {"close", "close"},
+      {"pick", "use the row"},
+      {"pane messages", "messages"}}},
+    {"Other", {{"prompt", "type a command"}, {"edit", NULL}, {"shell", NULL}, {"quit", "quit"}}},
 };
 
 static void add_section(struct pane *pane, const char *title)
@@ -16,6 +77,36 @@ static void add_section(struct pane *pane, const char *title)
     if (pane->body.count)
         page_add(&pane->body);
     line_add(page_add(&pane->body), STYLE_BOLD, title);
+}
+
+static void add_way(struct pane *pane, const char *command, const char *purpose)
+{
+    const struct ui *ui = pane->ui;
+    if (!interpreter_find(ui->interpreter, command, NULL))
+        return;
+    struct buffer way = {0};
+    struct line item = {0};
+    keymap_format_way(&ui->keymap, command, &way);
+    line_add(&item, STYLE_ACCENT, buffer_text(&way));
+    if (keymap_key(&ui->keymap, command))
+        line_printf(&item, STYLE_PLAIN, " %s", purpose ? purpose : command);
+    struct line *line = &pane->body.lines[pane->body.count - 1];
+    if (line->width + 2 + item.width > pane->width)
+        line = page_add(&pane->body);
+    line_pad(line, line->width < TASK_WIDTH ? TASK_WIDTH : line->width + 2);
+    line_add_line(line, &item);
+    line_release(&item);
+    buffer_release(&way);
+}
+
+static void add_tasks(struct pane *pane)
+{
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        line_add(page_add(&pane->body), STYLE_BOLD, tasks[i].name);
+        for (size_t way = 0; way < MOST_WAYS && tasks[i].ways[way].command; way++)
+            add_way(pane, tasks[i].ways[way].command, tasks[i].ways[way].purpose);
+    }
+    line_add(&pane->legend, STYLE_DIM, " below: all keys, commands and panes ");
 }
 
 /* One entry for each command, with all of its keys. */
@@ -76,25 +167,34 @@ static void add_entry(struct pane *pane, const char *name, const char *usage, co
     page_wrap(&pane->body, pane->width, width);
 }
 
-static void compose(struct pane *pane)
+static void add_commands(struct pane *pane, enum topic topic)
 {
-    const struct ui *ui = pane->ui;
-    add_keys(pane);
-    add_section(pane, "Marks");
-    add_entry(pane, "▶ * ● ◆", "", "The cursor, an override, a breakpoint and a note.", NAME_WIDTH);
-    add_entry(pane, "? ·", "", "The decision that waits, and a predicted one.", NAME_WIDTH);
-
-    add_entry(pane, "(v40) ~v3", "",
-              "A choice of LLVM's that no advice can name, and its stand-in.", NAME_WIDTH);
-    add_section(pane, "Commands");
-    for (size_t i = 0; i < interpreter_command_count(ui->interpreter); i++) {
-        const struct command *command = interpreter_command(ui->interpreter, i);
+    const struct interpreter *interpreter = pane->ui->interpreter;
+    add_section(pane, topic_title(topic));
+    for (size_t i = 0; i < interpreter_command_count(interpreter); i++) {
+        const struct command *command = interpreter_command(interpreter, i);
+        if (topic_of_command(interpreter, i) != topic)
+            continue;
         char *name = string_format("%s%s%s", command->name, command->alias ? ", " : "",
                                    command->alias ? command->alias : "");
         add_entry(pane, name, command->usage, command->summary,
                   clamp_cells(pane->width * 2 / 5, 2, USAGE_WIDTH + pane->width / 12));
         free(name);
     }
+}
+
+static void compose(struct pane *pane)
+{
+    const struct ui *ui = pane->ui;
+    add_tasks(pane);
+    add_section(pane, "Marks");
+    add_entry(pane, "▶ * ● ◆", "", "The cursor, an override, a breakpoint and a note.", NAME_WIDTH);
+    add_entry(pane, "? ·", "", "The decision that waits, and a predicted one.", NAME_WIDTH);
+    add_entry(pane, "(v40) ~v3", "",
+              "A choice of LLVM's that no advice can name, and its stand-in.", NAME_WIDTH);
+    add_keys(pane);
+    for (enum topic topic = 0; topic < TOPICS; topic++)
+        add_commands(pane, topic);
     add_section(pane, "Panes");
     for (int id = 0; id < PANES; id++)
         add_entry(pane, ui->panes[id].type->name, "", ui->panes[id].type->summary, NAME_WIDTH);
