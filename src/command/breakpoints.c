@@ -6,6 +6,7 @@
 
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/session/why.h"
 
 static const char *const kind_names[] = {[BREAKPOINT_LASTING] = "break",
                                          [BREAKPOINT_TEMPORARY] = "tbreak",
@@ -17,9 +18,19 @@ static void warn_if_blind(struct call *call, const struct breakpoint *entry)
     if (!recording || recording->plugin)
         return;
     if ((entry->expression && expression_uses(entry->expression) & USES_VARIABLES) ||
-        (entry->file && recording->advisors && !(recording->advisors & advisors_with_sites())))
+        (entry->location.file && recording->advisors &&
+         !(recording->advisors & advisors_with_sites())))
         buffer_append_text(call->aside, "Variables and lines are known only for the allocator's "
                                         "decisions with the plugin, and this compile has none.\n");
+}
+
+/* A script hears of a breakpoint that cannot stop before it goes on. A user need not wait. */
+static enum command_result await_trial(struct call *call)
+{
+    return call->cancelled || session_try_breakpoints(call->session) ||
+                   session_is_interactive(call->session)
+               ? COMMAND_DONE
+               : COMMAND_WAITING;
 }
 
 static enum command_result add(struct call *call, const char *text)
@@ -36,14 +47,14 @@ static enum command_result add(struct call *call, const char *text)
     buffer_printf(call->aside, "%s %d: %s\n", kind == BREAKPOINT_WATCH ? "Watch" : "Breakpoint",
                   entry->number, entry->text);
     warn_if_blind(call, entry);
-    return COMMAND_DONE;
+    return *call->argument ? await_trial(call) : COMMAND_DONE;
 }
 
 /* Without an argument it breaks here: on this callee, or this function of the allocator's. */
 static enum command_result add_break(struct call *call)
 {
     if (*call->argument)
-        return add(call, call->argument);
+        return call->first ? add(call, call->argument) : await_trial(call);
     if (call->cancelled || !session_fetch_row(call->session, USES_SITE))
         return COMMAND_WAITING;
     struct decision decision = {0};
@@ -140,14 +151,14 @@ static enum command_result filter(struct call *call)
 static const struct command commands[] = {
     {.name = "break",
      .alias = "b",
-     .usage = "[NAME|FILE:LINE] [if EXPR]",
+     .usage = "[NAME|CALLER -> CALLEE|FILE:LINE] [if EXPR]",
      .summary = "Stop at a function, a line or a condition.",
      .bare_traits = TRAIT_AT_CURSOR,
      .variant = BREAKPOINT_LASTING,
      .run = add_break,
      .complete = complete_expression},
     {.name = "tbreak",
-     .usage = "[NAME|FILE:LINE] [if EXPR]",
+     .usage = "[NAME|CALLER -> CALLEE|FILE:LINE] [if EXPR]",
      .summary = "The same, but only once.",
      .bare_traits = TRAIT_AT_CURSOR,
      .variant = BREAKPOINT_TEMPORARY,

@@ -1,4 +1,4 @@
-/* The whatif command's report. */
+/* The whatif command's report, and taking the "never" that it offers. */
 #include "catalog.h"
 
 #include <inttypes.h>
@@ -61,6 +61,11 @@ static void append_alternative(const struct whatif_result *result, size_t number
     if (outcome_is_scored(outcome))
         buffer_printf(out, ", score %.10g", outcome_cost(outcome));
     buffer_append_text(out, outcome->capped ? ", at the size cap\n" : "\n");
+    if (alternative->inlined_later)
+        buffer_printf(out,
+                      "    decision %" PRId64 " inlines the same call later; "
+                      "'never' says never, for this call\n",
+                      alternative->inlined_later);
     if (result->by_allocation)
         return;
     for (size_t i = 0; i < alternative->change_count && i < CHANGES_SHOWN; i++)
@@ -116,6 +121,31 @@ static enum command_result whatif(struct call *call)
     return result->finished ? report(call, result) : COMMAND_WAITING;
 }
 
+static enum command_result never(struct call *call)
+{
+    struct session *session = call->session;
+    int64_t *index = call->state;
+    if (!index && !call->cancelled) {
+        if (!session_fetch_row(session, USES_SITE))
+            return COMMAND_WAITING;
+        int64_t cursor = session_status(session).cursor;
+        if (!session_refuse_call(session, call->error))
+            return COMMAND_FAILED;
+        call->state = index = memory_copy(&cursor, sizeof cursor);
+    }
+    if (!call->cancelled && session_is_busy(session))
+        return COMMAND_WAITING;
+    bool done = call->cancelled || (!session_take_failure(session, call->error) &&
+                                    session_ban_call(session, *index, call->error));
+    if (done && !call->cancelled)
+        buffer_printf(call->aside,
+                      "The call of decision %" PRId64 " gets no wherever it comes up again.\n",
+                      *index);
+    free(index);
+    call->state = NULL;
+    return command_result_of(done);
+}
+
 static const struct command commands[] = {
     {.name = "whatif",
      .alias = "w",
@@ -123,6 +153,12 @@ static const struct command commands[] = {
      .summary = "Finish the compile under each alternative here, and compare the code.",
      .traits = TRAIT_AT_CURSOR,
      .run = whatif},
+    {.name = "never",
+     .usage = "",
+     .summary = "Answer no for this call, also wherever inlining copies it.",
+     .yields = true,
+     .traits = TRAIT_AT_CURSOR | TRAIT_AWAITED,
+     .run = never},
 };
 
 const struct command_group whatif_commands = {.commands = commands, .count = COUNT_OF(commands)};

@@ -1,7 +1,6 @@
 #include "mlgodb/session/breakpoint.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +10,9 @@
 static void release_entry(struct breakpoint *entry)
 {
     free(entry->text);
-    free(entry->function);
-    free(entry->file);
+    location_release(&entry->location);
+    free(entry->doubt);
+    nearest_release(&entry->trial.nearest);
     free(entry->watched);
     expression_free(entry->expression);
 }
@@ -36,34 +36,6 @@ static char *find_condition(char *text)
     return NULL;
 }
 
-/* Cuts ":NUMBER" off the end of the text. */
-static bool cut_number(char *text, int64_t *number)
-{
-    char *colon = strrchr(text, ':');
-    if (!colon || colon == text || !text_parse_integer(colon + 1, number))
-        return false;
-    *colon = '\0';
-    return true;
-}
-
-static void read_location(struct breakpoint *entry, char *text)
-{
-    size_t length = strlen(text);
-    if (length >= 2 && strchr("'\"", *text) && text[length - 1] == *text) {
-        text[length - 1] = '\0';
-        text++;
-    }
-    int64_t last = 0;
-    if (cut_number(text, &last)) {
-        *(cut_number(text, &entry->line) ? &entry->column : &entry->line) = last;
-        entry->file = string_copy(text + (text_starts_with(text, "./") ? 2 : 0));
-    } else if (text_parse_integer(text, &entry->line)) {
-        entry->file = string_copy("*");
-    } else if (*text) {
-        entry->function = string_copy(text);
-    }
-}
-
 static bool read_entry(struct breakpoint *entry, struct error *error)
 {
     char *text = string_copy(entry->text);
@@ -72,12 +44,11 @@ static bool read_entry(struct breakpoint *entry, struct error *error)
         *condition = '\0';
         condition += strlen("if");
     }
-    if (entry->kind != BREAKPOINT_WATCH)
-        read_location(entry, text_trim(text));
-    if (condition)
+    bool located = entry->kind == BREAKPOINT_WATCH || location_parse(&entry->location, text, error);
+    if (located && condition)
         entry->expression = expression_parse(text_trim(condition), error);
     free(text);
-    return !condition || entry->expression;
+    return located && (!condition || entry->expression);
 }
 
 struct breakpoint *breakpoints_add(struct breakpoints *list, enum breakpoint_kind kind,
@@ -111,7 +82,7 @@ unsigned breakpoints_uses(const struct breakpoints *list)
     unsigned uses = 0;
     for (size_t i = 0; i < list->count; i++) {
         const struct breakpoint *entry = &list->items[i];
-        if (entry->function || entry->file)
+        if (!location_is_everywhere(&entry->location))
             uses |= USES_SITE;
         if (entry->expression)
             uses |= expression_uses(entry->expression);
@@ -119,51 +90,10 @@ unsigned breakpoints_uses(const struct breakpoints *list)
     return uses;
 }
 
-/* As in gdb, a name matches any whole number of a path's last components. */
-static bool file_matches(const char *name, const char *path)
+bool breakpoint_applies(const struct breakpoint *entry, const struct decision *decision,
+                        bool *holds, struct error *error)
 {
-    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
-        if (strcmp(name, tail) == 0 || fnmatch(name, tail, 0) == 0)
-            return true;
-    path += text_starts_with(path, "./") ? 2 : 0;
-    return *name == '/' && *path != '/' && text_ends_with(name, path) &&
-           name[strlen(name) - strlen(path) - 1] == '/';
-}
-
-/* A live range is at each line that defines or uses it, whatever the column. */
-static bool range_is_at(const struct breakpoint *entry, const struct decision *decision)
-{
-    struct decision_subject *subject = decision_range(decision);
-    bool found = false;
-    for (size_t i = 0; subject && subject->range.file && !found && i < subject->range.line_count;
-         i++)
-        found = subject->range.lines[i] == entry->line &&
-                file_matches(entry->file, subject->range.file);
-    subject_free(subject);
-    return found;
-}
-
-static bool is_at(const struct breakpoint *entry, const struct decision *decision)
-{
-    const struct site *site = &decision->site;
-    if (entry->file && decision->subject)
-        return range_is_at(entry, decision);
-    if (entry->file)
-        return decision->has_site && site->file && site->line == entry->line &&
-               (!entry->column || site->column == entry->column) &&
-               file_matches(entry->file, site->file);
-    if (!entry->function)
-        return true;
-    if (!decision->has_site)
-        return *decision->context && symbol_matches(entry->function, decision->context);
-    return symbol_matches(entry->function, site->callee) ||
-           symbol_matches(entry->function, site->caller);
-}
-
-static bool applies(const struct breakpoint *entry, const struct decision *decision, bool *holds,
-                    struct error *error)
-{
-    *holds = is_at(entry, decision);
+    *holds = location_has_decision(&entry->location, decision);
     return !*holds || !entry->expression ||
            expression_test(entry->expression, decision, holds, error);
 }
@@ -173,7 +103,7 @@ bool breakpoints_mark(const struct breakpoints *list, const struct decision *dec
     bool holds = false;
     for (size_t i = 0; i < list->count && !holds; i++)
         if (list->items[i].kind != BREAKPOINT_WATCH &&
-            !applies(&list->items[i], decision, &holds, NULL))
+            !breakpoint_applies(&list->items[i], decision, &holds, NULL))
             holds = false;
     return holds;
 }
@@ -217,11 +147,14 @@ bool breakpoints_check(struct breakpoints *list, const struct decision *decision
         bool watch = entry->kind == BREAKPOINT_WATCH;
         bool holds = false;
         if (!(watch ? update_watch(entry, decision, &change, error)
-                    : applies(entry, decision, &holds, error)))
+                    : breakpoint_applies(entry, decision, &holds, error)))
             return FAIL_PREFIX(error, "%s %d", watch ? "watch" : "breakpoint", entry->number);
         if (!holds && !change.length)
             continue;
         entry->hits++;
+        entry->trial.over = true;
+        free(entry->doubt);
+        entry->doubt = NULL;
         buffer_printf(hits, "%s %d at ", watch ? "Watch" : "Breakpoint", entry->number);
         decision_describe(decision, hits);
         buffer_printf(hits, "%s\n", buffer_text(&change));

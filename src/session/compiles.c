@@ -257,6 +257,7 @@ void compiles_reset(struct session *session, int64_t named)
     projections_stop(session);
     whatif_cancel(session);
     inspector_cancel(session);
+    why_cancel(session);
     if (!session->plan)
         return;
     if (session->scout && scout_named(session->scout) < named)
@@ -317,6 +318,7 @@ void compiles_release(struct session *session)
     compiles_stop_planning(session);
     whatif_cancel(session);
     inspector_cancel(session);
+    why_cancel(session);
     projections_release(session);
     suggestion_forget(session);
     build_free(session->build);

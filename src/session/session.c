@@ -4,6 +4,7 @@
 
 #include "mlgodb/base/text.h"
 #include "mlgodb/session/whatif.h"
+#include "mlgodb/session/why.h"
 
 /* Long enough that holding a key down starts no compiles. */
 static const double rest_seconds = 0.3;
@@ -115,16 +116,18 @@ static void explain_missing(struct session *session)
 /* What can wait while the cursor is on the move. */
 static void rest(struct session *session)
 {
-    if (!session->plan)
-        return;
     if (compiles_running(session))
         compiles_start_scout(session);
+    session_try_breakpoints(session);
+    if (!session->plan)
+        return;
     explain_missing(session);
     if (session->waiting)
         suggestion_fetch(session);
     whatif_advance(session);
     inspector_advance(session);
     projections_advance(session);
+    why_advance(session);
 }
 
 static bool has_settled(const struct session *session)
@@ -254,7 +257,7 @@ struct session_status session_status(struct session *session)
             session_is_indexing(session) || session->planning || session->baseline.run ||
             session->projections.build || (session->scout && scout_is_running(session->scout)) ||
             session->suggestion.state == SUGGESTION_PENDING || whatif_is_running(session) ||
-            inspector_is_running(session) || spills_are_pending(session),
+            inspector_is_running(session) || spills_are_pending(session) || why_is_running(session),
         .missing = session->missing.length ? session->missing.data : NULL,
         .question = session->question,
         .deferring = session->question || session->planning,

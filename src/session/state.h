@@ -237,4 +237,10 @@ void following_release(struct following *following);
 bool spills_are_pending(const struct session *session);
 void spills_release(struct session *session);
 
+/* why.c */
+
+void why_advance(struct session *session);
+bool why_is_running(const struct session *session);
+void why_cancel(struct session *session);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bans.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/session/spills.h"
@@ -26,6 +27,8 @@ struct whatif {
     size_t started;
     struct recall recall;
     bool begun;
+    bool sought_copy;
+    struct recall banning; /* for the alternative "never", which is the last; or zeroed */
 
     struct assembly_diff *diff;
     size_t diff_alternative;
@@ -53,6 +56,7 @@ void whatif_cancel(struct session *session)
         free(whatif->result.alternatives[i].changes);
     }
     recall_release(&whatif->recall);
+    recall_release(&whatif->banning);
     buffer_release(&whatif->advices);
     free(whatif->diff_function);
     free(whatif->result.alternatives);
@@ -79,9 +83,10 @@ static void list_alternatives(struct whatif *whatif, const struct decision *deci
 
     struct whatif_result *result = &whatif->result;
     result->count = size ? whatif->advices.length / size : 0;
-    result->alternatives = memory_allocate(result->count, sizeof *result->alternatives);
-    whatif->attempts = memory_allocate(result->count, sizeof *whatif->attempts);
-    result->ranking = memory_allocate(result->count, sizeof *result->ranking);
+    size_t room = result->count + 1; /* for "never" */
+    result->alternatives = memory_allocate(room, sizeof *result->alternatives);
+    whatif->attempts = memory_allocate(room, sizeof *whatif->attempts);
+    result->ranking = memory_allocate(room, sizeof *result->ranking);
     struct decision_subject *subject = decision_subject(decision);
     result->by_allocation = subject != NULL;
     whatif->function = string_copy(decision->context);
@@ -117,13 +122,13 @@ static bool launch(struct session *session, size_t number, struct error *error)
     attempt->timeline = timeline_derive(session->timeline, index, error);
     if (!attempt->timeline || !timeline_get(session->timeline, index, row, error) ||
         !transcribe_observation(attempt->timeline, row, error) ||
-        !timeline_advise(attempt->timeline,
-                         whatif->advices.data + number * row->schema->advice->size, NULL,
+        !timeline_advise(attempt->timeline, whatif->result.alternatives[number].advice, NULL,
                          DECISION_BY_HAND, error))
         return false;
     struct build_options options = compiles_trial_options(session);
     options.timeline = attempt->timeline;
-    options.policies = recall_policies(&whatif->recall);
+    bool never = whatif->banning.banning && number + 1 == whatif->result.count;
+    options.policies = recall_policies(never ? &whatif->banning : &whatif->recall);
     options.events = &events;
     options.data = session;
     attempt->build = build_start(&options, error);
@@ -187,6 +192,36 @@ static size_t collect(struct whatif *whatif)
     return running;
 }
 
+/* Adds "never" once the compile with no has shown that the call is inlined after all. */
+static void offer_never(struct session *session)
+{
+    struct whatif *whatif = session->whatif;
+    struct whatif_result *result = &whatif->result;
+    struct decision *row = &session->row;
+    if (whatif->sought_copy || !timeline_get(session->timeline, result->index, row, NULL) ||
+        !ban_is_possible(row))
+        return;
+    size_t number = 0;
+    while (number < result->count && advice_inlines(row, result->alternatives[number].advice))
+        number++;
+    struct alternative *refusal = &result->alternatives[number];
+    if (!outcome_succeeded(refusal->outcome))
+        return;
+    whatif->sought_copy = true;
+    int64_t later = find_inlined_copy(whatif->attempts[number].timeline, row);
+    if (later < 0)
+        return;
+    refusal->inlined_later = later;
+    recall_load(&whatif->banning, session->timeline, timeline_current_branch(session->timeline),
+                result->index, session->options.policies);
+    recall_ban(&whatif->banning, row);
+    result->ranking[result->count] = result->count;
+    result->alternatives[result->count++] = (struct alternative){.advice = refusal->advice,
+                                                                 .label = string_copy("never"),
+                                                                 .spelling = string_copy("never"),
+                                                                 .cost.score = NAN};
+}
+
 /* The rest of each compile may depend on any site so far, and the reference on the suggestion. */
 static bool begin(struct session *session)
 {
@@ -208,6 +243,8 @@ void whatif_advance(struct session *session)
     if (!whatif_is_running(session) || (!whatif->begun && !begin(session)))
         return;
     size_t jobs = jobs_at_once(0);
+    collect(whatif);
+    offer_never(session);
     while (collect(whatif) < jobs && whatif->started < whatif->result.count) {
         struct error error;
         size_t number = whatif->started++;

@@ -24,6 +24,8 @@ static const struct {
     {"{", "previous-override", "go to the previous one"},
     {"b", "prompt break", "set a breakpoint"},
     {"w", "pane whatif", "what if I chose otherwise?"},
+    {"!", "never", "never inline this call"},
+    {"U", "unasked", "list unasked calls too"},
     {"e", "explain", "explain the model's choice"},
     {"F", "prompt filter", "filter the decisions"},
     {"N", "prompt note", "attach a note"},

@@ -3,6 +3,7 @@
 
 #include "mlgodb/session/value.h"
 #include "screen.h"
+#include "unasked.h"
 
 enum {
     /* Advisors interleave, but not by much. */
@@ -91,6 +92,10 @@ void view_select(struct ui *ui, int64_t index)
 bool view_is_at_cursor(void *data, struct error *error)
 {
     struct ui *ui = data;
+    const struct fate *unasked = decisions_unasked(ui);
+    if (unasked)
+        return FAIL(error, "the selected call is no decision: %s%s",
+                    unasked->inlined ? "it is inlined by " : "", unasked->site.reason);
     if (ui->view.ahead)
         view_refresh(ui);
     return !ui->view.ahead ||

@@ -222,7 +222,7 @@ static void silence_is_explained(void **state)
     assert_silent(box, 1, "-- clang-22 -O2 -c broken.c", "failed with an error");
     assert_silent(box, 1, "-- clang-22 -O2 -c absent.c", "failed with an error");
     assert_silent(box, 1, "--baseline -- clang-22 -O2 -c absent.c", "rejects the command: no such");
-    assert_silent(box, 0, "-- clang-22 -O2 -c leaf.c", "no calls");
+    assert_silent(box, 0, "-- clang-22 -O2 -c leaf.c", "about no call");
     assert_silent(box, 0, "-- clang-22 -Werror -O2 leaf.o -o leaf", "only links");
     assert_silent(box, 0, "-- clang-22 -Werror -c empty.s", "only assembles");
     assert_silent(box, 0, "-- clang-22 --version", "compiles nothing");

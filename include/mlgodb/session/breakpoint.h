@@ -3,6 +3,7 @@
 #define MLGODB_SESSION_BREAKPOINT_H
 
 #include "mlgodb/expr/expression.h"
+#include "mlgodb/session/location.h"
 
 enum breakpoint_kind {
     BREAKPOINT_LASTING,
@@ -10,17 +11,26 @@ enum breakpoint_kind {
     BREAKPOINT_WATCH,
 };
 
+/* The search for a decision, past or predicted, at which a new breakpoint would stop. */
+struct breakpoint_trial {
+    bool begun;
+    bool over;
+    int64_t next;
+    uint64_t path; /* the hash of the advice before `next` */
+    bool located;  /* some decision is at its location, so only the condition fails */
+    struct nearest nearest;
+};
+
 struct breakpoint {
     int number;
     enum breakpoint_kind kind;
-    char *text;     /* as the user gave it */
-    char *function; /* a glob for the caller, callee or context; or NULL */
-    char *file;     /* with `line`; or NULL */
-    int64_t line;
-    int64_t column;                /* 0 for any */
+    char *text; /* as the user gave it */
+    struct location location;
     struct expression *expression; /* the condition, or what is watched; or NULL */
     char *watched;                 /* a watch's last value, or NULL */
     int64_t hits;
+    struct breakpoint_trial trial;
+    char *doubt; /* why it was not expected to stop, until it does; or NULL */
 };
 
 struct breakpoints {
@@ -31,7 +41,7 @@ struct breakpoints {
 };
 
 void breakpoints_release(struct breakpoints *list);
-/* Takes "[NAME|FILE:LINE] [if EXPR]", or for a watch "EXPR". The entry lasts until the next change.
+/* Takes "[LOCATION] [if EXPR]", or for a watch "EXPR". The entry lasts until the next change.
  */
 struct breakpoint *breakpoints_add(struct breakpoints *list, enum breakpoint_kind kind,
                                    const char *text, struct error *error);
@@ -39,6 +49,9 @@ bool breakpoints_delete(struct breakpoints *list, int64_t number, struct error *
 /* A mask of enum expression_use over all entries. */
 unsigned breakpoints_uses(const struct breakpoints *list);
 
+/* For a breakpoint, not a watch. It fails if the condition does. */
+bool breakpoint_applies(const struct breakpoint *entry, const struct decision *decision,
+                        bool *holds, struct error *error);
 /* Whether a breakpoint, not a watch, applies to the decision. For marking rows. */
 bool breakpoints_mark(const struct breakpoints *list, const struct decision *decision);
 /* Takes the watches' values from the decision at which a motion starts, which may be NULL. */

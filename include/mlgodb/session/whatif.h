@@ -28,6 +28,9 @@ struct alternative {
     /* Largest first; empty until both this and the reference have finished. */
     struct function_change *changes;
     size_t change_count;
+    /* For a call that is told no: the decision that inlines a copy of it after all, or else 0. An
+     * alternative "never" then follows. */
+    int64_t inlined_later;
 };
 
 /* It belongs to the session, and lasts until the loop's next turn. */
@@ -48,5 +51,11 @@ const struct whatif_result *session_whatif(struct session *session);
  * the disassembler works; ask again after the loop's next turn. A failure is told in the text. */
 const char *session_fetch_whatif_diff(struct session *session, size_t alternative,
                                       const char *function);
+
+/* "Never, for this call" has two steps. The first is a request that answers no at the cursor, or at
+ * the first copy of that call that was inlined. Once it has ended, the second makes no the
+ * suggestion for every further copy of the call of that decision. */
+bool session_refuse_call(struct session *session, struct error *error);
+bool session_ban_call(struct session *session, int64_t index, struct error *error);
 
 #endif

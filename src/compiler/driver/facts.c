@@ -133,7 +133,8 @@ static const char *explain_jobs(const struct plan *plan)
         return "the compiler sent nothing on the channel; check that it optimises, and has both "
                "the advisor's enabling flag and its channel flag with this base";
     if (plan_advises(plan, STAGE_INLINER) && plan_advises(plan, STAGE_ALLOCATOR))
-        return "the code has no calls to inline, and the register allocator had nothing to ask";
+        return "the inliner asked about no call ('mlgodb why' says what became of each), and the "
+               "register allocator had nothing to ask";
     /* Of one stage's advisors, the last is asked most readily, so its silence says most. */
     enum advisor_kind last = ADVISOR_UNKNOWN - 1;
     while (last && !(plan->recording.advisors & ADVISOR_BIT(last)))

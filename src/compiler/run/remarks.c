@@ -20,6 +20,7 @@ enum remark_kind {
     REMARK_REFUSAL, /* why the default is no; it comes just before the decision's */
     REMARK_SPILLS,
     REMARK_INLINED, /* by LLVM's heuristic */
+    REMARK_OTHER,   /* an inliner's that matters only to the list of fates */
 };
 
 struct span {
@@ -29,6 +30,9 @@ struct span {
 
 struct document {
     enum remark_kind kind;
+    enum fate_kind inliner; /* whose remark it is */
+    enum fate_kind fate;
+    bool inlined;
     bool keeping;    /* whether the last entry was kept, and so its further lines */
     bool complete;   /* a decision's has come to its advice */
     uint64_t caller; /* hashes of the names, which spare most remarks the parser */
@@ -48,6 +52,7 @@ struct remarks {
     struct strings site_storage;
     struct outcome *findings;
     struct names self_inliners;
+    struct fates *fates; /* or NULL */
 };
 
 struct remarks *remarks_new(void)
@@ -102,6 +107,11 @@ void remarks_free(struct remarks *remarks)
     free(remarks);
 }
 
+void remarks_list_fates(struct remarks *remarks, struct fates *fates)
+{
+    remarks->fates = fates;
+}
+
 static uint64_t add_feature(uint64_t hash, uint64_t value)
 {
     return hash_mix(hash + value + 1);
@@ -131,6 +141,12 @@ static bool starts(struct span span, const char *prefix)
 static bool equals(struct span span, const char *text)
 {
     return span.length == strlen(text) && starts(span, text);
+}
+
+static bool ends(struct span span, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return span.length >= length && memcmp(span.at + span.length - length, suffix, length) == 0;
 }
 
 static struct span after(struct span span, size_t count)
@@ -201,6 +217,54 @@ static enum remark_kind kind_of_pass(struct span pass)
     return equals(pass, "regalloc") ? REMARK_ALLOCATOR : REMARK_IGNORED;
 }
 
+/* The longer names come from -annotate-inline-phase. */
+static enum fate_kind inliner_of_pass(struct span pass)
+{
+    if (equals(pass, "inline-ml"))
+        return FATE_ADVISED;
+    if (ends(pass, "sample-profile-inline"))
+        return FATE_LOADER;
+    if (ends(pass, "early-inline"))
+        return FATE_EARLY;
+    if (starts(pass, "postlink-") && ends(pass, "-inline"))
+        return FATE_LINK;
+    return ends(pass, "inline") ? FATE_HEURISTIC : FATE_NONE;
+}
+
+static void read_fate(struct document *document, struct span name)
+{
+    static const struct {
+        const char *name;
+        enum fate_kind fate;
+    } fates[] = {{"AlwaysInline", FATE_MANDATORY}, {"NoDefinition", FATE_UNDEFINED},
+                 {"NeverInline", FATE_IMPOSSIBLE}, {"NotInlined", FATE_IMPOSSIBLE},
+                 {"TooCostly", FATE_COSTLY},       {"IncreaseCostInOtherContexts", FATE_COSTLY},
+                 {"ForceStop", FATE_CAPPED}};
+    document->inlined =
+        equals(name, "Inlined") || equals(name, "AlwaysInline") || starts(name, "InliningSuccess");
+    if (document->inlined || document->inliner == FATE_ADVISED)
+        document->fate = document->inliner;
+    for (size_t i = 0; i < COUNT_OF(fates); i++)
+        if (equals(name, fates[i].name))
+            document->fate = fates[i].fate;
+}
+
+static void list_fate(struct fates *fates, const struct document *document)
+{
+    struct strings storage = {0};
+    struct fate fate = {.kind = document->fate,
+                        .inlined = document->inlined,
+                        .index = -1,
+                        .offset = document->entry.offset};
+    char *yaml =
+        string_format("%s%s", buffer_text(&document->kept), buffer_text(&document->reason));
+    if (remark_parse_site(yaml, &storage, &fate.site) ||
+        (fate.kind == FATE_CAPPED && fate.site.caller))
+        fates_add(fates, fate);
+    free(yaml);
+    strings_release(&storage);
+}
+
 static enum remark_kind read_name(struct remarks *remarks, struct span name)
 {
     struct document *document = &remarks->document;
@@ -254,6 +318,8 @@ static void end_document(struct remarks *remarks)
         remark.yaml = ended.kept.data;
         pairing_add_remark(&remarks->pairing, remark);
     }
+    if (ended.fate && ended.kind != REMARK_IGNORED)
+        list_fate(remarks->fates, &ended);
     remarks->document = remarks->previous;
     remarks->previous = ended;
     start_document(remarks);
@@ -280,6 +346,11 @@ static void read_line(struct remarks *remarks, struct span line)
         remarks->pairing.unbuffered = true;
     } else if (equals(key, "Pass")) {
         document->kind = kind_of_pass(value);
+        document->inliner = remarks->fates ? inliner_of_pass(value) : FATE_NONE;
+    } else if (document->inliner && equals(key, "Name")) {
+        read_fate(document, value);
+        enum remark_kind kind = read_name(remarks, value);
+        document->kind = kind == REMARK_IGNORED && document->fate ? REMARK_OTHER : kind;
     } else if (document->kind != REMARK_IGNORED && equals(key, "Name")) {
         document->kind = read_name(remarks, value);
     } else if (equals(key, "DebugLoc") || equals(key, "Function") || equals(key, "Args")) {
@@ -322,9 +393,17 @@ void remarks_end(struct remarks *remarks)
     pairing_settle(&remarks->pairing);
 }
 
+static bool take_paired(struct remarks *remarks, struct pairing_entry *entry)
+{
+    bool taken = pairing_take(&remarks->pairing, entry);
+    if (taken && remarks->fates)
+        fates_number(remarks->fates, entry->offset, entry->index);
+    return taken;
+}
+
 bool remarks_take_site(struct remarks *remarks, int64_t *index, struct site *site)
 {
-    for (struct pairing_entry entry; pairing_take(&remarks->pairing, &entry);) {
+    for (struct pairing_entry entry; take_paired(remarks, &entry);) {
         bool parsed = remark_parse_site(entry.yaml, &remarks->site_storage, site);
         free(entry.yaml);
         *index = entry.index;
@@ -336,7 +415,7 @@ bool remarks_take_site(struct remarks *remarks, int64_t *index, struct site *sit
 
 void remarks_drop_sites(struct remarks *remarks)
 {
-    for (struct pairing_entry entry; pairing_take(&remarks->pairing, &entry);)
+    for (struct pairing_entry entry; take_paired(remarks, &entry);)
         free(entry.yaml);
 }
 

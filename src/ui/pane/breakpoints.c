@@ -5,7 +5,11 @@
 
 static void compose(struct pane *pane)
 {
-    pane->more_rows = (int64_t)session_breakpoints(pane->ui->session)->count;
+    const struct breakpoints *list = session_breakpoints(pane->ui->session);
+    pane->more_rows = (int64_t)list->count;
+    if (pane->selected >= 0 && pane->selected < pane->more_rows &&
+        list->items[pane->selected].doubt)
+        page_add_text(&pane->footer, STYLE_YELLOW, list->items[pane->selected].doubt, pane->width);
     if (pane->more_rows)
         line_add(page_add(&pane->heading), STYLE_DIM, "   #  kind      hits  where");
     else
@@ -22,6 +26,8 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     line_add(line, STYLE_RED, "●");
     line_printf(line, STYLE_PLAIN, "%3d  %-6s %7" PRId64 "  %s", entry->number, kinds[entry->kind],
                 entry->hits, entry->text);
+    if (entry->doubt)
+        line_add(line, STYLE_YELLOW, "  (will not stop)");
     if (entry->watched)
         line_printf(line, STYLE_DIM, " = %s", entry->watched);
 }

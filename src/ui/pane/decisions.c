@@ -1,11 +1,12 @@
 /* The list of decisions, with the predictions after it. Under a filter it shows the rows that
- * pass, and always the selected one. */
+ * pass, and always the selected one. Otherwise it can also show the calls that are no decisions. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "../ranges.h"
 #include "../screen.h"
+#include "../unasked.h"
 #include "mlgodb/base/file.h"
 
 enum {
@@ -16,6 +17,7 @@ enum {
 struct decisions {
     struct decision decision;
     bool filtered;
+    struct unasked unasked;
     const char *caller_above; /* of the row drawn last in this frame, or NULL */
     int arrow_above;
     int longest_register;           /* so far, so that the columns stay put */
@@ -34,10 +36,16 @@ int64_t decisions_index(const struct ui *ui, int64_t row)
 {
     const struct decisions *state = ui->panes[PANE_DECISIONS].state;
     if (!state->filtered)
-        return row;
+        return unasked_decision(&state->unasked, row);
     if (row == state->intruder)
         return ui->view.index;
     return ui->sieve.matches[row - (state->intruder >= 0 && row > state->intruder)];
+}
+
+const struct fate *decisions_unasked(struct ui *ui)
+{
+    struct decisions *state = ui->panes[PANE_DECISIONS].state;
+    return ui->sieve.filter ? NULL : unasked_selected(&state->unasked, ui->session);
 }
 
 static void choose_columns(struct pane *pane)
@@ -175,6 +183,29 @@ static void explain_emptiness(struct pane *pane, bool running)
     buffer_release(&text);
 }
 
+static void add_unasked_rows(struct pane *pane)
+{
+    struct decisions *state = pane->state;
+    const struct census_result *census = session_census(pane->ui->session);
+    const struct fate *selected = decisions_unasked(pane->ui);
+    pane->more_rows += (int64_t)state->unasked.count;
+    pane->landmark = unasked_row_of(&state->unasked, pane->landmark);
+    pane->selected =
+        selected ? state->unasked.selected_row : unasked_row_of(&state->unasked, pane->selected);
+    line_add(&pane->title, STYLE_MAGENTA,
+             census && census->finished ? " and unasked calls" : " and unasked calls…");
+    if (pane->title.width + pane->legend.width + 2 > pane->width)
+        line_release(&pane->legend);
+    struct buffer text = {0};
+    if (selected)
+        fate_describe(selected, &text);
+    else if (census && census->failure)
+        buffer_append_text(&text, census->failure);
+    if (text.length)
+        page_add_text(&pane->footer, STYLE_YELLOW, text.data, pane->width);
+    buffer_release(&text);
+}
+
 static void compose(struct pane *pane)
 {
     struct decisions *state = pane->state;
@@ -182,7 +213,8 @@ static void compose(struct pane *pane)
     bool running = view->status.state == SESSION_PAUSED || view->status.state == SESSION_WORKING;
     state->filtered = false;
     state->caller_above = NULL;
-    if (!view->status.rows) {
+    unasked_refresh(&state->unasked, pane->ui->session);
+    if (!view->status.rows && !state->unasked.count) {
         explain_emptiness(pane, running);
         return;
     }
@@ -197,6 +229,8 @@ static void compose(struct pane *pane)
     state->filtered = pane->ui->sieve.filter != NULL;
     if (state->filtered)
         apply_filter(pane);
+    else if (session_shows_unasked(pane->ui->session))
+        add_unasked_rows(pane);
 }
 
 static void add_marks(struct ui *ui, const struct decision *decision, struct line *line)
@@ -288,13 +322,13 @@ static void add_subject(struct pane *pane, const struct decision *decision, stru
     line_end_at(line, end);
 }
 
-static void add_place(const struct decision *decision, struct line *line, int width)
+static void add_place(const struct site *site, struct line *line, int width)
 {
     int end = line->width + width;
-    if (width && decision->has_site && decision->site.file) {
-        struct figure number = figure_printf(":%" PRId64, decision->site.line);
+    if (width && site && site->file) {
+        struct figure number = figure_printf(":%" PRId64, site->line);
         line_add(line, STYLE_DIM, " ");
-        line_add_name(line, STYLE_DIM, path_base(decision->site.file),
+        line_add_name(line, STYLE_DIM, path_base(site->file),
                       width - 1 - cells_needed(number.text));
         line_add(line, STYLE_DIM, number.text);
     }
@@ -354,6 +388,28 @@ static void add_end(const struct pane *pane, struct line *line)
     line_add(line, STYLE_DIM, view->status.state == SESSION_WORKING ? "…" : "(the end)");
 }
 
+static const struct fate *unasked_in(const struct pane *pane, int64_t number)
+{
+    const struct decisions *state = pane->state;
+    return state->filtered ? NULL : unasked_at(&state->unasked, number);
+}
+
+/* The reason takes the place of the columns of advice; the footer has it in full. */
+static void add_unasked(struct pane *pane, const struct fate *fate, struct line *line)
+{
+    const struct decisions *state = pane->state;
+    struct site site = fate->site;
+    site.callee = site.callee ? site.callee : "(a pointer)";
+    line_right(line, STYLE_DIM, "-", 2 + state->index);
+    line_add(line, STYLE_PLAIN, " ");
+    int end = line->width + state->subject;
+    add_call(pane, &site, line, state->subject);
+    line_end_at(line, end);
+    add_place(&site, line, state->place);
+    line_printf(line, STYLE_DIM, " %s", unasked_label(fate));
+    line_restyle(line, 0, STYLE_DIM);
+}
+
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
     struct decisions *state = pane->state;
@@ -361,6 +417,10 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     struct decision *decision = &state->decision;
     struct error error;
     int64_t index = decisions_index(ui, number);
+    if (unasked_in(pane, number)) {
+        add_unasked(pane, unasked_in(pane, number), line);
+        return;
+    }
     if (index >= ui->view.status.rows) {
         add_end(pane, line);
         return;
@@ -375,7 +435,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     line_add(line, STYLE_PLAIN, " ");
     state->value = decision_subject(decision);
     add_subject(pane, decision, line, state->subject);
-    add_place(decision, line, state->place);
+    add_place(decision->has_site ? &decision->site : NULL, line, state->place);
     add_advice(pane, decision, line);
     subject_free(state->value);
     state->value = NULL;
@@ -410,12 +470,24 @@ static bool value_holds(const struct decision *decision, const char *text)
     return holds;
 }
 
+static bool site_holds(struct ui *ui, const struct site *site, const char *text)
+{
+    struct figure place =
+        figure_printf("%s:%" PRId64, site->file ? path_base(site->file) : "", site->line);
+    return symbol_holds(&ui->spellings, site->caller, text) ||
+           (site->callee && symbol_holds(&ui->spellings, site->callee, text)) ||
+           (site->file && search_matches(place.text, text));
+}
+
 static bool matches(struct pane *pane, int64_t number, const char *text)
 {
     struct decisions *state = pane->state;
     struct ui *ui = pane->ui;
     struct decision *decision = &state->decision;
     int64_t index = decisions_index(ui, number);
+    const struct fate *fate = unasked_in(pane, number);
+    if (fate)
+        return site_holds(ui, &fate->site, text) || search_matches(fate->site.reason, text);
     if (!(index < ui->view.count ? timeline_get(ui_timeline(ui), index, decision, NULL)
                                  : session_row(ui->session, index, decision, NULL)))
         return false;
@@ -426,17 +498,15 @@ static bool matches(struct pane *pane, int64_t number, const char *text)
         return strcmp(decision->context, text) == 0;
     if (!decision->has_site)
         return symbol_holds(&ui->spellings, decision->context, text);
-    const struct site *site = &decision->site;
-    struct figure place =
-        figure_printf("%s:%" PRId64, site->file ? path_base(site->file) : "", site->line);
-    return symbol_holds(&ui->spellings, site->caller, text) ||
-           symbol_holds(&ui->spellings, site->callee, text) ||
-           (site->file && search_matches(place.text, text));
+    return site_holds(ui, &decision->site, text);
 }
 
 static void select_row(struct pane *pane, int64_t number)
 {
-    view_select(pane->ui, decisions_index(pane->ui, number));
+    struct decisions *state = pane->state;
+    if (!unasked_in(pane, number))
+        view_select(pane->ui, decisions_index(pane->ui, number));
+    unasked_select(&state->unasked, pane->ui->session, unasked_in(pane, number) ? number : -1);
 }
 
 static void sideways(struct pane *pane, int step)
@@ -447,6 +517,8 @@ static void sideways(struct pane *pane, int step)
 static void pick(struct pane *pane)
 {
     struct ui *ui = pane->ui;
+    if (decisions_unasked(ui))
+        return;
     if (ui->view.ahead)
         ui_then(ui, "goto %" PRId64, ui->view.ahead);
     else if (ui->view.has_candidates)
@@ -457,6 +529,7 @@ static void release(struct pane *pane)
 {
     struct decisions *state = pane->state;
     decision_release(&state->decision);
+    unasked_release(&state->unasked);
 }
 
 const struct pane_type pane_decisions = {

@@ -78,6 +78,16 @@ static void add_cost_heading(struct pane *pane)
         line_right(line, STYLE_DIM, "--score", OUTCOME_CELLS);
 }
 
+static void offer_never(struct pane *pane, int64_t later)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "If no, #%" PRId64 " inlines the same call. ", later);
+    keymap_format_way(&pane->ui->keymap, "never", &text);
+    buffer_append_text(&text, " says never, for this call.");
+    page_add_text(&pane->footer, STYLE_YELLOW, text.data, pane->width);
+    buffer_release(&text);
+}
+
 static void compose(struct pane *pane)
 {
     struct whatif_view *state = pane->state;
@@ -111,6 +121,9 @@ static void compose(struct pane *pane)
     const struct alternative *selected = locate(result, pane->selected).alternative;
     if (selected && selected->outcome && selected->outcome->message)
         page_add_text(&pane->footer, STYLE_RED, selected->outcome->message, pane->width);
+    for (size_t i = 0; i < result->count; i++)
+        if (result->alternatives[i].inlined_later)
+            offer_never(pane, result->alternatives[i].inlined_later);
 }
 
 static void add_change(struct pane *pane, const struct function_change *change, struct line *line)

@@ -5,7 +5,7 @@
 #ifndef MLGODB_COMPILER_RUN_REMARKS_H
 #define MLGODB_COMPILER_RUN_REMARKS_H
 
-#include "mlgodb/trace/decision.h"
+#include "mlgodb/compiler/run/fates.h"
 #include "mlgodb/trace/outcome.h"
 
 struct remarks;
@@ -15,6 +15,9 @@ struct remarks *remarks_new(void);
 struct remarks *remarks_copy(const struct remarks *remarks);
 /* Accepts NULL. */
 void remarks_free(struct remarks *remarks);
+
+/* From now on it adds every remark of an inliner to the list, which it borrows. A copy does not. */
+void remarks_list_fates(struct remarks *remarks, struct fates *fates);
 
 /* Announces an inlining decision just before its advice is sent. If the compiler writes remarks
  * without delay, all that it has written must have been fed first. */

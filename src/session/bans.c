@@ -1,0 +1,110 @@
+#include "bans.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct bans_policy {
+    struct policy policy;
+    const struct names *bans;
+    struct policies *others;
+};
+
+bool ban_is_possible(const struct decision *decision)
+{
+    return decision->has_site && decision->site.file && decision->site.line;
+}
+
+static char *make_key(const struct site *site)
+{
+    return string_format("%s\n%s:%" PRId64 ":%" PRId64, site->callee, site->file, site->line,
+                         site->column);
+}
+
+static bool holds(const struct names *names, const char *name)
+{
+    return names_find(names, name, strlen(name)) >= 0;
+}
+
+void bans_add(struct names *bans, const struct decision *decision)
+{
+    char *key = make_key(&decision->site);
+    names_intern(bans, key);
+    free(key);
+}
+
+bool bans_hold(const struct names *bans, const struct decision *decision)
+{
+    if (!ban_is_possible(decision))
+        return false;
+    char *key = make_key(&decision->site);
+    bool held = holds(bans, key);
+    free(key);
+    return held;
+}
+
+static enum policy_result ask(struct policy *policy, const struct question *question,
+                              struct buffer *advice, struct error *error)
+{
+    const struct bans_policy *self = (const struct bans_policy *)policy;
+    if (!bans_hold(self->bans, question->decision))
+        return policies_ask(self->others, question, advice, error);
+    return decision_parse_advice(question->decision, "no", advice, error) ? POLICY_ANSWERED
+                                                                          : POLICY_FAILED;
+}
+
+static bool guess(struct policy *policy, const struct question *question, struct buffer *advice)
+{
+    policies_guess(((const struct bans_policy *)policy)->others, question, advice);
+    return true;
+}
+
+static void cancel(struct policy *policy)
+{
+    policies_cancel(((const struct bans_policy *)policy)->others);
+}
+
+struct policy *bans_policy(const struct names *bans, struct policies *others)
+{
+    static const struct policy_operations operations = {
+        .name = "trace", .ask = ask, .guess = guess, .cancel = cancel};
+    const struct policy *inliner = policies_for_sites(others, false);
+    struct bans_policy *self = memory_allocate(1, sizeof *self);
+    *self = (struct bans_policy){.policy = {.operations = &operations,
+                                            .spec = string_copy(NOTE_BAN),
+                                            .needs_site = true,
+                                            .reads_block_count = inliner->reads_block_count,
+                                            .keeps_size_cap = inliner->keeps_size_cap},
+                                 .bans = bans,
+                                 .others = others};
+    return &self->policy;
+}
+
+bool advice_inlines(const struct decision *decision, const void *advice)
+{
+    return advice && decision->schema->advisor->has_sites &&
+           number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
+}
+
+int64_t find_inlined_copy(struct timeline *timeline, const struct decision *decision)
+{
+    struct names call = {0};
+    struct names holders = {0}; /* the functions into which the caller has been inlined */
+    struct decision later = {0};
+    int64_t found = -1;
+    bans_add(&call, decision);
+    names_intern(&holders, decision->site.caller);
+    for (int64_t i = decision->index + 1; found < 0 && i < timeline_answered(timeline); i++) {
+        if (!timeline_get(timeline, i, &later, NULL) || !later.has_site ||
+            !advice_inlines(&later, later.advice))
+            continue;
+        if (bans_hold(&call, &later) && holds(&holders, later.site.caller))
+            found = i;
+        if (holds(&holders, later.site.callee))
+            names_intern(&holders, later.site.caller);
+    }
+    decision_release(&later);
+    names_release(&holders);
+    names_release(&call);
+    return found;
+}

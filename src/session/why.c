@@ -1,0 +1,93 @@
+#include "mlgodb/session/why.h"
+
+#include "state.h"
+
+void why_cancel(struct session *session)
+{
+    census_free(session->census);
+    session->census = NULL;
+}
+
+bool why_is_running(const struct session *session)
+{
+    return session->census && !census_result(session->census)->finished;
+}
+
+const struct census_result *session_census(struct session *session)
+{
+    if (!session->census)
+        return NULL;
+    const struct census_result *result = census_result(session->census);
+    int64_t both = timeline_answered(session->timeline);
+    if (timeline_answered(result->timeline) < both)
+        both = timeline_answered(result->timeline);
+    if (timeline_path_hash(result->timeline, both) == timeline_path_hash(session->timeline, both))
+        return result;
+    why_cancel(session);
+    return NULL;
+}
+
+bool session_start_census(struct session *session, struct error *error)
+{
+    if (session_census(session))
+        return true;
+    struct build_options options;
+    if (!session_prepare_trials(session, &options, error))
+        return false;
+    options.policies = recall_policies(&session->recall);
+    session->census = census_start(&options, session_advance, session, error);
+    return session->census != NULL;
+}
+
+bool session_shows_unasked(const struct session *session)
+{
+    return session->shows_unasked;
+}
+
+void session_show_unasked(struct session *session, bool shown)
+{
+    session->shows_unasked = shown;
+}
+
+void why_advance(struct session *session)
+{
+    struct error error;
+    if (session->shows_unasked && !session_start_census(session, &error)) {
+        session_say(session, "%s", error.message);
+        session->shows_unasked = false;
+    }
+}
+
+static void append_calls(const struct fates *calls, const struct location *location,
+                         const struct location *except, int64_t predicted, struct buffer *out)
+{
+    for (const struct fate *fate = calls->items; fate < calls->items + calls->count; fate++) {
+        if (!location_has_site(location, &fate->site) ||
+            (except && location_has_site(except, &fate->site)))
+            continue;
+        fate_describe(fate, out);
+        buffer_append_text(out, fate->index >= predicted ? " (predicted)\n" : "\n");
+    }
+}
+
+bool why_report(const struct fates *calls, const struct location *location, const char *text,
+                int64_t predicted, struct buffer *out, struct error *error)
+{
+    size_t start = out->length;
+    struct location callee = {
+        .caller = (char[]){"*"}, .callee = location->function, .symbols = location->symbols};
+    if (location->function)
+        append_calls(calls, &callee, NULL, predicted, out);
+    append_calls(calls, location, location->function ? &callee : NULL, predicted, out);
+    if (out->length > start)
+        return true;
+    struct nearest nearest = {0};
+    struct buffer names = {0};
+    for (size_t i = 0; i < calls->count; i++)
+        nearest_add(&nearest, location, &calls->items[i].site);
+    nearest_format(&nearest, &names);
+    error_set(error, "no call that reaches the inliner matches %s%s", text, buffer_text(&names));
+    nearest_release(&nearest);
+    buffer_release(&names);
+    return false;
+}
