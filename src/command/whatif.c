@@ -95,16 +95,18 @@ static enum command_result report(struct call *call, const struct whatif_result 
     if (!function && *call->argument)
         return command_result_of(
             FAIL(call->error, "no alternative changes a function called %s", call->argument));
-    const char *diff = function ? session_fetch_whatif_diff(call->session, chosen, function) : "";
-    if (!diff)
+    const struct code *code =
+        function ? session_fetch_whatif_code(call->session, chosen, function) : NULL;
+    if (code && !code->finished)
         return COMMAND_WAITING;
     for (size_t i = 0; i < result->count; i++)
         append_alternative(result, result->ranking[i], call->out);
-    if (function && *diff) {
+    if (code && (code->count || code->renamed || code->failure)) {
         char *name = text_demangle(function, true);
-        buffer_printf(call->out, "--- %s, if %s\n+++ %s, if %s\n%s%s", name,
-                      result->alternatives[0].spelling, name, result->alternatives[chosen].spelling,
-                      diff, text_ends_with(diff, "\n") ? "" : "\n");
+        buffer_printf(call->out, "--- %s, if %s\n+++ %s, if %s\n", name,
+                      result->alternatives[0].spelling, name,
+                      result->alternatives[chosen].spelling);
+        code_append_text(call->session, code, call->out);
         free(name);
     }
     return COMMAND_DONE;

@@ -351,8 +351,9 @@ static bool run_step(struct expression *expression, struct step *step,
     case STEP_VARIABLE:
         return run_variable(expression, step, decision);
     case STEP_FEATURE:
-        return step->recounted ? run_recount(expression, step, decision)
-                               : push(expression, read_feature(step, decision), step);
+        if (step->recounted)
+            return run_recount(expression, step, decision);
+        return push(expression, read_feature(step, decision), step);
     case STEP_LIST:
         return run_list(expression, step, error);
     case STEP_INDEX:

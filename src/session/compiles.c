@@ -258,6 +258,7 @@ void compiles_reset(struct session *session, int64_t named)
     whatif_cancel(session);
     inspector_cancel(session);
     why_cancel(session);
+    disassembly_cancel(session);
     if (!session->plan)
         return;
     if (session->scout && scout_named(session->scout) < named)
@@ -319,6 +320,7 @@ void compiles_release(struct session *session)
     whatif_cancel(session);
     inspector_cancel(session);
     why_cancel(session);
+    disassembly_cancel(session);
     projections_release(session);
     suggestion_forget(session);
     build_free(session->build);

@@ -257,7 +257,8 @@ struct session_status session_status(struct session *session)
             session_is_indexing(session) || session->planning || session->baseline.run ||
             session->projections.build || (session->scout && scout_is_running(session->scout)) ||
             session->suggestion.state == SUGGESTION_PENDING || whatif_is_running(session) ||
-            inspector_is_running(session) || spills_are_pending(session) || why_is_running(session),
+            inspector_is_running(session) || why_is_running(session) ||
+            disassembly_is_running(session) || spills_are_pending(session),
         .missing = session->missing.length ? session->missing.data : NULL,
         .question = session->question,
         .deferring = session->question || session->planning,
@@ -291,6 +292,8 @@ void session_interrupt(struct session *session)
         whatif_cancel(session);
     if (inspector_is_running(session))
         inspector_cancel(session);
+    if (disassembly_is_running(session))
+        disassembly_cancel(session);
 }
 
 void session_consent(struct session *session, bool given)

@@ -231,8 +231,10 @@ void inspector_advance(struct session *session);
 bool inspector_is_running(const struct session *session);
 void inspector_cancel(struct session *session);
 
-/* follow.c and spills.c */
+/* disassembly.c, follow.c and spills.c */
 
+bool disassembly_is_running(const struct session *session);
+void disassembly_cancel(struct session *session);
 void following_release(struct following *following);
 bool spills_are_pending(const struct session *session);
 void spills_release(struct session *session);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "bans.h"
+#include "code_view.h"
 #include "mlgodb/base/jobs.h"
-#include "mlgodb/compiler/driver/assembly.h"
 #include "mlgodb/session/spills.h"
 #include "mlgodb/session/value.h"
 #include "mlgodb/trace/transcribe.h"
@@ -30,10 +30,7 @@ struct whatif {
     bool sought_copy;
     struct recall banning; /* for the alternative "never", which is the last; or zeroed */
 
-    struct assembly_diff *diff;
-    size_t diff_alternative;
-    char *diff_function;
-    struct error diff_failure;
+    struct code_view *code; /* NULL until some is asked for */
 };
 
 bool whatif_is_running(const struct session *session)
@@ -46,7 +43,7 @@ void whatif_cancel(struct session *session)
     struct whatif *whatif = session->whatif;
     if (!whatif)
         return;
-    assembly_diff_free(whatif->diff);
+    code_view_free(whatif->code);
     for (size_t i = 0; i < whatif->result.count; i++) {
         build_free(whatif->attempts[i].build);
         timeline_close(whatif->attempts[i].timeline, NULL);
@@ -58,7 +55,6 @@ void whatif_cancel(struct session *session)
     recall_release(&whatif->recall);
     recall_release(&whatif->banning);
     buffer_release(&whatif->advices);
-    free(whatif->diff_function);
     free(whatif->result.alternatives);
     free(whatif->result.ranking);
     free(whatif->function);
@@ -273,41 +269,23 @@ const struct whatif_result *session_whatif(struct session *session)
     return whatif && whatif->result.index == session->cursor ? &whatif->result : NULL;
 }
 
-static void start_diff(struct session *session, size_t alternative, const char *function)
+const struct code *session_fetch_whatif_code(struct session *session, size_t alternative,
+                                             const char *function)
 {
-    struct whatif *whatif = session->whatif;
-    struct strings before = {0};
-    struct strings after = {0};
-    assembly_diff_free(whatif->diff);
-    free(whatif->diff_function);
-    whatif->diff = NULL;
-    whatif->diff_alternative = alternative;
-    whatif->diff_function = string_copy(function);
-    build_outputs(whatif->attempts[0].build, &before);
-    build_outputs(whatif->attempts[alternative].build, &after);
-    error_set(&whatif->diff_failure, "the compile has no output to disassemble");
-    if (before.count && after.count)
-        whatif->diff = assembly_diff_start(session->options.loop, session->plan,
-                                           &(struct assembly_request){.function = function,
-                                                                      .before = before.items[0],
-                                                                      .after = after.items[0]},
-                                           &whatif->diff_failure);
-    strings_release(&before);
-    strings_release(&after);
-}
-
-const char *session_fetch_whatif_diff(struct session *session, size_t alternative,
-                                      const char *function)
-{
+    static const struct code nothing = {
+        .failure = "there is nothing to compare", .ready = true, .finished = true};
     struct whatif *whatif = session->whatif;
     if (!whatif || alternative >= whatif->result.count ||
         !whatif->result.alternatives[alternative].changes)
-        return "there is nothing to compare";
-    if (!whatif->diff_function || whatif->diff_alternative != alternative ||
-        strcmp(whatif->diff_function, function) != 0)
-        start_diff(session, alternative, function);
-    if (!whatif->diff)
-        return whatif->diff_failure.message;
-    const struct assembly_result *result = assembly_diff_result(whatif->diff);
-    return !result ? NULL : result->failure ? result->failure : result->text;
+        return &nothing;
+    if (!whatif->code)
+        whatif->code = code_view_new(session);
+    const struct attempt *before = &whatif->attempts[0];
+    const struct attempt *after = &whatif->attempts[alternative];
+    struct code_request request = {
+        .function = function,
+        .before = {.timeline = before->timeline, .build = before->build},
+        .after = {.timeline = after->timeline, .build = after->build},
+        .extent = session->hides_renaming ? ASSEMBLY_CHANGES_BUT_REGISTERS : ASSEMBLY_CHANGES};
+    return code_view_fetch(whatif->code, &request);
 }

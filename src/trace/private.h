@@ -37,6 +37,13 @@ struct marked_files {
     struct marked_file *items;
 };
 
+/* Where else sources are looked for, and those that have been read. */
+struct sources {
+    struct strings folders;
+    struct names names;
+    struct source_text **texts; /* one for each name */
+};
+
 struct timeline {
     enum timeline_kind kind;
     char *path;
@@ -82,6 +89,7 @@ struct timeline {
     const struct outcome *baseline;
     struct packing packing;
     struct marked_files marked;
+    struct sources sources;
     struct names strings;
 
     struct buffer reading; /* the record that was read last */
@@ -103,6 +111,10 @@ struct timeline *timeline_root(const struct timeline *timeline);
 ptrdiff_t timeline_find_schema(const struct timeline *timeline, const char *line);
 /* Takes over the caller's reference. */
 size_t timeline_add_schema(struct timeline *timeline, struct schema *schema);
+
+/* sources.c */
+
+void sources_release(struct sources *sources);
 
 /* open.c */
 

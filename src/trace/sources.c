@@ -5,6 +5,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/trace/packed.h"
+#include "mlgodb/trace/sources.h"
 #include "private.h"
 
 enum {
@@ -45,12 +46,15 @@ static ptrdiff_t find_packed(const struct timeline *root, const char *path)
     return number;
 }
 
-static bool holds(const struct timeline *root, const char *path)
+static bool is_on_disk(const char *path)
 {
     struct stat status;
-    if (root->packing.present)
-        return find_packed(root, path) >= 0;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool holds(const struct timeline *root, const char *path)
+{
+    return root->packing.present ? find_packed(root, path) >= 0 : is_on_disk(path);
 }
 
 /* Given an absolute path, clang drops the start that it shares with the compile's folder. So a
@@ -99,6 +103,102 @@ bool timeline_read_source(struct timeline *timeline, const char *file, struct bu
                     : file_read(path, LARGEST_SOURCE, out, error);
     free(path);
     return read;
+}
+
+/* A tree that has moved keeps the ends of its paths, so the longest end that is there wins. */
+static char *find_in_folders(const struct strings *folders, const char *file)
+{
+    for (const char *end = file; end; end = strchr(end, '/')) {
+        end += strspn(end, "/");
+        for (size_t i = folders->count; i--;) {
+            char *path = path_join(folders->items[i], end);
+            if (is_on_disk(path))
+                return path;
+            free(path);
+        }
+    }
+    return NULL;
+}
+
+char *timeline_name_source(const struct timeline *timeline, const char *folder, const char *file)
+{
+    char *joined = path_join(folder && *folder ? folder : NULL, file);
+    char *found = timeline_find_source(timeline, joined);
+    if (!found && (found = timeline_find_source(timeline, file))) {
+        free(joined);
+        joined = string_copy(file);
+    }
+    free(found);
+    return joined;
+}
+
+static void read_text(struct timeline *root, const char *name, struct source_text *text)
+{
+    /* The user's folders come last, since a base name alone may fit another file. */
+    char *recorded = timeline_find_source(root, name);
+    char *moved = recorded ? NULL : find_in_folders(&root->sources.folders, name);
+    bool read = moved ? file_read(moved, LARGEST_SOURCE, &text->bytes, &text->failure)
+                      : timeline_read_source(root, name, &text->bytes, &text->failure);
+    size_t capacity = 0;
+    for (size_t at = 0; read && at < text->bytes.length;) {
+        text->starts = memory_grow(text->starts, &capacity, text->count + 1, sizeof *text->starts);
+        text->starts[text->count++] = at;
+        const char *end = memchr(text->bytes.data + at, '\n', text->bytes.length - at);
+        at = end ? (size_t)(end - text->bytes.data) + 1 : text->bytes.length;
+    }
+    free(recorded);
+    free(moved);
+}
+
+const struct source_text *timeline_source(struct timeline *timeline, const char *folder,
+                                          const char *file)
+{
+    struct timeline *root = timeline_root(timeline);
+    char *key = string_format("%s\n%s", folder ? folder : "", file);
+    struct source_text **text =
+        NAMES_ENTRY(&root->sources.names, root->sources.texts, key, strlen(key));
+    free(key);
+    if (!*text)
+        *text = memory_allocate(1, sizeof **text);
+    if ((*text)->edition != root->sources.folders.count + 1 && !(*text)->count) {
+        char *name = timeline_name_source(root, folder, file);
+        (*text)->edition = root->sources.folders.count + 1;
+        *(*text)->failure.message = '\0';
+        buffer_clear(&(*text)->bytes);
+        read_text(root, name, *text);
+        free(name);
+    }
+    return *text;
+}
+
+const char *source_line(const struct source_text *text, int64_t line, size_t *size)
+{
+    *size = 0;
+    if (line < 1 || (uint64_t)line > text->count)
+        return "";
+    const char *start = text->bytes.data + text->starts[line - 1];
+    *size = ((size_t)line < text->count ? text->starts[line] : text->bytes.length) -
+            text->starts[line - 1];
+    while (*size && (start[*size - 1] == '\n' || start[*size - 1] == '\r'))
+        --*size;
+    return start;
+}
+
+struct strings *timeline_source_folders(struct timeline *timeline)
+{
+    return &timeline_root(timeline)->sources.folders;
+}
+
+void sources_release(struct sources *sources)
+{
+    for (size_t i = 0; i < sources->names.count; i++) {
+        buffer_release(&sources->texts[i]->bytes);
+        free(sources->texts[i]->starts);
+        free(sources->texts[i]);
+    }
+    free((void *)sources->texts);
+    names_release(&sources->names);
+    strings_release(&sources->folders);
 }
 
 /* Returns the place of `path` in the tree, after making every folder on the way there: the

@@ -53,6 +53,7 @@ void timeline_free(struct timeline *timeline)
     spool_free(timeline->spool);
     log_free(timeline->log);
     names_release(&timeline->strings);
+    sources_release(&timeline->sources);
     buffer_release(&timeline->reading);
     buffer_release(&timeline->writing);
     decision_release(&timeline->scratch);

@@ -180,7 +180,10 @@ static bool is_visited(const struct ui *ui, enum pane_id id)
         return view->described && view->has_candidates == (id == PANE_CANDIDATES);
     if (id == PANE_SPILLS || id == PANE_MIR || (id == PANE_SOURCE && view->allocating))
         return view->described;
-    bool needs_site = id == PANE_SOURCE || id == PANE_IR;
+    /* Passing through it would start two compiles. */
+    if (id == PANE_DISASSEMBLY)
+        return false;
+    bool needs_site = id == PANE_SOURCE || id == PANE_IR || id == PANE_INLINED;
     bool needs_trace = needs_site || id == PANE_OUTCOME || id == PANE_WHATIF ||
                        id == PANE_ASSEMBLY || id == PANE_BRANCHES || id == PANE_OUTPUT;
     return !ui->panes[id].type->whole && (id != PANE_DIFF || ui->compared) &&

@@ -34,6 +34,7 @@ static void clear_content(struct pane *pane)
     page_release(&pane->body);
     page_release(&pane->footer);
     pane->more_rows = 0;
+    pane->gutter = 0;
     pane->landmark = -1;
 }
 
@@ -151,6 +152,10 @@ void pane_draw(struct pane *pane, struct grid *grid, bool focused)
             line_restyle(&line, 0, focused ? STYLE_SELECTED : STYLE_BOLD);
         }
         draw_line(pane, grid, pane->heading.count + i, &line, pane->shift);
+        if (pane->shift && pane->gutter && row >= pane->body.count)
+            grid_put(grid, pane->area.left + 1,
+                     pane->area.top + !pane->bare + pane->heading.count + i,
+                     clamp_cells(pane->gutter, 0, pane->width), &line, 0);
         line_release(&line);
     }
     for (int i = 0; i < pane->footer.count; i++)

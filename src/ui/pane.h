@@ -54,6 +54,7 @@ struct pane {
     struct page footer;
     int64_t more_rows;
     int64_t landmark; /* where a move to the end stops first, or -1 */
+    int gutter;       /* cells at the start of each of the `more_rows` that never scroll away */
     bool has_selection;
 
     int64_t selected;

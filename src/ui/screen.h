@@ -24,6 +24,8 @@ enum pane_id {
     PANE_CONTEXTS,
     PANE_WHATIF,
     PANE_ASSEMBLY,
+    PANE_DISASSEMBLY,
+    PANE_INLINED,
     PANE_IR,
     PANE_SPILLS,
     PANE_MIR,
@@ -40,9 +42,9 @@ enum pane_id {
 };
 
 extern const struct pane_type pane_decisions, pane_features, pane_source, pane_outcome, pane_diff,
-    pane_contexts, pane_whatif, pane_assembly, pane_ir, pane_tensor, pane_stats, pane_breakpoints,
-    pane_branches, pane_output, pane_messages, pane_site, pane_help, pane_candidates, pane_priority,
-    pane_spills, pane_mir;
+    pane_contexts, pane_whatif, pane_assembly, pane_inlined, pane_ir, pane_tensor, pane_stats,
+    pane_breakpoints, pane_branches, pane_output, pane_messages, pane_site, pane_help,
+    pane_candidates, pane_priority, pane_spills, pane_mir;
 
 /* What the panes show. view_refresh fills it in, and it lasts until the loop's next turn. */
 struct view {

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "reading.h"
 #include "screen.h"
 
 enum {
@@ -17,6 +18,8 @@ static const struct pane_type *const pane_types[PANES] = {
     [PANE_CONTEXTS] = &pane_contexts,
     [PANE_WHATIF] = &pane_whatif,
     [PANE_ASSEMBLY] = &pane_assembly,
+    [PANE_DISASSEMBLY] = &pane_disassembly,
+    [PANE_INLINED] = &pane_inlined,
     [PANE_IR] = &pane_ir,
     [PANE_SPILLS] = &pane_spills,
     [PANE_MIR] = &pane_mir,
@@ -49,6 +52,7 @@ struct ui *ui_new(const struct ui_options *options, struct error *error)
     if (ui->compared)
         keymap_bind(&ui->keymap, 'd', "difference");
     commands_add(ui);
+    reading_add_commands(ui);
     return ui;
 }
 

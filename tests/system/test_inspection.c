@@ -131,14 +131,27 @@ static char *compare(const char *function, const char *before, const char *after
 {
     struct loop *loop = loop_new();
     struct plan *plan = plan_for("clang-22 -O2 -c mandatory.c");
-    struct assembly_request request = {function, before, after};
+    struct assembly_request request = {.function = function, .before = before, .after = after};
     struct assembly_diff *diff = assembly_diff_start(loop, plan, &request, NULL);
     assert_non_null(diff);
     const struct assembly_result *result;
     while (!(result = assembly_diff_result(diff)))
         loop_once(loop, -1);
-    char *text = string_format("-%zu +%zu %s", result->removed, result->added,
-                               result->failure ? result->failure : result->text);
+    size_t count = 0;
+    size_t removed = 0;
+    size_t added = 0;
+    struct buffer hunks = {0};
+    struct assembly_line *lines = assembly_lines(result, ASSEMBLY_CHANGES, &count);
+    for (size_t i = 0; i < count; i++) {
+        removed += lines[i].sign == '-';
+        added += lines[i].sign == '+';
+        assembly_format_line(&lines[i], &hunks);
+        buffer_append_byte(&hunks, '\n');
+    }
+    char *text = string_format("-%zu +%zu %s", removed, added,
+                               result->failure ? result->failure : buffer_text(&hunks));
+    free(lines);
+    buffer_release(&hunks);
     assembly_diff_free(diff);
     plan_free(plan);
     loop_free(loop);

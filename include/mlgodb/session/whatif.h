@@ -2,7 +2,7 @@
 #ifndef MLGODB_SESSION_WHATIF_H
 #define MLGODB_SESSION_WHATIF_H
 
-#include "mlgodb/session/session.h"
+#include "mlgodb/session/code.h"
 
 /* A function that differs from the reference. A size is -1 where the function is absent. */
 struct function_change {
@@ -47,10 +47,10 @@ struct whatif_result {
 bool session_start_whatif(struct session *session, struct error *error);
 /* NULL unless there is one, perhaps unfinished, for the decision at the cursor. */
 const struct whatif_result *session_whatif(struct session *session);
-/* A unified diff of a function's assembly, from the reference to an alternative. It is NULL while
- * the disassembler works; ask again after the loop's next turn. A failure is told in the text. */
-const char *session_fetch_whatif_diff(struct session *session, size_t alternative,
-                                      const char *function);
+/* The diff of a function's assembly, from the reference to an alternative. Until it has finished,
+ * ask again after the loop's next turn. */
+const struct code *session_fetch_whatif_code(struct session *session, size_t alternative,
+                                             const char *function);
 
 /* "Never, for this call" has two steps. The first is a request that answers no at the cursor, or at
  * the first copy of that call that was inlined. Once it has ended, the second makes no the

@@ -1,0 +1,31 @@
+/* The commands for reading code, and what they ask of the Source and Code panes. */
+#ifndef MLGODB_UI_READING_H
+#define MLGODB_UI_READING_H
+
+#include "mlgodb/trace/decision.h"
+#include "pane.h"
+
+/* Where a function is defined. Zero-initialise it; it owns its strings. */
+struct definition {
+    char *function; /* mangled */
+    char *folder;   /* may be NULL */
+    char *file;
+    int64_t line;
+};
+
+/* False if the compiler did not say. */
+bool definition_of_callee(struct definition *definition, const struct site *site);
+void definition_release(struct definition *definition);
+
+extern const struct pane_type pane_disassembly;
+
+void reading_add_commands(struct ui *ui);
+
+/* Takes over the definition. */
+void source_show_definition(struct pane *pane, struct definition *definition);
+/* With `flips`, it shows the call instead if it was showing any function. */
+void source_show_callee(struct pane *pane, bool flips);
+/* With "" it follows the selected decision. */
+void disassembly_show(struct pane *pane, const char *glob);
+
+#endif

@@ -1,0 +1,126 @@
+/* Labels, source lines and marks in `disassemble` and in a what-if's diff. */
+#include "support/script.h"
+
+#define SPILLING "-O2 -c spilling.c"
+
+static void drive(struct sandbox *box, int status, const char *command, const char *commands)
+{
+    shell(box, 0, "cp -f \"$TESTS\"/data/spilling.c .");
+    char *arguments = string_format("debug %s", command);
+    script(box, status, arguments, commands);
+    write_text("listing", box->out);
+    free(arguments);
+}
+
+/* The compiler's own comments are the reference, less those on callee-saved registers. */
+static void spills_are_those_of_the_compiler(void **state)
+{
+    static const char *const compilers[] = {"clang-22",
+                                            "clang-19",
+                                            "clang-22 -g",
+                                            "clang-22 -ffunction-sections",
+                                            "clang-22 --target=aarch64-linux-gnu",
+                                            "clang-19 --target=aarch64-linux-gnu"};
+    struct sandbox *box = *state;
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        char *command = string_format("--advisor evict -- %s " SPILLING, compilers[i]);
+        drive(box, 0, command, "continue;disassemble churn");
+        free(command);
+        assert_contains(box->out, "[loop, depth 1]");
+        assert_contains(box->out, "spilling.c:12 in scramble: return value * 0x1234567");
+        shell(box, 0,
+              "%s -O2 -S spilling.c -o - | grep -vE '(st|ld)p\tx(29|2[02468]), x(30|19|2[1357]), "
+              ".*16-byte' > own\n"
+              "test \"$(grep -c '\\[spill' listing)\" -gt 0\n"
+              "test \"$(grep -c '\\[spill' listing)\" = \"$(grep -c Spill own)\"\n"
+              "test \"$(grep -c 'reload\\]' listing)\" = \"$(grep -c Reload own)\"\n"
+              /* The array on the stack is no spill, and every jump has its label. */
+              "grep -E '^    (mov|st|ld).*(sp|x29)' listing | grep -vc 'spill\\]\\|reload\\]'\n"
+              "diff <(grep -oE ' \\.L[0-9]+' listing | tr -d ' ' | sort -u) "
+              "<(grep -oE '^\\.L[0-9]+' listing | sort)",
+              compilers[i]);
+    }
+}
+
+static void only_the_selected_call_is_marked(void **state)
+{
+    struct sandbox *box = *state;
+    for (int i = 0; i < 2; i++) {
+        drive(box, 0,
+              i ? "-- clang-19 --target=aarch64-linux-gnu " SPILLING
+                : "-- clang-22 -ffunction-sections " SPILLING,
+              "step;disassemble");
+        assert_contains(box->out, "churn, with the rest as suggested:\n");
+        shell(box, 0,
+              "grep '<outside>' listing | grep -n '\\[inlined\\]' | cut -d: -f1\n"
+              "grep -c '<outside>' listing");
+        assert_string_equal(box->out, "3\n3\n");
+    }
+}
+
+static void disassembly_follows_the_branch(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, 0, "-- clang-22 " SPILLING, "disassemble churn;advise no;disassemble churn");
+    shell(box, 0, "awk '/^churn/ { n++ } /<scramble>/ { print n }' listing");
+    assert_string_equal(box->out, "2\n");
+    drive(box, 1, "-- clang-22 " SPILLING, "disassemble scramble");
+    assert_contains(box->err, "no function called scramble; it may be inlined everywhere");
+    drive(box, 1, "-- clang-22 " SPILLING, "advise no;disassemble *r*");
+    assert_contains(box->err, "2 functions are called *r*");
+    drive(box, 1, "-- clang-22 -emit-llvm " SPILLING, "disassemble churn");
+    assert_contains(box->err, "not ELF machine code");
+}
+
+/* The launcher gives the second compile other code, under the same decisions. */
+static void notes_of_other_code_are_not_used(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("differs.c", "static int twice(int n) { return n * 2; }\n"
+                            "int stamp(int n) { return twice(n); }\n");
+    write_text("wrapper", "#!/bin/sh\n"
+                          "case \"$*\" in *line-tables-only*-mframe-pointer=none* | "
+                          "*-mframe-pointer=none*line-tables-only*)\n"
+                          "    exec \"$@\" -mframe-pointer=all;; esac\n"
+                          "exec \"$@\"\n");
+    shell(box, 0, "chmod +x wrapper");
+    drive(box, 0, "--launcher ./wrapper -- clang-22 -O2 -c differs.c", "disassemble stamp");
+    assert_contains(box->out, "since a second compile for them gave other code");
+    assert_lacks(box->out, "differs.c:");
+    assert_lacks(box->out, "%rbp");
+}
+
+static void renamed_registers_can_be_hidden(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, 0, "--advisor evict -- clang-22 -O2 -c pressure.c",
+          "whatif f;renames hide;whatif f");
+    assert_contains(box->out, "that differ only in registers");
+    shell(box, 0,
+          "awk '/^--- / { n++ } /^-[a-z]/ { gone[n]++ } /^Left out/ { hidden = $6 }\n"
+          "     END { exit !(hidden > 0 && gone[1] == gone[2] + hidden) }' listing");
+    drive(box, 1, "-- clang-22 " SPILLING, "renames maybe");
+    assert_contains(box->err, "expected hide or show");
+}
+
+static void llc_marks_spills_without_lines(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "clang-22 -O2 -S -emit-llvm \"$TESTS\"/data/spilling.c");
+    drive(box, 0, "-- llc-22 -filetype=obj spilling.ll", "disassemble churn");
+    assert_contains(box->out, "[spill]");
+    assert_contains(box->out, "There are no source lines");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandbox_test(spills_are_those_of_the_compiler),
+        sandbox_test(only_the_selected_call_is_marked),
+        sandbox_test(disassembly_follows_the_branch),
+        sandbox_test(notes_of_other_code_are_not_used),
+        sandbox_test(renamed_registers_can_be_hidden),
+        sandbox_test(llc_marks_spills_without_lines),
+    };
+    return RUN_TESTS(tests);
+}
