@@ -12,11 +12,11 @@ static const char blanks[] = " \t";
 
 /* What a user of gdb types, and the nearest thing here. */
 static const char *const foreign_words[][2] = {
-    {"run", "continue"},      {"start", "step"},          {"next", "step"},
-    {"until", "goto"},        {"advance", "goto"},        {"reverse-next", "reverse-step"},
-    {"undo", "reverse-step"}, {"back", "reverse-step"},   {"reverse-finish", "previous-context"},
-    {"bt", "info decision"},  {"where", "info decision"}, {"frame", "info decision"},
-    {"clear", "delete"},      {"disable", "delete"},      {"exit", "quit"},
+    {"run", "continue"},      {"start", "step"},        {"next", "step"},
+    {"until", "goto"},        {"advance", "goto"},      {"reverse-next", "reverse-step"},
+    {"undo", "reverse-step"}, {"back", "reverse-step"}, {"reverse-finish", "previous-context"},
+    {"where", "backtrace"},   {"frame", "backtrace"},   {"clear", "delete"},
+    {"disable", "delete"},    {"exit", "quit"},
 };
 
 void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data)

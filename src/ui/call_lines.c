@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "figure.h"
+#include "grid.h"
 
 enum {
     COST_WIDTH = 5
