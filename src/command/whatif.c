@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
-#include "mlgodb/session/whatif.h"
+#include "mlgodb/session/changes.h"
 
 enum {
     CHANGES_SHOWN = 20
@@ -70,8 +70,15 @@ static void append_alternative(const struct whatif_result *result, size_t number
         return;
     for (size_t i = 0; i < alternative->change_count && i < CHANGES_SHOWN; i++)
         append_change(&alternative->changes[i], out);
+    int64_t rest = 0;
+    for (size_t i = CHANGES_SHOWN; i < alternative->change_count; i++)
+        rest += change_difference(&alternative->changes[i]);
     if (alternative->change_count > CHANGES_SHOWN)
-        buffer_printf(out, "    and %zu more\n", alternative->change_count - CHANGES_SHOWN);
+        buffer_printf(out, "    and %zu more (%+" PRId64 ")\n",
+                      alternative->change_count - CHANGES_SHOWN, rest);
+    for (size_t i = 0; i < alternative->part_count; i++)
+        buffer_printf(out, "    besides   %+" PRId64 " B  %s\n", alternative->parts[i].difference,
+                      alternative->parts[i].name);
 }
 
 /* The first changed function that the glob matches, with its alternative; or NULL. */

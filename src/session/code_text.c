@@ -61,6 +61,15 @@ bool code_is_from_call(const struct assembly_row *row, const struct site *site)
     return false;
 }
 
+char *code_symbol(const struct assembly_row *row, size_t *offset)
+{
+    const char *start = text_ends_with(row->text, ">") ? strrchr(row->text, '<') : NULL;
+    if (!start)
+        return NULL;
+    *offset = (size_t)(++start - row->text);
+    return string_copy_part(start, strcspn(start, "@>"));
+}
+
 const char *code_traffic(const struct assembly_row *row)
 {
     static const char *const names[] = {[ASSEMBLY_SPILL] = "spill",
@@ -114,6 +123,17 @@ static void append_notes(struct session *session, const struct code *code, size_
     code_append_place(session, code, number, out);
 }
 
+static void append_row(const struct assembly_row *row, struct buffer *out)
+{
+    size_t offset = 0;
+    char *symbol = code_symbol(row, &offset);
+    char *name = symbol ? text_demangle(symbol, true) : NULL;
+    buffer_printf(out, "%.*s%s%s", (int)offset, row->text, name ? name : "",
+                  row->text + offset + (symbol ? strlen(symbol) : 0));
+    free(name);
+    free(symbol);
+}
+
 void code_append_text(struct session *session, const struct code *code, struct buffer *out)
 {
     struct buffer notes = {0};
@@ -122,13 +142,17 @@ void code_append_text(struct session *session, const struct code *code, struct b
     for (size_t i = 0; i < code->count; i++) {
         const struct assembly_line *line = &code->lines[i];
         size_t start = out->length;
-        if (code->extent == ASSEMBLY_ALL)
-            buffer_printf(out, "%s%s", line->row->is_label ? "" : "    ", line->row->text);
-        else
-            assembly_format_line(line, out);
         buffer_clear(&notes);
-        if (line->row)
+        if (line->row) {
+            if (code->extent != ASSEMBLY_ALL)
+                buffer_append_byte(out, line->sign);
+            else if (!line->row->is_label)
+                buffer_append_text(out, "    ");
+            append_row(line->row, out);
             append_notes(session, code, i, has_site ? &decision.site : NULL, &notes);
+        } else {
+            assembly_format_hunk(line, out);
+        }
         size_t width = out->length - start;
         if (notes.length)
             buffer_printf(out, "%*s ; %s", width < NOTE_COLUMN ? NOTE_COLUMN - (int)width : 0, "",

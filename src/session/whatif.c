@@ -125,6 +125,11 @@ static bool launch(struct session *session, size_t number, struct error *error)
     options.timeline = attempt->timeline;
     bool never = whatif->banning.banning && number + 1 == whatif->result.count;
     options.policies = recall_policies(never ? &whatif->banning : &whatif->recall);
+    /* Only the later sites can tell that no puts the call off, so they are worth a second compile.
+     */
+    if (options.sites == SITES_UNKNOWN && ban_is_possible(row) &&
+        !advice_inlines(row, whatif->result.alternatives[number].advice))
+        options.sites = SITES_RECORDED;
     options.events = &events;
     options.data = session;
     attempt->build = build_start(&options, error);
@@ -167,6 +172,21 @@ static void rank(struct whatif_result *result)
     }
 }
 
+static void compare(struct whatif *whatif, size_t number)
+{
+    struct alternative *alternative = &whatif->result.alternatives[number];
+    const struct outcome *reference = whatif->result.alternatives[0].outcome;
+    struct strings before = {0};
+    struct strings after = {0};
+    build_outputs(whatif->attempts[0].build, &before);
+    build_outputs(whatif->attempts[number].build, &after);
+    alternative->changes =
+        changes_between(reference, alternative->outcome, &alternative->change_count);
+    changes_find_parts(alternative, reference, &before, &after);
+    strings_release(&before);
+    strings_release(&after);
+}
+
 /* Takes in what has finished, and returns how many compiles are still running. */
 static size_t collect(struct whatif *whatif)
 {
@@ -183,7 +203,7 @@ static size_t collect(struct whatif *whatif)
         running += !all[i].outcome;
         if (i && !all[i].changes && outcome_succeeded(all[0].outcome) &&
             outcome_succeeded(all[i].outcome))
-            all[i].changes = changes_between(all[0].outcome, all[i].outcome, &all[i].change_count);
+            compare(whatif, i);
     }
     return running;
 }

@@ -1,6 +1,7 @@
 #include "code_rows.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "screen.h"
@@ -8,6 +9,7 @@
 enum {
     ROOMY = 60, /* from this width on, notes are in sight */
     MARK_CELLS = 3,
+    SYMBOL_CELLS = 48,
 };
 
 static const struct site *site_on_show(const struct ui *ui)
@@ -116,6 +118,18 @@ static void add_gutter(const struct code_rows *rows, struct pane *pane, int64_t 
     line_add(line, STYLE_YELLOW, traffic[row->traffic]);
 }
 
+static void add_instruction(struct pane *pane, const struct assembly_row *row, unsigned style,
+                            struct line *line)
+{
+    size_t offset = 0;
+    char *symbol = code_symbol(row, &offset);
+    line_add_bytes(line, style, row->text, offset);
+    if (symbol)
+        spellings_add_brief(&pane->ui->spellings, line, style, symbol, SYMBOL_CELLS);
+    line_add(line, style, row->text + offset + (symbol ? strlen(symbol) : 0));
+    free(symbol);
+}
+
 void code_rows_draw(const struct code_rows *rows, struct pane *pane, int64_t number,
                     struct line *line)
 {
@@ -123,7 +137,7 @@ void code_rows_draw(const struct code_rows *rows, struct pane *pane, int64_t num
     const struct assembly_row *row = shown->row;
     struct buffer text = {0};
     if (!row) {
-        assembly_format_line(shown, &text);
+        assembly_format_hunk(shown, &text);
         line_pad(line, pane->gutter);
         line_add(line, STYLE_CYAN, text.data);
         buffer_release(&text);
@@ -137,7 +151,7 @@ void code_rows_draw(const struct code_rows *rows, struct pane *pane, int64_t num
     if (rows->code.extent != ASSEMBLY_ALL)
         line_printf(line, style, "%c", shown->sign);
     line_pad(line, pane->gutter + (rows->code.extent == ASSEMBLY_ALL && !row->is_label ? 2 : 0));
-    line_add(line, style | (row->is_label ? STYLE_BOLD : 0), row->text);
+    add_instruction(pane, row, style | (row->is_label ? STYLE_BOLD : 0), line);
     if (row->loop_depth)
         line_printf(line, STYLE_CYAN, "  loop, depth %d", row->loop_depth);
     if (row->traffic)

@@ -23,7 +23,10 @@ static void spills_are_those_of_the_compiler(void **state)
                                             "clang-19 --target=aarch64-linux-gnu"};
     struct sandbox *box = *state;
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        char *command = string_format("--advisor evict -- %s " SPILLING, compilers[i]);
+        /* Only with the plugin is the allocator's default the plain compiler's. */
+        char *command =
+            string_format("--advisor %s -- %s " SPILLING,
+                          strstr(compilers[i], "22") ? "evict" : "inline", compilers[i]);
         drive(box, 0, command, "continue;disassemble churn");
         free(command);
         assert_contains(box->out, "[loop, depth 1]");
@@ -40,6 +43,24 @@ static void spills_are_those_of_the_compiler(void **state)
               "<(grep -oE '^\\.L[0-9]+' listing | sort)",
               compilers[i]);
     }
+}
+
+static void a_jump_table_leads_to_labels(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("table.c", "int next(void), a(void), b(void), c(void), d(void);\n"
+                          "static int fetch(void) { return next() & 7; }\n"
+                          "int run(void) { for (int sum = 0;;) switch (fetch()) {\n"
+                          "    case 0: sum += a(); break; case 1: sum ^= b(); break;\n"
+                          "    case 2: sum *= c(); break; case 3: while (d()) sum--; break;\n"
+                          "    case 4: return sum; } }\n");
+    drive(box, 0, "-- clang-22 -O2 -c table.c", "disassemble run");
+    assert_contains(box->out, "jmpq    *");
+    shell(box, 0,
+          "clang-22 -O2 -S table.c\n"
+          "test \"$(grep -c '^\\.L' listing)\" = \"$(grep -c '^\\.LBB' table.s)\"\n"
+          "diff <(grep -o 'depth [0-9]' listing) "
+          "<(sed -n 's/.*Loop Header: Depth=/depth /p' table.s)");
 }
 
 static void only_the_selected_call_is_marked(void **state)
@@ -64,11 +85,11 @@ static void disassembly_follows_the_branch(void **state)
     drive(box, 0, "-- clang-22 " SPILLING, "disassemble churn;advise no;disassemble churn");
     shell(box, 0, "awk '/^churn/ { n++ } /<scramble>/ { print n }' listing");
     assert_string_equal(box->out, "2\n");
-    drive(box, 1, "-- clang-22 " SPILLING, "disassemble scramble");
+    drive(box, 2, "-- clang-22 " SPILLING, "disassemble scramble");
     assert_contains(box->err, "no function called scramble; it may be inlined everywhere");
-    drive(box, 1, "-- clang-22 " SPILLING, "advise no;disassemble *r*");
+    drive(box, 2, "-- clang-22 " SPILLING, "advise no;disassemble *r*");
     assert_contains(box->err, "2 functions are called *r*");
-    drive(box, 1, "-- clang-22 -emit-llvm " SPILLING, "disassemble churn");
+    drive(box, 2, "-- clang-22 -emit-llvm " SPILLING, "disassemble churn");
     assert_contains(box->err, "not ELF machine code");
 }
 
@@ -99,7 +120,7 @@ static void renamed_registers_can_be_hidden(void **state)
     shell(box, 0,
           "awk '/^--- / { n++ } /^-[a-z]/ { gone[n]++ } /^Left out/ { hidden = $6 }\n"
           "     END { exit !(hidden > 0 && gone[1] == gone[2] + hidden) }' listing");
-    drive(box, 1, "-- clang-22 " SPILLING, "renames maybe");
+    drive(box, 2, "-- clang-22 " SPILLING, "renames maybe");
     assert_contains(box->err, "expected hide or show");
 }
 
@@ -116,6 +137,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(spills_are_those_of_the_compiler),
+        sandbox_test(a_jump_table_leads_to_labels),
         sandbox_test(only_the_selected_call_is_marked),
         sandbox_test(disassembly_follows_the_branch),
         sandbox_test(notes_of_other_code_are_not_used),

@@ -207,6 +207,82 @@ static void whatif_gives_the_sizes_of_real_builds(void **state)
     }
 }
 
+/* Nothing is left to "other sections" in an object, whose parts are checked against llvm-size. */
+static void whatif_rows_add_up_to_the_total(void **state)
+{
+    static const struct {
+        const char *command;
+        const char *part;
+    } cases[] = {
+        {"clang-22 -Oz -c reader.c", "unwind tables"},
+        {"clang-19 -O2 -c parts.cpp", "aliases counted twice"},
+        {"clang-22 -O2 -c parts.cpp", "read-only data"},
+        {"clang-22 -O2 -c parts.cpp --target=aarch64-linux-gnu -ffunction-sections", "unwind"},
+        {"clang-22 -O2 -fPIC -shared -fuse-ld=lld parts.cpp", "padding"},
+        {"clang-22 -O2 -c parts.cpp --target=x86_64-apple-macos", "not broken down"},
+    };
+    struct sandbox *box = *state;
+    write_text("parts.cpp",
+               "int risky(int); void say(const char *);\n"
+               "struct guard { ~guard() { say(\"left\"); } };\n"
+               "inline int pick(int n) { if (n > 5) say(\"a large number\"); return risky(n); }\n"
+               "static int guarded(int n) { guard held; return pick(2) + n; }\n"
+               "struct thing { int value; thing(int); };\n"
+               "thing::thing(int n) : value(guarded(n) * guarded(n + 1)) {}\n"
+               "int outer(int n) { return pick(3) + thing(n).value; }\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell(box, 0,
+              "count=$(mlgodb run --json -- %s -o out | jq .decisions)\n"
+              "for ((i = 0; i < count && i < 8; i++)); do echo whatif; echo step; done > script\n"
+              "mlgodb debug --batch -x script -- %s -o out > report\n"
+              "awk 'function close_off() { wrong += sum != total; sum = total = 0 }\n"
+              "     /^if / { close_off(); total = substr($5, 2) + 0; seen += total != 0 }\n"
+              "     /^    changed / { sum += $4 - $2 }\n"
+              "     /^    (appeared|besides) / { sum += $2 }\n"
+              "     /^    vanished / { sum -= $2 }\n"
+              "     END { close_off(); exit wrong || !seen }' <(tr -d , < report)\n"
+              "cat report",
+              cases[i].command, cases[i].command);
+        assert_contains(box->out, cases[i].part);
+        if (strstr(cases[i].command, " -c "))
+            assert_lacks(box->out, "other sections");
+    }
+    script(box, 0, "debug -- clang-22 -O2 -c parts.cpp", "break pick;continue;whatif");
+    write_text("report", box->out);
+    shell(box, 0,
+          "clang-22 -O2 -c parts.cpp -o before.o\n"
+          "mlgodb debug --batch --ex 'break pick' --ex continue --ex delete --ex 'advise no' "
+          "--ex continue -- clang-22 -O2 -c parts.cpp -o after.o\n"
+          "sum() { llvm-size-22 -A $1 | awk -v p=\"$2\" '$1 ~ p { n += $2 } END { print n }'; }\n"
+          "grown() { echo \"+$(($(sum after.o \"$1\") - $(sum before.o \"$1\"))) B\"; }\n"
+          "grep -F \"$(grown '^.rodata')  read-only data\" report\n"
+          "grep -F \"$(grown '^.(eh_frame|gcc_except)')  unwind tables\" report");
+}
+
+static void whatif_names_its_baseline_and_totals_bytes_under_a_score(void **state)
+{
+    struct sandbox *box = *state;
+    script(box, 0, LIVE, "key w;screenshot - 80x24");
+    assert_contains(box->out, " against ");
+    assert_lacks(box->out, "bytes in all");
+    script(box, 0, "debug --score 'echo all 7.5; :' -- " COMPILE, "key w;screenshot - 160x48");
+    assert_contains(box->out, "bytes in all");
+}
+
+/* Remarks may change the output under -fstack-usage, so a trial has sites only if it asks. */
+static void never_keeps_the_frame_small(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cp \"$TESTS\"/data/big_frame.c .; clang-22 -O2 -fstack-usage -c big_frame.c\n"
+          "grep -P 'entry\\t1336\\t' big_frame.su");
+    script(box, 0, "debug -- clang-22 -O2 -fstack-usage -c big_frame.c",
+           "tbreak parse;continue;whatif;never;continue");
+    assert_contains(box->out, "(+0)\n    decision 4 inlines the same call later");
+    assert_contains(box->out, "if never: 211 B (+40)");
+    shell(box, 0, "grep -P 'entry\\t616\\t' big_frame.su");
+}
+
 static void whatif_tries_every_legal_eviction(void **state)
 {
     struct sandbox *box = *state;
@@ -265,6 +341,9 @@ int main(void)
         sandbox_test(a_pack_prints_the_command_that_it_runs),
         sandbox_test(a_killed_compiler_is_brought_back),
         sandbox_test(whatif_gives_the_sizes_of_real_builds),
+        sandbox_test(whatif_rows_add_up_to_the_total),
+        sandbox_test(whatif_names_its_baseline_and_totals_bytes_under_a_score),
+        sandbox_test(never_keeps_the_frame_small),
         sandbox_test(whatif_tries_every_legal_eviction),
         sandbox_test(an_edit_stops_new_branches),
         sandbox_test(a_launcher_falls_back_on_re_execution),

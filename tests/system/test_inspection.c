@@ -145,7 +145,10 @@ static char *compare(const char *function, const char *before, const char *after
     for (size_t i = 0; i < count; i++) {
         removed += lines[i].sign == '-';
         added += lines[i].sign == '+';
-        assembly_format_line(&lines[i], &hunks);
+        if (lines[i].row)
+            buffer_printf(&hunks, "%c%s", lines[i].sign, lines[i].row->text);
+        else
+            assembly_format_hunk(&lines[i], &hunks);
         buffer_append_byte(&hunks, '\n');
     }
     char *text = string_format("-%zu +%zu %s", removed, added,

@@ -1,4 +1,4 @@
-/* The functions in which two outcomes differ. */
+/* The functions and other parts in which two compiles differ. */
 #ifndef MLGODB_SESSION_CHANGES_H
 #define MLGODB_SESSION_CHANGES_H
 
@@ -7,5 +7,9 @@
 /* Largest first. The caller frees the array; the names belong to the outcomes. */
 struct function_change *changes_between(const struct outcome *before, const struct outcome *after,
                                         size_t *count);
+int64_t change_difference(const struct function_change *change);
+/* Fills in the parts of an alternative that has its changes, from the files of both compiles. */
+void changes_find_parts(struct alternative *alternative, const struct outcome *reference,
+                        const struct strings *before, const struct strings *after);
 
 #endif

@@ -34,6 +34,9 @@ void session_hide_renaming(struct session *session, bool hides);
 bool code_is_from_call(const struct assembly_row *row, const struct site *site);
 /* Whether debug information's name for a function, which may lack its scope, fits the symbol. */
 bool code_name_fits(const char *name, const char *symbol);
+/* The symbol that an instruction names, which the caller frees, and its offset in the text; or
+ * NULL. */
+char *code_symbol(const struct assembly_row *row, size_t *offset);
 /* "spill", "reload", "spill and reload", or NULL. */
 const char *code_traffic(const struct assembly_row *row);
 /* Appends "FILE:LINE in FUNCTION: TEXT", unless the line above says that already. */

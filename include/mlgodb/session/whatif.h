@@ -11,6 +11,16 @@ struct function_change {
     int64_t after;
 };
 
+/* A difference in size that is no function's. */
+struct part_change {
+    const char *name; /* such as "unwind tables" */
+    int64_t difference;
+};
+
+enum {
+    MOST_PARTS = 5
+};
+
 /* What the allocation of the decision's function comes to. Folded spills and reloads count. */
 struct allocation_cost {
     double score; /* NaN while it is not known */
@@ -28,6 +38,9 @@ struct alternative {
     /* Largest first; empty until both this and the reference have finished. */
     struct function_change *changes;
     size_t change_count;
+    /* With the changes, these add up to the difference in size from the reference. */
+    struct part_change parts[MOST_PARTS];
+    size_t part_count;
     /* For a call that is told no: the decision that inlines a copy of it after all, or else 0. An
      * alternative "never" then follows. */
     int64_t inlined_later;

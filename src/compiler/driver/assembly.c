@@ -40,7 +40,6 @@ struct assembly_diff {
     bool finished;
     struct error failure;
     struct assembly_row *rows;
-    struct buffer text;
     struct assembly_result result;
 };
 
@@ -95,14 +94,6 @@ static void conclude(struct assembly_diff *diff)
     if (compared)
         diff->result.rows = diff->rows = listing_pair(before, after, signs, &diff->result.count);
     buffer_release(&text);
-    size_t count = 0;
-    struct assembly_line *lines = assembly_lines(&diff->result, ASSEMBLY_CHANGES, &count);
-    for (size_t i = 0; i < count; i++) {
-        assembly_format_line(&lines[i], &diff->text);
-        buffer_append_byte(&diff->text, '\n');
-    }
-    free(lines);
-    diff->result.text = buffer_text(&diff->text);
     finish(diff, compared);
 }
 
@@ -288,7 +279,6 @@ void assembly_diff_free(struct assembly_diff *diff)
     }
     capture_release(&diff->comparison);
     free(diff->rows);
-    buffer_release(&diff->text);
     free(diff->symbolizer);
     free(diff->function);
     free(diff);

@@ -66,11 +66,8 @@ struct assembly_line *assembly_lines(const struct assembly_result *result,
     return lines;
 }
 
-void assembly_format_line(const struct assembly_line *line, struct buffer *out)
+void assembly_format_hunk(const struct assembly_line *line, struct buffer *out)
 {
-    if (line->row)
-        buffer_printf(out, "%c%s", line->sign, line->row->text);
-    else
-        buffer_printf(out, "@@ -%zu,%zu +%zu,%zu @@", line->starts[0], line->lengths[0],
-                      line->starts[1], line->lengths[1]);
+    buffer_printf(out, "@@ -%zu,%zu +%zu,%zu @@", line->starts[0], line->lengths[0],
+                  line->starts[1], line->lengths[1]);
 }

@@ -42,8 +42,8 @@ void listing_append_shape(const char *instruction, struct buffer *out);
 
 /* listing_comments.c */
 
-/* Marks the spills, reloads and loops that the compiler's comments name. False, with nothing
- * marked, unless the assembly has that function with the listing's instructions. */
+/* Adds the spills, reloads, loops and labels of the compiler's own assembly. False, with nothing
+ * added, unless the assembly has that function with the listing's instructions. */
 bool listing_add_comments(struct listing *listing, const char *function, const char *assembly);
 
 /* listing_pairs.c */

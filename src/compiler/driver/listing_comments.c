@@ -12,6 +12,7 @@ struct statement {
     unsigned traffic;
     int loop_depth;
     bool saves;
+    bool is_labelled;
 };
 
 struct function_text {
@@ -19,13 +20,20 @@ struct function_text {
     size_t count;
     size_t capacity;
     size_t block;   /* the first statement of the present one */
-    int loop_depth; /* for the next statement */
+    int loop_depth; /* these two are for the next statement */
+    bool is_labelled;
     bool has_unwind_directives;
 };
 
 static char *cut_comment(char *line)
 {
     static const char *const openings[] = {"// ", "# ", "@ ", "; "};
+    /* A comment that has a line to itself may lack the space, as in #DEBUG_VALUE. */
+    char *first = line + strspn(line, " \t");
+    if (*first && strchr("/#@;", *first)) {
+        *first = '\0';
+        return first + 1;
+    }
     for (char *at = line; *at; at++)
         for (size_t i = 0; i < COUNT_OF(openings); i++)
             if ((at == line || at[-1] == ' ' || at[-1] == '\t') &&
@@ -51,6 +59,7 @@ static void read_line(struct function_text *function, char *line)
     const char *loop = strstr(comment, header);
     if (loop)
         function->loop_depth = (int)strtol(loop + strlen(header), NULL, 10);
+    function->is_labelled |= loop || text_starts_with(text, ".LBB");
     if (text_starts_with(text, ".LBB") || strstr(comment, "%bb."))
         function->block = function->count;
     function->has_unwind_directives |= text_starts_with(text, ".cfi_startproc");
@@ -67,9 +76,12 @@ static void read_line(struct function_text *function, char *line)
     }
     function->items = memory_grow(function->items, &function->capacity, function->count + 1,
                                   sizeof *function->items);
-    function->items[function->count++] = (struct statement){
-        .text = text, .traffic = read_traffic(comment), .loop_depth = function->loop_depth};
+    function->items[function->count++] = (struct statement){.text = text,
+                                                            .traffic = read_traffic(comment),
+                                                            .loop_depth = function->loop_depth,
+                                                            .is_labelled = function->is_labelled};
     function->loop_depth = 0;
+    function->is_labelled = false;
 }
 
 static const char *operands_of(const struct statement *statement)
@@ -129,6 +141,37 @@ static bool agrees(const struct function_text *function, const struct listing *l
     return next == function->count;
 }
 
+/* Machine code does not show where a jump table leads, so those labels are added here. */
+static void annotate(struct listing *listing, const struct function_text *function)
+{
+    size_t capacity = listing->count + function->count;
+    struct listing_entry *entries = memory_allocate(capacity + 1, sizeof *entries);
+    ptrdiff_t *moved = memory_allocate(listing->count + 1, sizeof *moved);
+    const struct statement *statement = function->items;
+    size_t count = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        struct listing_entry entry = listing->entries[i];
+        if (!entry.is_label) {
+            if (statement->is_labelled && !(count && entries[count - 1].is_label))
+                entries[count++] =
+                    (struct listing_entry){.text = "", .target = -1, .is_label = true};
+            if (statement->loop_depth)
+                entries[count - 1].loop_depth = statement->loop_depth;
+            entry.traffic = statement++->traffic;
+        }
+        moved[i] = (ptrdiff_t)count;
+        entries[count++] = entry;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].target >= 0)
+            entries[i].target = moved[entries[i].target];
+    free(moved);
+    free(listing->entries);
+    listing->entries = entries;
+    listing->count = count;
+    listing->capacity = capacity;
+}
+
 bool listing_add_comments(struct listing *listing, const char *function, const char *assembly)
 {
     char *label = string_format("\n%s:", function);
@@ -142,13 +185,9 @@ bool listing_add_comments(struct listing *listing, const char *function, const c
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
         read_line(&text, line);
     unmark_saves(&text);
-    bool agreed = agrees(&text, listing);
-    for (size_t i = 0, next = 0; agreed && i < listing->count && next < text.count; i++) {
-        if (listing->entries[i].is_label)
-            listing->entries[i].loop_depth = text.items[next].loop_depth;
-        else
-            listing->entries[i].traffic = text.items[next++].traffic;
-    }
+    bool agreed = text.count && agrees(&text, listing);
+    if (agreed)
+        annotate(listing, &text);
     free(text.items);
     free(lines);
     return agreed;

@@ -39,5 +39,7 @@ bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct el
 
 /* Adds each function's size, and a hash of its code that holds when other code moves. */
 void elf_measure_functions(Elf *elf, struct outcome *outcome);
+/* The bytes that lie in some function. Aliases share theirs, so it may be less than the sum. */
+int64_t elf_count_function_bytes(Elf *elf);
 
 #endif

@@ -6,34 +6,84 @@
 #include <unistd.h>
 
 #include "elf_file.h"
+#include "mlgodb/base/text.h"
 
 /* llvm-size's "text": what is loaded, and is code or cannot be written. */
-static int64_t measure_elf(Elf *elf, struct outcome *outcome)
+static bool counts(const GElf_Shdr *header)
 {
-    int64_t size = 0;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
-            (header.sh_flags & SHF_EXECINSTR || !(header.sh_flags & SHF_WRITE)))
-            size += (int64_t)header.sh_size;
-    elf_measure_functions(elf, outcome);
-    return size;
+    return header->sh_flags & SHF_ALLOC &&
+           (header->sh_flags & SHF_EXECINSTR || !(header->sh_flags & SHF_WRITE));
 }
 
-/* False if it has no ELF member. */
-static bool measure_archive(const struct elf_file *file, struct outcome *outcome, int64_t *size)
+struct measuring {
+    struct outcome *outcome;
+    int64_t size;
+};
+
+static void measure_elf(Elf *elf, void *data)
 {
-    bool found = false;
+    struct measuring *measuring = data;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && counts(&header))
+            measuring->size += (int64_t)header.sh_size;
+    elf_measure_functions(elf, measuring->outcome);
+}
+
+/* Visits the file, or an archive's members. False if none is ELF. */
+static bool visit_elves(const struct elf_file *file, void (*visit)(Elf *, void *), void *data)
+{
+    bool found = elf_kind(file->elf) == ELF_K_ELF;
+    if (found)
+        visit(file->elf, data);
+    if (elf_kind(file->elf) != ELF_K_AR)
+        return found;
     Elf_Cmd command = ELF_C_READ;
     for (Elf *member; (member = elf_begin(file->descriptor, command, file->elf));) {
         if (elf_kind(member) == ELF_K_ELF) {
-            *size += measure_elf(member, outcome);
+            visit(member, data);
             found = true;
         }
         command = elf_next(member);
         elf_end(member);
     }
     return found;
+}
+
+static bool is_for_unwinding(const char *section)
+{
+    static const char *const starts[] = {".eh_frame", ".gcc_except_table", ".ARM.ex", ".sframe"};
+    for (size_t i = 0; section && i < COUNT_OF(starts); i++)
+        if (text_starts_with(section, starts[i]))
+            return true;
+    return false;
+}
+
+static void add_parts(Elf *elf, void *data)
+{
+    struct object_parts *parts = data;
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !counts(&header))
+            continue;
+        if (header.sh_flags & SHF_EXECINSTR)
+            parts->code += (int64_t)header.sh_size;
+        else if (is_for_unwinding(elf_strptr(elf, names, header.sh_name)))
+            parts->unwinding += (int64_t)header.sh_size;
+        else if (header.sh_type == SHT_PROGBITS)
+            parts->data += (int64_t)header.sh_size;
+    }
+    parts->functions += elf_count_function_bytes(elf);
+}
+
+void object_add_parts(const char *path, struct object_parts *parts)
+{
+    struct elf_file file;
+    if (elf_file_open(&file, path))
+        visit_elves(&file, add_parts, parts);
+    elf_file_close(&file);
 }
 
 /* Bitcode and text are common outputs, and not worth starting llvm-size for. */
@@ -76,12 +126,11 @@ bool object_measure(const char *path, const struct tool *tool, struct inquiry *i
     struct stat status;
     *size = (struct object_size){0};
     bool opened = elf_file_open(&file, path) && fstat(file.descriptor, &status) == 0;
-    if (opened && elf_kind(file.elf) == ELF_K_ELF)
-        size->bytes = measure_elf(file.elf, outcome);
-    else if (opened &&
-             !(elf_kind(file.elf) == ELF_K_AR && measure_archive(&file, outcome, &size->bytes)) &&
-             !(may_have_sections(file.descriptor) &&
-               ask_llvm_size(path, tool, inquiry, &size->bytes)))
+    struct measuring measuring = {.outcome = outcome};
+    if (opened && visit_elves(&file, measure_elf, &measuring))
+        size->bytes = measuring.size;
+    else if (opened && !(may_have_sections(file.descriptor) &&
+                         ask_llvm_size(path, tool, inquiry, &size->bytes)))
         *size = (struct object_size){.bytes = status.st_size, .is_whole_file = true};
     elf_file_close(&file);
     return opened;

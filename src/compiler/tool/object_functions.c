@@ -188,14 +188,43 @@ static uint64_t hash_function(const struct object *object, struct function *func
     return hash;
 }
 
+static bool read_object(Elf *elf, struct object *object)
+{
+    *object = (struct object){.elf = elf, .symbols = elf_symbols_find(elf, SHT_SYMTAB)};
+    if (!gelf_getehdr(elf, &object->header))
+        return false;
+    if (!object->symbols.entries)
+        object->symbols = elf_symbols_find(elf, SHT_DYNSYM);
+    list_functions(object);
+    return true;
+}
+
+int64_t elf_count_function_bytes(Elf *elf)
+{
+    struct object object;
+    if (!read_object(elf, &object))
+        return 0;
+    uint64_t bytes = 0;
+    uint64_t reached = 0;
+    for (size_t i = 0; i < object.count; i++) {
+        const struct elf_symbol *symbol = &object.functions[i].symbol;
+        if (!i || symbol->section != object.functions[i - 1].symbol.section ||
+            reached < symbol->value)
+            reached = symbol->value;
+        if (reached < symbol->value + symbol->size) {
+            bytes += symbol->value + symbol->size - reached;
+            reached = symbol->value + symbol->size;
+        }
+    }
+    free(object.functions);
+    return (int64_t)bytes;
+}
+
 void elf_measure_functions(Elf *elf, struct outcome *outcome)
 {
-    struct object object = {.elf = elf, .symbols = elf_symbols_find(elf, SHT_SYMTAB)};
-    if (!gelf_getehdr(elf, &object.header))
+    struct object object;
+    if (!read_object(elf, &object))
         return;
-    if (!object.symbols.entries)
-        object.symbols = elf_symbols_find(elf, SHT_DYNSYM);
-    list_functions(&object);
     read_sections(&object);
     for (size_t i = 0; i < object.count; i++) {
         struct function *function = &object.functions[i];

@@ -3,6 +3,18 @@
 #include "../screen.h"
 #include "mlgodb/session/whatif.h"
 
+static bool knows_functions(const struct whatif_result *result)
+{
+    for (size_t i = 0; i < result->count; i++)
+        if (!outcome_succeeded(result->alternatives[i].outcome))
+            return false;
+    const struct outcome *reference = result->count ? result->alternatives[0].outcome : NULL;
+    for (size_t i = 0; reference && i < reference->names.count; i++)
+        if (reference->measures[i].size >= 0)
+            return true;
+    return false;
+}
+
 static void compose(struct pane *pane)
 {
     size_t alternative = 0;
@@ -10,7 +22,8 @@ static void compose(struct pane *pane)
     if (!whatif_selected(pane->ui, &alternative, &function)) {
         const struct whatif_result *result = session_whatif(pane->ui->session);
         if (result && result->finished && !pane->ui->view.ahead)
-            pane_explain(pane, "No function changes.");
+            pane_explain(pane, knows_functions(result) ? "No function changes."
+                                                       : "There is no ELF code to compare.");
         return;
     }
     code_rows_compose(pane->state, pane,

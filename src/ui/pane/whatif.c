@@ -1,9 +1,9 @@
 /* Each alternative of the selected decision, with the functions that it would change. */
-#include "mlgodb/session/whatif.h"
 #include <inttypes.h>
 #include <math.h>
 
 #include "../screen.h"
+#include "mlgodb/session/changes.h"
 
 enum {
     SCORE_CELLS = 8,
@@ -17,11 +17,32 @@ struct whatif_view {
     int64_t placed; /* one more than the decision for which the first change was selected */
 };
 
-/* A row is an alternative, or one of its changes. */
+/* A row is an alternative, or one of its changes or parts, or their sum. */
 struct place {
     const struct alternative *alternative;
     const struct function_change *change;
+    const struct part_change *part;
+    bool is_sum;
 };
+
+/* Where the alternative's own row gives a score, the bytes below it need their own total. */
+static int64_t count_rows(const struct alternative *alternative)
+{
+    int64_t below = (int64_t)(alternative->change_count + alternative->part_count);
+    return 1 + below + (below && outcome_is_scored(alternative->outcome));
+}
+
+static struct place locate_within(const struct alternative *alternative, size_t row)
+{
+    struct place place = {.alternative = alternative};
+    if (row > alternative->change_count + alternative->part_count)
+        place.is_sum = true;
+    else if (row > alternative->change_count)
+        place.part = &alternative->parts[row - 1 - alternative->change_count];
+    else if (row)
+        place.change = &alternative->changes[row - 1];
+    return place;
+}
 
 static struct place locate(const struct whatif_result *result, int64_t row)
 {
@@ -31,10 +52,9 @@ static struct place locate(const struct whatif_result *result, int64_t row)
                                                  : NULL};
     for (size_t i = 0; result && i < result->count; i++) {
         const struct alternative *alternative = &result->alternatives[i];
-        if (row <= (int64_t)alternative->change_count)
-            return (struct place){.alternative = alternative,
-                                  .change = row ? &alternative->changes[row - 1] : NULL};
-        row -= 1 + (int64_t)alternative->change_count;
+        if (row >= 0 && row < count_rows(alternative))
+            return locate_within(alternative, (size_t)row);
+        row -= count_rows(alternative);
     }
     return (struct place){0};
 }
@@ -104,6 +124,8 @@ static void compose(struct pane *pane)
     }
     if (!result->finished)
         line_add(&pane->legend, STYLE_CYAN, " compiling… ");
+    else if (!result->by_allocation && result->count)
+        line_printf(&pane->legend, STYLE_DIM, " against %s ", result->alternatives[0].label);
     if (result->by_allocation) {
         add_cost_heading(pane);
         pane->more_rows = (int64_t)result->count;
@@ -116,7 +138,7 @@ static void compose(struct pane *pane)
             pane->selected = pane->more_rows + 1;
             state->placed = result->index + 1;
         }
-        pane->more_rows += 1 + (int64_t)result->alternatives[i].change_count;
+        pane->more_rows += count_rows(&result->alternatives[i]);
     }
     const struct alternative *selected = locate(result, pane->selected).alternative;
     if (selected && selected->outcome && selected->outcome->message)
@@ -135,9 +157,15 @@ static void add_change(struct pane *pane, const struct function_change *change, 
                         end - 2 - cells_needed(fate));
     line_pad(line, end - cells_needed(fate));
     line_add(line, STYLE_MAGENTA, fate);
-    line_add_difference(
-        line, (double)(clamp(change->after, 0, INT64_MAX) - clamp(change->before, 0, INT64_MAX)),
-        DIFFERENCE_CELLS);
+    line_add_difference(line, (double)change_difference(change), DIFFERENCE_CELLS);
+}
+
+static void add_part(const struct pane *pane, const char *name, int64_t difference,
+                     struct line *line)
+{
+    line_left(line, STYLE_DIM, figure_printf("  %s", name).text,
+              clamp_cells(pane->width - DIFFERENCE_CELLS, 4, 80));
+    line_add_difference(line, (double)difference, DIFFERENCE_CELLS);
 }
 
 void whatif_add_score(const struct whatif_result *result, size_t number, struct line *line,
@@ -193,6 +221,15 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     }
     if (place.change) {
         add_change(pane, place.change, line);
+        return;
+    }
+    if (place.part) {
+        add_part(pane, place.part->name, place.part->difference, line);
+        return;
+    }
+    if (place.is_sum) {
+        add_part(pane, "bytes in all",
+                 alternative->outcome->size - result->alternatives[0].outcome->size, line);
         return;
     }
     const char *role = !alternative->reference           ? ""

@@ -49,7 +49,6 @@ struct assembly_row {
 
 struct assembly_result {
     const char *failure; /* why there are no rows, or NULL */
-    const char *text;
     const struct assembly_row *rows;
     size_t count;
     bool notes_differ; /* a second compile gave other code, so its notes were not used */
@@ -83,8 +82,8 @@ enum assembly_extent {
 /* The caller frees the lines, which point into the result. */
 struct assembly_line *assembly_lines(const struct assembly_result *result,
                                      enum assembly_extent extent, size_t *count);
-/* Appends it as in a unified diff, without the end of the line. */
-void assembly_format_line(const struct assembly_line *line, struct buffer *out);
+/* Appends a heading as in a unified diff, without the end of the line. */
+void assembly_format_hunk(const struct assembly_line *line, struct buffer *out);
 
 /* Fills in the recording of a second compile that gives notes, which the caller releases. False if
  * the plan's kind of command has none. */

@@ -14,6 +14,18 @@ struct object_size {
  * object formats are left to the llvm-size beside the tool. False if it is not a regular file. */
 bool object_measure(const char *path, const struct tool *tool, struct inquiry *inquiry,
                     struct outcome *outcome, struct object_size *size);
+
+/* What that size is made of. Zero-initialise it. */
+struct object_parts {
+    int64_t code;      /* all executable sections */
+    int64_t functions; /* of that, the bytes that lie in some function */
+    int64_t data;      /* read-only */
+    int64_t unwinding;
+};
+
+/* Adds those of an ELF file, or of an archive of them. Any other file adds nothing. */
+void object_add_parts(const char *path, struct object_parts *parts);
+
 /* Whether the file is bitcode, or an archive with a member that is. */
 bool object_holds_bitcode(const char *path);
 
