@@ -10,6 +10,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "mlgodb/base/cxxfilt.h"
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -150,7 +152,8 @@ const char *text_symbol_suffix(const char *symbol)
     return from + strcspn(from, ".");
 }
 
-char *text_name_clone(const char *name, const char *symbol)
+/* The name with the symbol's suffix, less any ".llvm.N", which marks no clone. */
+static char *name_clone(const char *name, const char *symbol)
 {
     const char *suffix = text_symbol_suffix(symbol);
     const char *promoted = strstr(suffix, ".llvm.");
@@ -162,12 +165,14 @@ char *text_demangle(const char *symbol, bool with_parameters)
 {
     char *name =
         cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
-    if (!name)
-        return string_copy(symbol);
+    if (!name) {
+        const char *modern = cxxfilt_read(symbol, with_parameters);
+        return modern ? name_clone(modern, symbol) : string_copy(symbol);
+    }
     /* libiberty names a clone only after the parameters, and never in Rust. */
     if (strstr(name, " [clone ."))
         return name;
-    char *clone = text_name_clone(name, symbol);
+    char *clone = name_clone(name, symbol);
     free(name);
     return clone;
 }

@@ -36,7 +36,6 @@ void frame_draw(struct ui *ui)
     struct grid *grid = &ui->grid;
     grid_reset(grid, grid->width, grid->height);
     ui->awaiting = false;
-    spellings_collect(&ui->spellings);
     view_refresh(ui);
     if (!is_large_enough(grid)) {
         draw_too_small(grid);
@@ -57,7 +56,6 @@ void frame_draw(struct ui *ui)
         footer_draw(ui);
         hints_draw(ui);
     }
-    ui->awaiting |= demangler_ask(&ui->spellings.demangler, ui->session);
 }
 
 struct pane *frame_ready(struct ui *ui, enum pane_id id)

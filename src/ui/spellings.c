@@ -26,7 +26,6 @@ void spellings_release(struct spellings *spellings)
     free(spellings->owners);
     names_release(&spellings->mangled);
     names_release(&spellings->shown);
-    demangler_release(&spellings->demangler);
     *spellings = (struct spellings){0};
 }
 
@@ -106,8 +105,6 @@ static struct spelling *find(struct spellings *spellings, const char *mangled)
         char *full = text_demangle(mangled, true);
         char *bare = text_demangle(mangled, false);
         *spelling = spell(full, bare);
-        if (strcmp(full, mangled) == 0)
-            demangler_want(&spellings->demangler, mangled);
         free(full);
         free(bare);
     }
@@ -117,22 +114,6 @@ static struct spelling *find(struct spellings *spellings, const char *mangled)
 struct spelling spellings_get(struct spellings *spellings, const char *mangled)
 {
     return *find(spellings, mangled);
-}
-
-static void learn(void *data, const char *symbol, const char *full, const char *bare)
-{
-    struct spelling *spelling = find(data, symbol);
-    char *full_clone = string_format("%s%s", full, text_symbol_suffix(symbol));
-    char *bare_clone = text_name_clone(bare, symbol);
-    spelling_release(spelling);
-    *spelling = spell(full_clone, bare_clone);
-    free(full_clone);
-    free(bare_clone);
-}
-
-void spellings_collect(struct spellings *spellings)
-{
-    demangler_collect(&spellings->demangler, learn, spellings);
 }
 
 /* Takes the middle out of a name, but spares a clone's suffix. */
@@ -184,47 +165,53 @@ static struct figure number_of(const struct spelling *spelling)
     return spelling->number ? figure_printf("#%d", spelling->number) : (struct figure){0};
 }
 
+static const char *choose_form(const struct spelling *spelling, bool briefly, int room)
+{
+    return briefly                                   ? spelling->brief
+           : cells_needed(spelling->compact) <= room ? spelling->compact
+           : cells_needed(spelling->scoped) <= room  ? spelling->scoped
+                                                     : spelling->brief;
+}
+
 static void add_distinct(struct spellings *spellings, struct spelling *spelling, struct line *line,
-                         unsigned style, const char *name, int width)
+                         unsigned style, bool briefly, int width)
 {
     int start = line->width;
     if (width <= 0)
         return;
     if (!spelling->number) {
-        add_fitted(line, style, name, width);
-        /* With no room for a number, little is left but the ellipsis. */
-        if (width < LEAST_STEM + cells_needed("#1") || claim(spellings, spelling, line, start))
+        add_fitted(line, style, choose_form(spelling, briefly, width), width);
+        if (claim(spellings, spelling, line, start))
             return;
         line->width = start;
-        spelling->number = ++spellings->numbered + 1;
+        /* In so few cells most names are alike, which is no reason to number them for good. */
+        if (width >= LEAST_STEM + cells_needed("#1"))
+            spelling->number = ++spellings->numbered + 1;
     }
     struct figure number = number_of(spelling);
     int room = width - cells_needed(number.text);
-    add_fitted(line, style, name, room > 0 ? room : 1);
-    if (room > 0)
-        line_add(line, style | STYLE_DIM, number.text);
+    if (!spelling->number || room <= 0) {
+        line_add(line, style, "…");
+        return;
+    }
+    add_fitted(line, style, choose_form(spelling, briefly, room), room);
+    line_add(line, style | STYLE_DIM, number.text);
 }
 
 void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,
                          const char *mangled, int width)
 {
-    struct spelling *spelling = find(spellings, mangled);
-    add_distinct(spellings, spelling, line, style, spelling->brief, width);
+    add_distinct(spellings, find(spellings, mangled), line, style, true, width);
 }
 
 void spellings_add_fullest(struct spellings *spellings, struct line *line, unsigned style,
                            const char *mangled, int width)
 {
     struct spelling *spelling = find(spellings, mangled);
-    if (cells_needed(spelling->full) <= width) {
+    if (cells_needed(spelling->full) <= width)
         line_add(line, style, spelling->full);
-        return;
-    }
-    int room = width - cells_needed("#999");
-    const char *name = cells_needed(spelling->compact) <= room  ? spelling->compact
-                       : cells_needed(spelling->scoped) <= room ? spelling->scoped
-                                                                : spelling->brief;
-    add_distinct(spellings, spelling, line, style, name, width);
+    else
+        add_distinct(spellings, spelling, line, style, false, width);
 }
 
 int spellings_brief_width(struct spellings *spellings, const char *mangled)

@@ -5,11 +5,9 @@
 #ifndef MLGODB_UI_SPELLINGS_H
 #define MLGODB_UI_SPELLINGS_H
 
-#include "demangler.h"
 #include "line.h"
 #include "mlgodb/base/names.h"
 
-/* The texts last until spellings_collect. */
 struct spelling {
     char *full;
     char *compact; /* with its template arguments folded */
@@ -24,13 +22,10 @@ struct spellings {
     struct names shown; /* each shortened text that was given out without a number */
     size_t *owners;     /* for each of those, the item that it stands for, plus 1 */
     int numbered;
-    struct demangler demangler;
 };
 
 void spellings_release(struct spellings *spellings);
 struct spelling spellings_get(struct spellings *spellings, const char *mangled);
-/* Takes in the names that spellings->demangler has found since the last frame. */
-void spellings_collect(struct spellings *spellings);
 
 /* Both add a name in at most `width` cells: the form for lists, or the fullest that fits. */
 void spellings_add_brief(struct spellings *spellings, struct line *line, unsigned style,

@@ -35,13 +35,13 @@ static void shortened_names_are_marked_and_never_alike(void **state)
         {"_Z19write_string_paddedi", "write_string_padded"},
     };
     struct spellings spellings = {0};
-    for (int width = 30; width >= 6; width--) {
+    for (int width = 30; width >= 1; width--) {
         struct strings shown = {0};
         for (size_t i = 0; i < COUNT_OF(symbols); i++) {
             char *text = show(&spellings, symbols[i][0], width);
             char *again = show(&spellings, symbols[i][0], width);
             assert_string_equal(text, again);
-            if (strings_contain(&shown, text))
+            if (strings_contain(&shown, text) && strcmp(text, "…") != 0)
                 fail_msg("two names are %s in %d cells", text, width);
             strings_add(&shown, text);
             text[strcspn(text, "#")] = '\0';
@@ -108,11 +108,24 @@ static void llvm_reads_the_names_that_libiberty_cannot(void **state)
     shell(box, 0, "mlgodb replay t" SCREEN);
     assert_contains(box->out, "3 f → …detail::modern ");
 
-    /* A broken one leaves the symbol. */
+    shell(box, 0, "mlgodb dump t --where 'callee ~ \"*::modern<*\"'");
+    assert_contains(box->out, "(f -> library::detail::modern<long, 0>");
+    assert_lacks(box->out, "_ZN");
+    shell(box, 0, "mlgodb dump t --format jsonl");
+    assert_contains(box->out, "\"callee\":\"_ZN7library6detail6modern");
     shell(box, 0,
-          "mkdir bin; cp /bin/false bin/clang-99; cp /bin/false bin/llvm-cxxfilt\n"
+          "mlgodb replay t --batch --ex 'break library::detail::modern<*' --ex continue"
+          " --ex 'info decision'");
+    assert_contains(box->out, "decision 3");
+    assert_contains(box->out, "void library::detail::modern<long, 0>(long)");
+
+    /* A broken one leaves the symbol, but a compile asks its compiler's own. */
+    shell(box, 0,
+          "mkdir bin; cp /bin/false bin/llvm-cxxfilt-99\n"
           "PATH=$PWD/bin:$PATH mlgodb replay t" SCREEN);
     assert_contains(box->out, "→ _ZN7lib");
+    shell(box, 0, "PATH=$PWD/bin:$PATH mlgodb --batch --ex 'step 3' --ex 'info decision'" NAMES);
+    assert_contains(box->out, "void library::detail::modern<long, 0>(long)");
 }
 
 int main(void)

@@ -38,9 +38,6 @@ bool text_parse_real(const char *text, double *number);
 
 /* Where a suffix such as ".resume" or ".llvm.42" starts; at the end if there is none. */
 const char *text_symbol_suffix(const char *symbol);
-/* The name with the symbol's suffix, less any ".llvm.N", which marks no clone. The caller frees it.
- */
-NEVER_NULL char *text_name_clone(const char *name, const char *symbol);
 /* The C++ or Rust name of a symbol, with any clone's suffix, or a copy of the symbol. The caller
  * frees it. */
 NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "examine.h"
+#include "mlgodb/base/cxxfilt.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
@@ -304,6 +305,8 @@ bool tool_examine(struct tool *tool, const struct tool_place *place, struct erro
     struct strings environment = {0};
     tool_make_neutral(&here, &environment);
     bool known = examine(tool, &here, error) && inquiry_check(here.inquiry, place->program, error);
+    if (known && tool->direct)
+        cxxfilt_prefer_beside(tool->real_path);
     strings_release(&environment);
     inquiry_release(&blocking);
     return known;
