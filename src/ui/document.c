@@ -17,6 +17,16 @@ static int widest(uint32_t character, size_t length)
     return character < 0x1100 || (character >= 0x2010 && character < 0x2300) ? 1 : 2;
 }
 
+/* Moves a break out of a number, unless that fills the row. */
+static size_t before_number(const char *text, size_t start, size_t end)
+{
+    size_t at = end;
+    while (at > start && text[at] && strchr("0123456789.,", text[at]) && text[at - 1] &&
+           strchr("0123456789.,+-", text[at - 1]))
+        at--;
+    return at > start ? at : end;
+}
+
 static size_t next_row(const struct buffer *text, size_t start, int width)
 {
     if (!width) {
@@ -32,7 +42,7 @@ static size_t next_row(const struct buffer *text, size_t start, int width)
             return at + 1;
         used += widest(character, length);
         if (used > width && at > start)
-            return after_space ? after_space : at;
+            return after_space ? after_space : before_number(text->data, start, at);
         at += length ? length : 1;
         if (character == ' ' && used > width / 2)
             after_space = at;

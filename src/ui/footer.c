@@ -70,7 +70,10 @@ static void draw_prompt(struct ui *ui, int row)
     grid->cursor_column = line.width - skip;
     grid->cursor_row = row;
     line_add(&line, STYLE_PLAIN, text + ui->prompt.cursor);
-    grid_put(grid, 0, row, grid->width, &line, skip);
+    /* The text is cut here, since a number that is being typed must not be hidden. */
+    struct line shown = {.cells = line.cells + skip,
+                         .width = clamp_cells(line.width - skip, 0, grid->width)};
+    grid_put(grid, 0, row, grid->width, &shown, 0);
     line_release(&line);
 }
 

@@ -27,6 +27,21 @@ static void mend_seam(struct cell *cells, int width, int seam)
         cells[seam].character = ' ';
 }
 
+/* Blanks what shows of a number that an edge runs through, and marks the edge. */
+static void hide_split_number(struct cell *cells, int width, const struct line *line, int skip,
+                              int edge)
+{
+    if (edge <= 0 || edge >= line->width)
+        return;
+    struct span number = line_number_at(line, edge);
+    if (number.start == edge)
+        return;
+    for (int i = clamp_cells(number.start - skip, 0, width); i < width && skip + i < number.end;
+         i++)
+        cells[i].character = ' ';
+    cells[edge == skip ? 0 : width - 1].character = U'…';
+}
+
 void grid_put(struct grid *grid, int column, int row, int width, const struct line *line, int skip)
 {
     if (row < 0 || row >= grid->height || column < 0 || column >= grid->width || width <= 0)
@@ -39,6 +54,8 @@ void grid_put(struct grid *grid, int column, int row, int width, const struct li
         cells[column + i] = skip + i < line->width ? line->cells[skip + i] : blank;
     if (skip + width < line->width && !line->cells[skip + width].character)
         cells[column + width - 1] = blank;
+    hide_split_number(cells + column, width, line, skip, skip);
+    hide_split_number(cells + column, width, line, skip, skip + width);
     mend_seam(cells, grid->width, column);
     mend_seam(cells, grid->width, column + width);
 }

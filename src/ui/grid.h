@@ -23,7 +23,8 @@ struct grid {
 void grid_release(struct grid *grid);
 /* Blanks it, at that size. */
 void grid_reset(struct grid *grid, int width, int height);
-/* Fills `width` cells with the line, less its first `skip`. What falls outside is clipped. */
+/* Fills `width` cells with the line, less its first `skip`. What falls outside is clipped,
+ * and with it the rest of a number. */
 void grid_put(struct grid *grid, int column, int row, int width, const struct line *line, int skip);
 /* Puts one character of one cell. */
 void grid_put_glyph(struct grid *grid, int column, int row, unsigned style, uint32_t character);

@@ -1,5 +1,6 @@
 #include "line.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -98,48 +99,115 @@ void line_pad(struct line *line, int width)
         add_cell(line, (struct cell){.character = ' '});
 }
 
+static uint32_t character_at(const struct line *line, int at)
+{
+    return at >= 0 && at < line->width ? line->cells[at].character : ' ';
+}
+
+static bool is_among(const struct line *line, int at, const char *set)
+{
+    uint32_t character = character_at(line, at);
+    return character && character < 0x80 && strchr(set, (int)character);
+}
+
+static bool is_digit(const struct line *line, int at)
+{
+    return is_among(line, at, "0123456789");
+}
+
+static bool is_of_word(const struct line *line, int at)
+{
+    uint32_t character = character_at(line, at);
+    return character < 0x80 && (isalnum((int)character) || character == '_');
+}
+
+/* Where the number that starts there ends; `start` if none does. It has its sign, its unit and the
+ * other half of a pair, as in -1.5e-7, 12k, 0x1f, %172 and 1,299/1,301. */
+static int skip_number(const struct line *line, int start)
+{
+    int at = start + is_among(line, start, "+-%#$");
+    at += is_among(line, at, ".");
+    if (!is_digit(line, at) || is_of_word(line, start - 1))
+        return start;
+    while (is_of_word(line, at) || (is_among(line, at, ".,/+-") && is_digit(line, at + 1)))
+        at++;
+    return at + is_among(line, at, "%");
+}
+
+struct span line_number_at(const struct line *line, int cell)
+{
+    int at = cell;
+    while (character_at(line, at - 1) != ' ')
+        at--;
+    while (at <= cell) {
+        int end = skip_number(line, at);
+        if (end > cell)
+            return (struct span){.start = at, .end = end};
+        at = end > at ? end : at + 1;
+    }
+    return (struct span){.start = cell, .end = cell};
+}
+
+int line_final_number(const struct line *line, int end)
+{
+    struct span number = line_number_at(line, end - 1 - is_among(line, end - 1, ".,/"));
+    return number.start < number.end ? number.start : end;
+}
+
 void line_cut(struct line *line, int width)
 {
     if (line->width <= width)
         return;
-    line->width = width > 0 ? width : 0;
-    if (width <= 0)
+    if (width <= 0) {
+        line->width = 0;
         return;
-    struct cell *last = &line->cells[width - 1];
+    }
+    int kept = width - 1;
+    while (line_final_number(line, kept) < kept)
+        kept = line_final_number(line, kept);
+    struct cell *last = &line->cells[kept];
     if (!last->character)
         last[-1] = (struct cell){.character = ' ', .style = last->style};
     *last = (struct cell){.character = U'…', .style = last->style};
+    line->width = kept + 1;
 }
 
 void line_left(struct line *line, unsigned style, const char *text, int width)
 {
     int end = line->width + width;
-    line_add(line, style, text);
-    line_cut(line, end);
+    struct line fitted = {0};
+    line_add(&fitted, style, text);
+    line_cut(&fitted, width);
+    line_add_line(line, &fitted);
     line_pad(line, end);
+    line_release(&fitted);
 }
 
 void line_right(struct line *line, unsigned style, const char *text, int width)
 {
-    int end = line->width + width;
-    for (int start = end - cells_needed(text); line->width < start;)
+    struct line fitted = {0};
+    line_add(&fitted, style, text);
+    line_cut(&fitted, width);
+    for (int start = line->width + width - fitted.width; line->width < start;)
         add_cell(line, (struct cell){.character = ' ', .style = style & STYLE_SHADE_MASK});
-    line_add(line, style, text);
-    line_cut(line, end);
+    line_add_line(line, &fitted);
+    line_release(&fitted);
 }
 
 void line_add_name(struct line *line, unsigned style, const char *name, int width)
 {
     struct line whole = {0};
+    struct line head = {0};
     line_add(&whole, style, name);
-    int end = line->width + width;
     int tail = whole.width > width && width > 2 ? width / 2 : 0;
     if (tail && !whole.cells[whole.width - tail].character)
         tail--;
-    line_add_line(line, &whole);
-    line_cut(line, end - tail);
-    for (int i = whole.width - tail; i < whole.width; i++)
+    line_add_line(&head, &whole);
+    line_cut(&head, width - tail);
+    line_add_line(line, &head);
+    for (int i = line_number_at(&whole, whole.width - tail).end; i < whole.width; i++)
         add_cell(line, whole.cells[i]);
+    line_release(&head);
     line_release(&whole);
 }
 

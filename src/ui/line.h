@@ -42,6 +42,11 @@ struct line {
     size_t capacity;
 };
 
+struct span {
+    int start;
+    int end;
+};
+
 void line_release(struct line *line);
 /* Tabs become spaces. */
 void line_add(struct line *line, unsigned style, const char *text);
@@ -50,7 +55,13 @@ void line_printf(struct line *line, unsigned style, const char *format, ...) PRI
 void line_add_line(struct line *line, const struct line *more);
 /* Adds spaces up to that width. */
 void line_pad(struct line *line, int width);
-/* Cuts the line down to that width, with an ellipsis if anything is lost. */
+/* The cells of the number that the cell is part of; if there is none, an empty span at that cell.
+ * Digits in a name, as in get16, are no number. */
+struct span line_number_at(const struct line *line, int cell);
+/* Where a number starts that would look cut if an ellipsis stood at `end`; or else `end`. */
+int line_final_number(const struct line *line, int end);
+/* Cuts the line down to at most that width, with an ellipsis if anything is lost. A number is kept
+ * or lost whole, here and wherever else a line is fitted. */
 void line_cut(struct line *line, int width);
 /* Both add text in a column of exactly that width. */
 void line_left(struct line *line, unsigned style, const char *text, int width);

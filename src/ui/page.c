@@ -28,6 +28,9 @@ static int find_break(const struct line *line, int start, int room)
     for (int at = end; at > start + room / 2; at--)
         if (line->cells[at].character == ' ')
             return at;
+    int number = line_number_at(line, end).start;
+    if (number > start && number < end)
+        return number;
     return line->cells[end].character ? end : end - 1;
 }
 
@@ -63,7 +66,7 @@ void page_fit(struct page *page, int count, int width)
 {
     if (page->count > count && count > 0) {
         struct line *last = &page->lines[count - 1];
-        line_add(last, STYLE_DIM, "…");
+        line_add(last, STYLE_DIM, line_final_number(last, last->width) < last->width ? " …" : "…");
         line_cut(last, width);
     }
     while (page->count > count && page->count > 0)

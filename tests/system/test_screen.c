@@ -138,12 +138,12 @@ static void search_goes_round_and_reports_a_miss(void **state)
 static void what_if_lists_functions_and_their_assembly(void **state)
 {
     struct sandbox *box = *state;
-    drive(box, HEADER, "goto 5\nkey w\nscreenshot - 120x30");
+    drive(box, HEADER, "goto 5\nkey w\nscreenshot - 120x40");
     shows(box, "yes \\(suggested\\) +[0-9]+ B");
     shows(box, "if no +[0-9]+ B +\\+[0-9]+");
     shows(box, "twice +appears +\\+[0-9]+");
     shows(box, "Assembly of (twice|read_header)");
-    shows(box, "│\\+[a-z]+");
+    shows(box, "│[ 0-9]+\\+callq +<twice>");
 }
 
 static void the_ir_checks_the_count_of_blocks(void **state)
@@ -342,6 +342,44 @@ static void every_pane_draws_at_every_size(void **state)
     buffer_release(&script);
 }
 
+static void no_pane_cuts_a_number_at_any_size(void **state)
+{
+    static const char *const panes[] = {
+        "decisions", "features", "source",   "outcome",     "contexts", "whatif", "assembly",
+        "inlined",   "ir",       "tensor",   "stats",       "branches", "site",   "candidates",
+        "priority",  "spills",   "messages", "disassembly", "mir"};
+    static const char *const sessions[][2] = {
+        {HEADER, "step 5\ndisplay index * 1000003\ninfo decision\nkey Esc"},
+        {"--advisor evict,priority -- clang-22 -O2 -g -c pressure.c", "step 40"},
+        {EVICTION, "step 3"},
+    };
+    struct sandbox *box = *state;
+    for (size_t session = 0; session < COUNT_OF(sessions); session++) {
+        struct buffer script = {0};
+        buffer_printf(&script, "%s\n", sessions[session][1]);
+        for (size_t pane = 0; pane < COUNT_OF(panes); pane++)
+            for (int width = 36; width < 170; width += width < 90 ? 1 : 7)
+                buffer_printf(&script, "pane %s\nscreenshot - %dx%d\n", panes[pane], width,
+                              10 + width * 11 % 40);
+        drive(box, sessions[session][0], buffer_text(&script));
+        write_text("screens", box->out);
+        shell(box, 0, "grep -m5 -E '(^|[^[:alnum:]_])[0-9]+[.,/]?…' screens || true");
+        assert_string_equal(box->out, "");
+        buffer_release(&script);
+    }
+}
+
+static void outcome_names_its_baseline_and_sizes_its_columns(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, HEADER, "");
+    shows(box, "Outcome ─+ against the plain build ┐");
+    drive(box, "--no-plugin --advisor evict -- clang-22 -O2 -c hot_loop.c",
+          "pane outcome\nscreenshot - 38x24\nscreenshot - 80x24\nscreenshot - 160x48");
+    shows(box, "[0-9]+/[0-9]+ +[0-9]+/[0-9]+ +[0-9]+/[0-9]+");
+    hides(box, "[0-9] *…│");
+}
+
 static void a_screenshot_goes_to_a_file_at_the_size_of_the_environment(void **state)
 {
     struct sandbox *box = *state;
@@ -379,6 +417,8 @@ int main(void)
         sandbox_test(help_follows_the_key_map_and_the_commands),
         sandbox_test(an_empty_line_repeats_and_tab_completes),
         sandbox_test(every_pane_draws_at_every_size),
+        sandbox_test(no_pane_cuts_a_number_at_any_size),
+        sandbox_test(outcome_names_its_baseline_and_sizes_its_columns),
         sandbox_test(a_screenshot_goes_to_a_file_at_the_size_of_the_environment),
     };
     return RUN_TESTS(tests);

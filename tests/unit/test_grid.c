@@ -123,8 +123,8 @@ static void names_shrink_by_templates_then_scopes_then_their_middle(void **state
         const char *shown;
     } steps[] = {{70, "std::vector<int, std::allocator<int> >::push_back(int const&)"},
                  {40, "std::vector<…>::push_back(int const&)"},
-                 {25, "std::vector::push_back"},
-                 {12, "push_back"},
+                 {25, "std::vector<…>::push_back"},
+                 {12, "…push_back"},
                  {7, "pus…ack"}};
     struct spellings spellings = {0};
     struct line line = {0};
@@ -133,22 +133,85 @@ static void names_shrink_by_templates_then_scopes_then_their_middle(void **state
                               steps[i].width);
         expect_line(&line, steps[i].shown);
     }
-    assert_string_equal(spellings_get(&spellings, "_ZN1AIiElsEi").brief, "A::operator<<");
-    assert_string_equal(spellings_get(&spellings, "_ZN1AIiEptEv").brief, "A::operator->");
-    assert_string_equal(spellings_get(&spellings, "_ZeqISaIiEEbT_S1_").brief, "operator==");
+    assert_string_equal(spellings_get(&spellings, "_ZN1AIiElsEi").brief, "A<…>::operator<<");
+    assert_string_equal(spellings_get(&spellings, "_ZN1AIiEptEv").brief, "A<…>::operator->");
+    assert_string_equal(spellings_get(&spellings, "_ZeqISaIiEEbT_S1_").brief, "operator==<…>");
     spellings_release(&spellings);
+}
+
+/* Fails unless the text has the number whole and apart from any ellipsis, or none of its digits. */
+static void expect_all_or_nothing(const char *text, const char *number)
+{
+    const char *found = strstr(text, number);
+    if (found ? text_starts_with(found + strlen(number), "…") : !!strpbrk(text, "0123456789"))
+        fail_msg("%s is cut in \"%s\"", number, text);
+}
+
+static void check_line(struct line *line, const char *number)
+{
+    struct buffer text = {0};
+    cells_format(line->cells, line->width, false, &text);
+    expect_all_or_nothing(buffer_text(&text), number);
+    buffer_release(&text);
+    line_release(line);
+}
+
+static void check_every_fitting(const char *text, const char *number, int width)
+{
+    struct line line = {0};
+    line_left(&line, STYLE_PLAIN, text, width);
+    assert_int_equal(line.width, width);
+    check_line(&line, number);
+    line_right(&line, STYLE_PLAIN, text, width);
+    assert_int_equal(line.width, width);
+    check_line(&line, number);
+    line_add_name(&line, STYLE_PLAIN, text, width);
+    assert_in_range(line.width, 1, width);
+    check_line(&line, number);
+    struct grid grid = {0};
+    for (int skip = 0; skip < cells_needed(text); skip++) {
+        grid_reset(&grid, width, 1);
+        put(&grid, 0, width, text, skip);
+        line_add_line(&line, &(struct line){.cells = grid.cells, .width = width});
+        check_line(&line, number);
+    }
+    grid_release(&grid);
+    struct page page = {0};
+    page_add_text(&page, STYLE_PLAIN, text, width);
+    for (int i = 0; i < page.count && width >= cells_needed(number); i++)
+        check_line(&page.lines[i], number);
+    page_release(&page);
+}
+
+static void a_number_is_kept_or_lost_whole(void **state)
+{
+    (void)state;
+    static const char *const numbers[] = {"7",   "1299/1301", "41,230", "-1.5e-07", "+.25",
+                                          "12k", "0x1f",      "%172",   "98%"};
+    static const char *const settings[][2] = {
+        {"", ""}, {"size ", " B"}, {"file.c:", ":x"}, {"(cost=", ")"}, {"日本", "語"}};
+    for (size_t i = 0; i < COUNT_OF(numbers) * COUNT_OF(settings); i++) {
+        const char *number = numbers[i / COUNT_OF(settings)];
+        const char *const *around = settings[i % COUNT_OF(settings)];
+        struct figure text = figure_printf("%s%s%s", around[0], number, around[1]);
+        for (int width = 1; width <= cells_needed(text.text); width++)
+            check_every_fitting(text.text, number, width);
+    }
+    struct line line = {0};
+    line_left(&line, STYLE_PLAIN, "get1024bits", 6);
+    expect_line(&line, "get10…");
 }
 
 static void pages_wrap_at_spaces(void **state)
 {
     (void)state;
     struct page page = {0};
-    page_add_text(&page, STYLE_PLAIN, "one two three\n0123456789ab", 8);
+    page_add_text(&page, STYLE_PLAIN, "one two three\nabcdefghijkl", 8);
     assert_int_equal(page.count, 4);
     page_fit(&page, 3, 8);
     expect_line(&page.lines[0], "one two");
     expect_line(&page.lines[1], "three");
-    expect_line(&page.lines[2], "0123456…");
+    expect_line(&page.lines[2], "abcdefg…");
     page_release(&page);
 }
 
@@ -212,6 +275,7 @@ int main(void)
         cmocka_unit_test(random_drawing_keeps_every_row_at_its_width),
         cmocka_unit_test(ascii_keeps_the_columns),
         cmocka_unit_test(names_shrink_by_templates_then_scopes_then_their_middle),
+        cmocka_unit_test(a_number_is_kept_or_lost_whole),
         cmocka_unit_test(pages_wrap_at_spaces),
         cmocka_unit_test(a_growing_document_has_the_rows_of_a_whole_one),
         cmocka_unit_test(figures_lose_digits_but_not_magnitude),

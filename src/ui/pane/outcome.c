@@ -10,6 +10,14 @@
 enum {
     LONGEST_LABEL = 26,
     SCORE_CELLS = 8,
+    LEAST_NAME = 8,
+    LONGEST_NAME = 48,
+};
+
+/* The columns that pair our count with the plain build's. The last give way first. */
+static const char *const pair_names[] = {"spills", "reloads", "copies"};
+enum {
+    PAIRS = COUNT_OF(pair_names)
 };
 
 struct functions {
@@ -19,9 +27,9 @@ struct functions {
     size_t capacity;
     const struct outcome *outcome;
     int name_width;
-    int pair_width;
+    int pair_widths[PAIRS];
+    size_t pairs; /* for which there is room */
     bool has_scores;
-    bool has_copies; /* there is room for them */
 
     /* Finding the caveat reads every decision, so it is kept for the outcomes that it concerns. */
     struct buffer caveat;
@@ -149,6 +157,60 @@ static void list_functions(struct functions *functions, const struct outcome *ou
     }
 }
 
+static int64_t count_of(const struct outcome *outcome, const char *name, size_t pair)
+{
+    const struct measure *measure = find_spills(outcome, name);
+    if (!measure)
+        return 0;
+    const int64_t counts[PAIRS] = {measure->spills, measure->reloads, measure->copies};
+    return counts[pair];
+}
+
+static void add_pair(const struct pane *pane, const char *name, size_t pair, struct line *line,
+                     int width)
+{
+    const struct functions *functions = pane->state;
+    const struct outcome *baseline = pane->ui->view.status.baseline;
+    bool known = outcome_succeeded(baseline);
+    int64_t mine = count_of(functions->outcome, name, pair);
+    int64_t plain = count_of(baseline, name, pair);
+    unsigned style = !known || mine == plain ? STYLE_PLAIN : mine < plain ? STYLE_GREEN : STYLE_RED;
+    struct figure first = figure_printf(" %" PRId64, mine);
+    struct figure second = known ? figure_printf("/%" PRId64, plain) : figure_printf("/?");
+    line_pad(line, line->width + width - cells_needed(first.text) - cells_needed(second.text));
+    line_add(line, style, first.text);
+    line_add(line, STYLE_DIM, second.text);
+}
+
+static int measure_column(const struct pane *pane, size_t pair)
+{
+    const struct functions *functions = pane->state;
+    int64_t mine = 0;
+    int64_t plain = 0;
+    for (size_t i = 0; i < functions->count; i++) {
+        mine = clamp(count_of(functions->outcome, functions->names[i], pair), mine, INT64_MAX);
+        plain = clamp(count_of(pane->ui->view.status.baseline, functions->names[i], pair), plain,
+                      INT64_MAX);
+    }
+    int widest = cells_needed(figure_printf("%" PRId64 "/%" PRId64, mine, plain).text);
+    return 1 + clamp_cells(widest, cells_needed(pair_names[pair]), INT16_MAX);
+}
+
+/* A column is as wide as its numbers, or else is left out. */
+static void choose_columns(struct pane *pane)
+{
+    struct functions *functions = pane->state;
+    int room = pane->width - (functions->has_scores ? SCORE_CELLS + DIFFERENCE_CELLS : 0);
+    for (functions->pairs = 0; functions->pairs < PAIRS; functions->pairs++) {
+        int width = measure_column(pane, functions->pairs);
+        if (room - width < LEAST_NAME)
+            break;
+        functions->pair_widths[functions->pairs] = width;
+        room -= width;
+    }
+    functions->name_width = clamp_cells(room, 1, LONGEST_NAME);
+}
+
 static void add_spills(struct pane *pane, const struct outcome *outcome)
 {
     struct functions *functions = pane->state;
@@ -166,11 +228,7 @@ static void add_spills(struct pane *pane, const struct outcome *outcome)
     if (!functions->count)
         return;
     functions->has_scores = outcome_has_allocation(outcome);
-    int room = pane->width - (functions->has_scores ? SCORE_CELLS + DIFFERENCE_CELLS : 0);
-    functions->has_copies = !functions->has_scores || room >= 40;
-    functions->pair_width = room >= 56 ? 11 : 8;
-    functions->name_width =
-        clamp_cells(room - (2 + functions->has_copies) * functions->pair_width, 4, 48);
+    choose_columns(pane);
     line_add(page_add(&pane->body), STYLE_DIM, "yours/plain, a static proxy for speed");
     struct line *line = page_add(&pane->body);
     line_pad(line, functions->name_width);
@@ -178,10 +236,8 @@ static void add_spills(struct pane *pane, const struct outcome *outcome)
         line_right(line, STYLE_DIM, "score", SCORE_CELLS);
         line_right(line, STYLE_DIM, "change", DIFFERENCE_CELLS);
     }
-    line_right(line, STYLE_DIM, "spills", functions->pair_width);
-    line_right(line, STYLE_DIM, "reloads", functions->pair_width);
-    if (functions->has_copies)
-        line_right(line, STYLE_DIM, "copies", functions->pair_width);
+    for (size_t pair = 0; pair < functions->pairs; pair++)
+        line_right(line, STYLE_DIM, pair_names[pair], functions->pair_widths[pair]);
     pane->more_rows = (int64_t)functions->count;
 }
 
@@ -214,6 +270,8 @@ static void compose(struct pane *pane)
     const struct outcome *outcome = running ? status->projected : timeline_outcome(timeline);
     const char *projected =
         label_width(pane) < 24 ? "yours, projected" : "yours, rest as suggested";
+    line_add(&pane->legend, STYLE_DIM,
+             pane->width >= 36 ? " against the plain build " : " against plain ");
     add_size(pane, STYLE_PLAIN, "plain build", status->baseline, false);
     add_size(pane, STYLE_BOLD, running ? projected : "yours", outcome, true);
     double reward = outcome_reward_over(outcome, status->baseline);
@@ -238,39 +296,16 @@ static void compose(struct pane *pane)
     add_spills(pane, outcome);
 }
 
-static void add_pair(struct line *line, int64_t mine, int64_t baseline, bool has_baseline,
-                     int width)
-{
-    struct figure second =
-        has_baseline ? figure_printf("/%" PRId64, baseline) : figure_printf("/?");
-    unsigned style = !has_baseline || mine == baseline ? STYLE_PLAIN
-                     : mine < baseline                 ? STYLE_GREEN
-                                                       : STYLE_RED;
-    struct figure first = figure_printf(" %" PRId64, mine);
-    line_pad(line, line->width + width - cells_needed(first.text) - cells_needed(second.text));
-    line_add(line, style, first.text);
-    line_add(line, STYLE_DIM, second.text);
-}
-
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
-    static const struct measure nothing = {0};
     const struct functions *functions = pane->state;
-    const struct outcome *baseline = pane->ui->view.status.baseline;
     const char *name = functions->names[number];
-    const struct measure *mine = find_spills(functions->outcome, name);
-    const struct measure *theirs = find_spills(baseline, name);
-    mine = mine ? mine : &nothing;
-    theirs = theirs ? theirs : &nothing;
     spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, name, functions->name_width);
     line_pad(line, functions->name_width);
     if (functions->has_scores)
         add_score(pane->ui, functions->outcome, name, line, SCORE_CELLS);
-    bool has_baseline = outcome_succeeded(baseline);
-    add_pair(line, mine->spills, theirs->spills, has_baseline, functions->pair_width);
-    add_pair(line, mine->reloads, theirs->reloads, has_baseline, functions->pair_width);
-    if (functions->has_copies)
-        add_pair(line, mine->copies, theirs->copies, has_baseline, functions->pair_width);
+    for (size_t pair = 0; pair < functions->pairs; pair++)
+        add_pair(pane, name, pair, line, functions->pair_widths[pair]);
 }
 
 static void release(struct pane *pane)
