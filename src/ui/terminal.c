@@ -212,6 +212,10 @@ void terminal_reclaim(void)
     pid_t foreground = tcgetpgrp(terminal->descriptor);
     if (foreground > 0 && kill(-foreground, 0) != 0)
         tcsetpgrp(terminal->descriptor, getpgrp());
+    /* The loop blocks Ctrl-C's signal, so it came even though ignored. Ignoring it again discards
+     * one that the loop has not read. */
+    signal(SIGINT, SIG_IGN);
+    loop_take_signal(terminal->loop, SIGINT);
     for (size_t i = 0; i < COUNT_OF(lent_signals); i++)
         sigaction(lent_signals[i], &terminal->before_lending[i], NULL);
     terminal->lent = false;
