@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "mlgodb/compiler/driver/portable.h"
 #include "mlgodb/compiler/tool/tool.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/trace/store.h"
@@ -50,6 +51,7 @@ static void change_compiler(struct recording *recording, const char *compiler, c
 
 void rerun_change_compiler(struct rerun *rerun, const char *compiler)
 {
+    rerun->other_compiler = compiler != NULL;
     if (compiler)
         change_compiler(&rerun->recording, compiler, NULL);
 }
@@ -63,7 +65,22 @@ struct timeline *rerun_copy_trace(const struct rerun *rerun, struct timeline *ti
                     plan_recording(rerun->plan)->compiler);
     struct timeline *copy = store_copy_as(timeline, &recording, &rerun->recording.command, error);
     recording_release(&recording);
-    return copy;
+    if (!copy || timeline_add_inputs(copy, plan_inputs(rerun->plan), error))
+        return copy;
+    timeline_close(copy, NULL);
+    return NULL;
+}
+
+/* The recorded compiler and its headers need not be on this machine. */
+static void expect_named_inputs(struct plan *plan, const struct inputs *recorded)
+{
+    struct inputs *inputs = plan_inputs(plan);
+    for (size_t i = 0; i < recorded->paths.count; i++) {
+        const struct name *path = &recorded->paths.items[i];
+        ptrdiff_t number = names_find(&inputs->paths, path->text, path->length);
+        if (number >= 0 && !portable_leaves_out(plan, path->text))
+            inputs->items[number] = (struct input){.digest = recorded->items[i].digest};
+    }
 }
 
 bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *plan,
@@ -72,10 +89,25 @@ bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *pl
     struct inputs *inputs = plan_inputs(plan);
     const struct inputs *recorded = timeline_inputs(timeline);
     rerun->plan = plan;
-    inputs_release(inputs);
-    for (size_t i = 0; i < recorded->paths.count; i++)
-        inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
+    if (rerun->other_compiler) {
+        expect_named_inputs(plan, recorded);
+    } else {
+        inputs_release(inputs);
+        for (size_t i = 0; i < recorded->paths.count; i++)
+            inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
+    }
     return plan_check_inputs(plan, error);
+}
+
+bool rerun_lacks_compiler(const struct rerun *rerun)
+{
+    struct strings changed = {0};
+    inputs_find_changed(plan_inputs(rerun->plan), plan_recording(rerun->plan)->folder, &changed);
+    bool lacks = false;
+    for (size_t i = 0; i < changed.count; i++)
+        lacks |= portable_leaves_out(rerun->plan, changed.items[i]);
+    strings_release(&changed);
+    return lacks;
 }
 
 void rerun_release(struct rerun *rerun)

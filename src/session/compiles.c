@@ -80,6 +80,14 @@ static void mention_recorded_policy(struct session *session)
                         specs->items[i]);
 }
 
+static void suggest_compiler(struct session *session, const struct plan *plan, struct error *error)
+{
+    if (session->options.compiler || (plan && !rerun_lacks_compiler(&session->rerun)))
+        return;
+    struct error cause = *error;
+    error_set(error, "%s; 'mlgodb replay --compiler PATH' takes another compiler", cause.message);
+}
+
 static void on_planned(void *data, struct plan *plan, const struct error *failure)
 {
     struct session *session = data;
@@ -92,6 +100,7 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         mention_recorded_policy(session);
         compiles_attach(session);
     } else {
+        suggest_compiler(session, plan, error);
         rerun_release(&session->rerun);
     }
     compiles_stop_planning(session);

@@ -62,7 +62,7 @@ size_t timeline_packed_files(const struct timeline *timeline, const char **obsta
     return timeline->packing.paths.count;
 }
 
-static bool copy_records(struct timeline *to, struct timeline *from, bool with_outcomes,
+static bool copy_records(struct timeline *to, struct timeline *from, bool same_compiler,
                          struct error *error)
 {
     if (!timeline_index_all(from, error))
@@ -73,7 +73,8 @@ static bool copy_records(struct timeline *to, struct timeline *from, bool with_o
             return false;
         if (record.type == RECORD_INDEX || record.type == RECORD_END ||
             (record.type == RECORD_RECORDING && to->has_recording) ||
-            (!with_outcomes && (record.type == RECORD_OUTCOME || record.type == RECORD_BASELINE)))
+            (!same_compiler && (record.type == RECORD_OUTCOME || record.type == RECORD_BASELINE ||
+                                record.type == RECORD_INPUT)))
             continue;
         buffer_append(timeline_begin(to, record.type), record.fields.at, record.fields.left);
         if (!timeline_commit(to, false, error))

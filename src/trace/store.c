@@ -211,7 +211,6 @@ struct timeline *store_copy_as(struct timeline *from, const struct recording *re
         timeline_close(copy, NULL);
         return NULL;
     }
-    keep_unpacked_inputs(copy, from);
     return copy;
 }
 

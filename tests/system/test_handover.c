@@ -81,7 +81,7 @@ static void another_compiler_works_in_a_copy(void **state)
     struct sandbox *box = *state;
     write_text("gone", "#!/bin/sh\nexec clang-22 \"$@\"\n");
     /* It sends the same observations, but its objects are larger. */
-    write_text("padding", "#!/bin/sh\nexec clang-22 \"$@\" -falign-functions=64\n");
+    write_text("padding", "#!/bin/sh\nexec clang-22 \"$@\" -mllvm -align-all-functions=6\n");
     shell(box, 0,
           "chmod +x gone padding; mlgodb run --baseline --trace t -- $PWD/gone -Oz -c reader.c\n"
           "mlgodb pack t -o p; rm gone; cp t before; ./padding -Oz -c reader.c -o plain.o\n"
@@ -98,6 +98,15 @@ static void another_compiler_works_in_a_copy(void **state)
     }
     script(box, 2, "replay t --compiler ./gone", "step");
     assert_contains(box->err, "cannot find the program ./gone");
+
+    /* A compiler that was rebuilt in its place is another one, but an edited source is refused. */
+    shell(box, 0, "cp padding gone");
+    script(box, 2, "replay t", "goto 2;advise yes");
+    assert_contains(box->err, "--compiler");
+    script(box, 0, "replay t --compiler ./gone", "goto 2;advise yes;c;write out.o");
+    shell(box, 0, "cmp out.o new.o; echo >>reader.c");
+    script(box, 2, "replay t --compiler ./gone", "goto 2;advise yes");
+    assert_contains(box->err, "reader.c has changed");
 }
 
 static void a_pack_follows_the_umask(void **state)

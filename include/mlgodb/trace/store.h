@@ -12,7 +12,7 @@ struct timeline *store_create(const struct recording *recording, struct error *d
 /* Starts one there that holds every whole record of another, which must not be derived, and is on
  * the same branch. A pack's copy has its files, and names the same unpacked inputs. */
 struct timeline *store_copy(struct timeline *from, struct error *error);
-/* The same for another compiler, so under another recording and without the outcomes. */
+/* The same for another compiler, so under another recording and without outcomes or inputs. */
 struct timeline *store_copy_as(struct timeline *from, const struct recording *recording,
                                const struct strings *packed_command, struct error *error);
 /* Points `latest` at a trace that lies elsewhere. */
