@@ -61,12 +61,9 @@ static int settle_command(const struct arguments *arguments, struct recording *r
         if (arguments_have(arguments, edits[i]->name))
             cli_say("warning: --%s does not change a command that is given after --",
                     edits[i]->name);
-    if (recording->channel)
-        return EXIT_FINE;
-    if (!recording->command.count)
+    if (!recording->channel && !recording->command.count)
         return cli_usage_error(arguments, "the compiler's command is missing; put it after --");
-    const char *tool = find_build_tool(recording);
-    return tool ? refuse_build_tool(tool) : EXIT_FINE;
+    return EXIT_FINE;
 }
 
 static int refuse_plan(const struct arguments *arguments, const struct recording *recording,
@@ -91,6 +88,11 @@ int live_open(struct live *live, const struct arguments *arguments, struct recor
 
     /* The plan settles the advisors, which settle the policies, which may settle the size cap. */
     live->plan = plan_new(recording, false, &error);
+    /* The name alone does not tell: a script around a compiler can have any. */
+    bool is_compiler = live->plan && !plan_tool(live->plan)->mute;
+    const char *tool = is_compiler || recording->channel ? NULL : find_build_tool(recording);
+    if (tool)
+        return refuse_build_tool(tool);
     if (!live->plan)
         return refuse_plan(arguments, recording, &error);
     unsigned advisors = possible_advisors(plan_recording(live->plan));

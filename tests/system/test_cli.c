@@ -9,7 +9,7 @@ static void every_subcommand_has_help_with_an_example(void **state)
     shell(box, 0,
           "for name in " SUBCOMMANDS "; do mlgodb $name --help >help;"
           "  grep -A1 '^Example:' help | grep -q \"mlgodb $name\"; echo -n \"$name \"; done");
-    assert_string_equal(box->out, "debug demo run replay verify dump eval stats lint diff pack "
+    assert_string_equal(box->out, "debug demo run why replay verify dump eval stats lint diff pack "
                                   "collect corpus bisect tune env doctor ");
 }
 
@@ -88,8 +88,12 @@ static void bash_completes_subcommands_and_options(void **state)
     shell(box, 0,
           "set +e; . \"$TESTS/../src/completion/mlgodb\";"
           "try() { COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); _mlgodb; echo ${COMPREPLY[*]}; };"
-          "try mlgodb ve; try mlgodb run --ba; try mlgodb --ba; try mlgodb run --advisor e");
-    assert_string_equal(box->out, "verify\n--baseline\n--batch\nevict\n");
+          "try mlgodb ve; try mlgodb run --ba; try mlgodb --ba; try mlgodb run --advisor e;"
+          "try mlgodb wh; try mlgodb why --ev; try mlgodb run --au; try mlgodb replay --com;"
+          "try mlgodb tune -p; mkdir out; touch other; try mlgodb -p o; try mlgodb reader.c --ba;"
+          "try mlgodb replay --compiler clang-22");
+    assert_contains(box->out, "verify\n--baseline\n--batch\nevict\nwhy\n--every-inliner\n--audit\n"
+                              "--command --compiler\n-p\nout\n--batch\nclang-22");
 }
 
 int main(void)

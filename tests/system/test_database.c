@@ -23,6 +23,9 @@ static void the_builds_command_runs_in_its_folder(void **state)
     shell(box, 0, "mlgodb run -p=out/compile_commands.json 'reader.c#2'; cmp out/{fast,O2}.o");
     shell(box, 0, "cd src; mlgodb run -p ../out reader.c --add-flag=-O2; cmp ../out/{small,O2}.o");
     shell(box, 0, "mlgodb -p out reader.c --batch --ex c; cmp out/{small,Oz}.o");
+    shell(box, 0, "mlgodb why -p out twice reader.c");
+    assert_contains(box->out, "area -> twice at ../src/reader.c:");
+    assert_lacks(box->out, "get16");
 }
 
 static void a_file_alone_is_sought_here_and_in_build(void **state)
@@ -70,6 +73,19 @@ static void mistakes_name_their_cause(void **state)
     }
 }
 
+static void a_compiler_may_be_named_or_launched_like_a_build_tool(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("make", "#!/bin/sh\nexec clang-22 \"$@\"\n");
+    write_text("xmake", "#!/bin/sh\nshift; exec \"$@\"\n");
+    static const char *const commands[] = {"./make", "./xmake run clang-22",
+                                           "cmake -E env clang-22"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        shell(box, 0, "chmod +x *make; mlgodb run --json -- %s -Oz -c reader.c", commands[i]);
+        assert_int_equal(integer_at(box, "decisions"), 10);
+    }
+}
+
 static void a_gcc_build_can_be_tried_with_clang(void **state)
 {
     struct sandbox *box = *state;
@@ -86,6 +102,7 @@ int main(void)
         sandbox_test(a_file_alone_is_sought_here_and_in_build),
         sandbox_test(tune_says_how_to_repeat_it),
         sandbox_test(mistakes_name_their_cause),
+        sandbox_test(a_compiler_may_be_named_or_launched_like_a_build_tool),
         sandbox_test(a_gcc_build_can_be_tried_with_clang),
     };
     return RUN_TESTS(tests);
