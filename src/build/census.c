@@ -193,11 +193,13 @@ void fate_describe(const struct fate *fate, struct buffer *out)
     append_symbol(out, site->caller);
     buffer_append_text(out, " -> ");
     append_symbol(out, site->callee);
+    /* Calls that LLVM has merged keep only their file. */
     if (site->file) {
-        buffer_append_text(out, " at ");
+        buffer_append_text(out, site->line ? " at " : " in ");
         text_append_safe(out, site->file);
-        buffer_printf(out, ":%" PRId64 ":%" PRId64, site->line, site->column);
     }
+    if (site->file && site->line)
+        buffer_printf(out, ":%" PRId64 ":%" PRId64, site->line, site->column);
     buffer_append_text(out, ": ");
     fate_describe_verdict(fate, out);
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/text.h"
+
 /* The parts of a site by which an index finds it. */
 enum {
     BY_CALLER = 1,
@@ -27,6 +29,8 @@ struct merge {
     struct index capped;
     struct index reasons; /* the plain build's */
     struct index remaining;
+    struct index inlined; /* by this compile */
+    struct index plain_inlined;
 };
 
 static const struct buffer *make_key(struct index *index, const struct site *site, unsigned parts)
@@ -96,6 +100,8 @@ static void index_accounts(struct merge *merge)
     for (size_t i = 0; i < merge->remarked.count; i++) {
         const struct fate *fate = &merge->remarked.items[i];
         put(&merge->last, fate, BY_CALLER);
+        if (fate->inlined)
+            put(&merge->inlined, fate, BY_ALL);
         if (fate->kind == FATE_CAPPED)
             put(&merge->capped, fate, BY_CALLER | BY_PLACE);
         else
@@ -105,6 +111,8 @@ static void index_accounts(struct merge *merge)
     }
     for (size_t i = 0; i < accounts->plain->count; i++) {
         const struct fate *fate = &accounts->plain->items[i];
+        if (fate->inlined)
+            put(&merge->plain_inlined, fate, BY_ALL);
         if (fate->kind == FATE_IMPOSSIBLE && fate->site.reason) {
             put(&merge->reasons, fate, BY_ALL);
             put(&merge->reasons, fate, reach_of(fate->site.reason));
@@ -129,9 +137,12 @@ static char *word_decision(const struct decision *decision, const struct fate *f
         buffer_append_text(&text, ", against LLVM's default");
     else if (decision->default_advice)
         buffer_append_text(&text, ", as LLVM's default");
-    const char *reason = decision->has_site ? decision->site.reason : fate->site.reason;
-    if (reason)
-        buffer_printf(&text, " (%s)", reason);
+    const struct site *site = &decision->site;
+    if (decision->has_site && site->reason)
+        buffer_printf(&text, " (%s)", site->reason);
+    else if (decision->has_site && site->has_cost && site->has_threshold)
+        buffer_printf(&text, " (cost %" PRId64 ", threshold %" PRId64 ")", site->cost,
+                      site->threshold);
     if (!fate->inlined && number_to_real(tensor_get(decision->schema->advice, decision->advice, 0)))
         buffer_append_text(&text, ", but LLVM could not do it");
     return buffer_take(&text);
@@ -159,6 +170,9 @@ static char *word_reason(const struct merge *merge, const struct fate *fate)
         text = word_decision(&decision, fate);
     else if (fate->kind >= COUNT_OF(words) || !words[fate->kind])
         text = string_copy(reason ? reason : "unknown: LLVM gives no reason");
+    else if (reason && fate->kind == FATE_COSTLY && text_starts_with(reason, "cost "))
+        /* LLVM stops counting once it is past the threshold. */
+        text = string_format("%s (cost at least %s)", words[fate->kind], reason + strlen("cost "));
     else if (reason && fate->kind != FATE_MANDATORY)
         text = string_format("%s (%s)", words[fate->kind], reason);
     else
@@ -218,7 +232,10 @@ static void explain(struct merge *merge, struct fate *fate)
     const struct fate *plain = get(&merge->reasons, &fate->site, BY_ALL);
     if (plain || calls_itself(&fate->site)) {
         fate->kind = FATE_IMPOSSIBLE;
-        fate->site.reason = plain ? plain->site.reason : "recursive";
+        fate->site.reason = plain ? plain->site.reason
+                            : get(&merge->plain_inlined, &fate->site, BY_ALL)
+                                ? "recursive, though the plain build inlines it"
+                                : "recursive";
     } else if (get(&merge->capped, &fate->site, BY_CALLER | BY_PLACE)) {
         fate->kind = FATE_CAPPED;
     }
@@ -271,15 +288,22 @@ static void list_remaining(struct merge *merge)
 
 /* A refused call can be gone from the IR: its caller was inlined everywhere, or it became a loop.
  * The plain build's first remark on a place is about the function in which the call was written,
- * which any compile has. Later ones are about copies, which this compile need not have. */
+ * which any compile has. Later ones are about copies, which this compile has only if it inlined
+ * the same calls into that caller. */
 static void list_vanished(struct merge *merge)
 {
     struct index seen = {0};
+    struct index unlike = {0}; /* callers into which the plain build has inlined more */
     for (size_t i = 0; i < merge->accounts->plain->count; i++) {
         const struct fate *source = &merge->accounts->plain->items[i];
-        if (get(&seen, &source->site, BY_CALLEE | BY_PLACE))
-            continue;
+        const struct site *site = &source->site;
+        bool is_copy = get(&seen, site, BY_CALLEE | BY_PLACE) != NULL;
         put(&seen, source, BY_CALLEE | BY_PLACE);
+        if (source->inlined && (!get(&merge->inlined, site, BY_ALL) ||
+                                get(&unlike, &(struct site){.caller = site->callee}, BY_CALLER)))
+            put(&unlike, source, BY_CALLER);
+        if (is_copy && get(&unlike, site, BY_CALLER))
+            continue;
         struct fate fate = {.kind = FATE_UNKNOWN, .site = source->site, .index = -1};
         fate.site.reason = NULL;
         if (get(&merge->listed, &fate.site, BY_ALL) || get(&merge->remaining, &fate.site, BY_PLACE))
@@ -289,6 +313,7 @@ static void list_vanished(struct merge *merge)
             list_silent(merge, source, fate);
     }
     index_release(&seen);
+    index_release(&unlike);
 }
 
 static int compare_fates(const void *left_item, const void *right_item)
@@ -313,8 +338,9 @@ void census_merge(const struct accounts *accounts, struct fates *calls)
     list_vanished(&merge);
     if (calls->count)
         qsort(calls->items, calls->count, sizeof *calls->items, compare_fates);
-    struct index *indexes[] = {&merge.last, &merge.listed, &merge.capped, &merge.reasons,
-                               &merge.remaining};
+    struct index *indexes[] = {&merge.last,         &merge.listed,    &merge.capped,
+                               &merge.reasons,      &merge.remaining, &merge.inlined,
+                               &merge.plain_inlined};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         index_release(indexes[i]);
     fates_release(&merge.remarked);

@@ -21,8 +21,8 @@ static json_t *call_json(const struct fate *fate, struct timeline *timeline)
     json_t *object = json_pack(
         "{so so so so so sb so so so}", "caller", text_or_null(site->caller), "callee",
         text_or_null(site->callee), "file", text_or_null(site->file), "line",
-        site->file ? json_integer(site->line) : json_null(), "column",
-        site->file ? json_integer(site->column) : json_null(), "inlined", fate->inlined, "reason",
+        site->line ? json_integer(site->line) : json_null(), "column",
+        site->line ? json_integer(site->column) : json_null(), "inlined", fate->inlined, "reason",
         text_or_null(site->reason), "index", asked ? json_integer(fate->index) : json_null(),
         "advice",
         asked ? json_integer(tensor_get(decision.schema->advice, decision.advice, 0).integer)
@@ -31,13 +31,18 @@ static json_t *call_json(const struct fate *fate, struct timeline *timeline)
     return object;
 }
 
+static const char *wanted_calls(const struct arguments *arguments)
+{
+    return arguments->operands.count ? arguments->operands.items[0] : "*";
+}
+
 static int report(const struct arguments *arguments, const struct location *location,
                   const struct census_result *census)
 {
     struct buffer text = {0};
     struct error error;
-    bool found = why_report(&census->calls, location, arguments->operands.items[0], INT64_MAX,
-                            &text, &error);
+    bool found =
+        why_report(&census->calls, location, wanted_calls(arguments), INT64_MAX, &text, &error);
     if (arguments_have(arguments, "json")) {
         json_t *calls = json_array();
         for (size_t i = 0; i < census->calls.count; i++)
@@ -125,7 +130,7 @@ static int run(const struct arguments *arguments)
     struct location location;
     struct error error;
     int status = EXIT_FINE;
-    if (!location_parse(&location, arguments->operands.items[0], &error) ||
+    if (!location_parse(&location, wanted_calls(arguments), &error) ||
         !cli_recording(arguments, false, &recording, &error))
         status = cli_usage_error(arguments, "%s", error.message);
     if (!recording.advisors)
@@ -141,11 +146,10 @@ static int run(const struct arguments *arguments)
 
 const struct subcommand subcommand_why = {
     .name = "why",
-    .usage = "[OPTIONS] NAME|FILE:LINE -- COMPILER ARGS... | [-p BUILD] FILE",
-    .summary = "say what became of some calls, and why",
+    .usage = "[OPTIONS] [NAME|FILE:LINE] -- COMPILER ARGS... | [-p BUILD] FILE",
+    .summary = "say what became of some calls, or all, and why",
     .example = "mlgodb why parse -- clang-22 -O2 -c reader.c",
     .options = (const struct option_spec *const[]){LIVE_OPTIONS, &option_json, NULL},
-    .least_operands = 1,
     .most_operands = 1,
     .command = COMMAND_OPTIONAL,
     .run = run,

@@ -51,6 +51,8 @@ static enum command_result why(struct call *call)
         return explain(call, call->argument);
     if (!session_fetch_row(call->session, USES_SITE))
         return COMMAND_WAITING;
+    if (!session_status(call->session).rows)
+        return explain(call, "*");
     char *text = spell_current(call);
     enum command_result result = text ? explain(call, text) : COMMAND_FAILED;
     free(text);

@@ -13,7 +13,8 @@ static struct sandbox *prepare(void **state)
 }
 
 /* Both become lines of "PLACE CALLER CALLEE inlined" or "PLACE CALLER CALLEE REASON". */
-static void compare_with_plain(struct sandbox *box, const char *compiler, const char *arguments)
+static void compare_with_plain(struct sandbox *box, const char *options, const char *compiler,
+                               const char *arguments)
 {
     write_text("lines.py",
                "import json, re, sys\n"
@@ -27,11 +28,11 @@ static void compare_with_plain(struct sandbox *box, const char *compiler, const 
                "                     r'(.*never\\): (.*) \\[)?', sys.stdin.read()):\n"
                "    print(m[1], m[4], m[2], m[6] or 'costly' if m[3] else 'inlined')\n");
     shell(box, 0,
-          "mlgodb why --no-trace --json '*' -- %s %s -o out.o | python3 lines.py why | sort -u >a;"
+          "mlgodb why %s --json '*' -- %s %s -o out.o | python3 lines.py why | sort -u >a;"
           "test ! -e out.o;"
           "%s %s -o /dev/null -Rpass=inline -Rpass-missed=inline 2>&1 | python3 lines.py plain |"
           "sort -u >b; test -s b; diff a b",
-          compiler, arguments, compiler, arguments);
+          options, compiler, arguments, compiler, arguments);
 }
 
 static void it_agrees_with_the_plain_compiler(void **state)
@@ -40,13 +41,51 @@ static void it_agrees_with_the_plain_compiler(void **state)
         "-O2 -c never_asked.c",
         "-O2 -flto -c never_asked.c",
         "-O2 -g -c refused.c",
+        "-O2 -c copies.c",
         "-Oz -c reader.c",
         "-O2 -fprofile-generate -c profiled.c",
         "-O2 -gline-tables-only -fprofile-sample-use=profiled.prof -c profiled.c"};
     struct sandbox *box = prepare(state);
-    for (size_t i = 0; i < COUNT_OF(compilers); i++)
+    static const char *const options[] = {"", "--no-plugin", "--every-inliner"};
+    /* The copy of the call in `middle` is gone when the inliner has finished. */
+    write_text("copies.c", "__attribute__((noinline)) int kept(int x) { return x * x; }\n"
+                           "static int inner(int x) { return kept(x) + 1; }\n"
+                           "static int middle(int x) { return inner(x) * 3; }\n"
+                           "int outer(int x) { return middle(x) - 5; }\n");
+    for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(options); i++)
         for (size_t j = 0; j < COUNT_OF(compiles); j++)
-            compare_with_plain(box, compilers[i], compiles[j]);
+            compare_with_plain(box, options[i / COUNT_OF(compilers)],
+                               compilers[i % COUNT_OF(compilers)], compiles[j]);
+}
+
+static void every_inliner_turns_them_into_decisions(void **state)
+{
+    static const char *const compiles[][2] = {
+        {"step", "-O2 -fprofile-generate -c profiled.c"},
+        {"scale", "-Oz -flto -fuse-ld=lld full_lto/lib.c full_lto/main.c"}};
+    struct sandbox *box = prepare(state);
+    for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(compiles); i++) {
+        const char *const *compile = compiles[i % COUNT_OF(compiles)];
+        shell(box, 0, "mlgodb why --every-inliner --policy never --json %s -- %s %s", compile[0],
+              compilers[i / COUNT_OF(compiles)], compile[1]);
+        assert_int_equal(integer_at(box, "calls.0.index"), 0);
+        assert_int_equal(integer_at(box, "calls.1.index"), 1);
+        assert_true(json_is_false(json_at(box, "calls.0.inlined")));
+    }
+}
+
+/* The remark of an inliner without an advisor has a cost that is cut short. */
+static void a_cost_is_whole_or_called_a_bound(void **state)
+{
+    struct sandbox *box = prepare(state);
+    shell(box, 0, "mlgodb why mix -- clang-22 -Oz -c far_over.c");
+    assert_contains(box->out, "(cost 280, threshold 5)");
+    shell(box, 0, "mlgodb why --no-plugin mix -- clang-22 -Oz -c far_over.c");
+    assert_contains(box->out, "(cost 280, threshold 5)");
+    shell(box, 0,
+          "clang-22 -Oz -flto -fPIC -c far_over.c\n"
+          "mlgodb why mix -- clang-22 -Oz -flto -fuse-ld=lld -shared far_over.o");
+    assert_contains(box->out, "(cost at least ");
 }
 
 static void it_names_whatever_settled_a_call(void **state)
@@ -66,8 +105,8 @@ static void it_names_whatever_settled_a_call(void **state)
         {"scale", "-Oz -flto -fuse-ld=lld full_lto/lib.c full_lto/main.c", "full LTO", true},
         {"trim", "-O2 -c big_frame.c -mllvm -ml-advisor-size-increase-threshold=0.5", "size cap",
          false},
-        /* The plain build inlines this one. */
-        {"'emit -> emit'", "-O2 -c self_call.c", "recursive", false},
+        {"'emit -> emit'", "-O2 -c self_call.c", "recursive, though the plain build inlines",
+         false},
     };
     struct sandbox *box = prepare(state);
     for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(cases); i++) {
@@ -95,7 +134,8 @@ static void it_follows_the_advice_of_this_compile(void **state)
     assert_int_equal(integer_at(box, "calls.0.index"), 1);
     assert_int_equal(integer_at(box, "calls.0.advice"), 0);
     script(box, 0, "replay t", "why trim");
-    assert_contains(box->out, "not inlined at decision 2: advised no, against LLVM's default\n");
+    assert_contains(box->out, "not inlined at decision 2: advised no, against LLVM's default (cost "
+                              "-15030, threshold 337)\n");
 
     script(box, 0, "debug -- " FRAME, "why parse;step;advise no;why parse");
     assert_contains(box->out, "inlined at decision 1: advised yes, as LLVM's default");
@@ -119,6 +159,11 @@ static void it_says_what_is_wrong(void **state)
     shell(box, 0, "mlgodb run -- " SILENT);
     assert_lacks(box->err, "no calls");
     assert_contains(box->err, "mlgodb why");
+    /* Which is to be taken at its word. */
+    shell(box, 0,
+          "mlgodb why -- " SILENT " >all; grep -c 'not asked' all\n"
+          "mlgodb --batch --ex why -- " SILENT " | diff all -");
+    assert_string_equal(box->out, "7\n");
 }
 
 static void a_breakpoint_takes_a_call(void **state)
@@ -197,6 +242,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(it_agrees_with_the_plain_compiler),
+        sandbox_test(every_inliner_turns_them_into_decisions),
+        sandbox_test(a_cost_is_whole_or_called_a_bound),
         sandbox_test(it_names_whatever_settled_a_call),
         sandbox_test(it_follows_the_advice_of_this_compile),
         sandbox_test(it_says_what_is_wrong),
