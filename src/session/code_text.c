@@ -84,20 +84,18 @@ static const struct assembly_frame *place_of(const struct assembly_line *line)
                                                                           : NULL;
 }
 
-void code_append_place(struct session *session, const struct code *code, size_t number,
-                       struct buffer *out)
+const struct assembly_frame *code_new_place(const struct code *code, size_t number)
 {
     const struct assembly_frame *place = place_of(&code->lines[number]);
     const struct assembly_frame *above = number ? place_of(&code->lines[number - 1]) : NULL;
-    if (!place || (above && above->line == place->line && strcmp(above->file, place->file) == 0))
-        return;
-    buffer_printf(out, "%s:%" PRId64, path_base(place->file), place->line);
-    if (code->lines[number].row->frame_count > 1) {
-        char *name = text_demangle(place->function, false);
-        size_t length = text_starts_with(name, "operator") ? strlen(name) : strcspn(name, "<");
-        buffer_printf(out, " in %.*s%s", (int)length, name, name[length] ? "<…>" : "");
-        free(name);
-    }
+    bool repeats =
+        place && above && above->line == place->line && strcmp(above->file, place->file) == 0;
+    return repeats ? NULL : place;
+}
+
+void code_append_quote(struct session *session, const struct assembly_frame *place,
+                       struct buffer *out)
+{
     size_t size = 0;
     const char *text = source_line(timeline_source(session_timeline(session), NULL, place->file),
                                    place->line, &size);
@@ -110,6 +108,23 @@ void code_append_place(struct session *session, const struct code *code, size_t 
         buffer_printf(out, ": %.*s%s", (int)shown, text, shown < size ? "…" : "");
 }
 
+/* Template arguments could fill a page. An operator's brackets are none, so they end the folding.
+ */
+static void append_folded(const char *symbol, struct buffer *out)
+{
+    char *name = text_demangle(symbol, false);
+    const char *at = name;
+    for (int depth = 0; *at && (depth || !text_starts_with(at, "operator")); at++) {
+        if (*at == '<' && at != name && !depth++)
+            buffer_append_text(out, "<…>");
+        if (!depth)
+            buffer_append_byte(out, *at);
+        depth -= depth && *at == '>' && at[-1] != '-';
+    }
+    buffer_append_text(out, at);
+    free(name);
+}
+
 static void append_notes(struct session *session, const struct code *code, size_t number,
                          const struct site *site, struct buffer *out)
 {
@@ -120,7 +135,15 @@ static void append_notes(struct session *session, const struct code *code, size_
         buffer_printf(out, "[%s] ", code_traffic(row));
     if (code_is_from_call(row, site))
         buffer_append_text(out, "[inlined] ");
-    code_append_place(session, code, number, out);
+    const struct assembly_frame *place = code_new_place(code, number);
+    if (!place)
+        return;
+    buffer_printf(out, "%s:%" PRId64, path_base(place->file), place->line);
+    if (row->frame_count > 1) {
+        buffer_append_text(out, " in ");
+        append_folded(place->function, out);
+    }
+    code_append_quote(session, place, out);
 }
 
 static void append_row(const struct assembly_row *row, struct buffer *out)

@@ -132,9 +132,19 @@ char *timeline_name_source(const struct timeline *timeline, const char *folder, 
     return joined;
 }
 
+/* The user's folders come last, since a base name alone may fit another file. */
+char *timeline_locate_source(struct timeline *timeline, const char *folder, const char *file)
+{
+    char *name = timeline_name_source(timeline, folder, file);
+    char *path = timeline_find_source(timeline, name);
+    if (!path)
+        path = find_in_folders(timeline_source_folders(timeline), name);
+    free(name);
+    return path;
+}
+
 static void read_text(struct timeline *root, const char *name, struct source_text *text)
 {
-    /* The user's folders come last, since a base name alone may fit another file. */
     char *recorded = timeline_find_source(root, name);
     char *moved = recorded ? NULL : find_in_folders(&root->sources.folders, name);
     bool read = moved ? file_read(moved, LARGEST_SOURCE, &text->bytes, &text->failure)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/file.h"
 #include "screen.h"
 
 enum {
@@ -130,13 +131,37 @@ static void add_instruction(struct pane *pane, const struct assembly_row *row, u
     free(symbol);
 }
 
+static void add_note(const struct code_rows *rows, struct pane *pane, int64_t number,
+                     struct line *line)
+{
+    const struct assembly_row *row = rows->code.lines[number].row;
+    const struct assembly_frame *place = code_new_place(&rows->code, (size_t)number);
+    if (!place && !row->traffic)
+        return;
+    line_pad(line, rows->note_column - 2);
+    line_add(line, STYLE_PLAIN, "  ");
+    if (row->traffic)
+        line_printf(line, STYLE_YELLOW, "[%s] ", code_traffic(row));
+    if (!place)
+        return;
+    line_printf(line, STYLE_DIM, "%s:%" PRId64, path_base(place->file), place->line);
+    if (row->frame_count > 1) {
+        line_add(line, STYLE_DIM, " in ");
+        spellings_add_brief(&pane->ui->spellings, line, STYLE_DIM, place->function, SYMBOL_CELLS);
+    }
+    struct buffer quote = {0};
+    code_append_quote(pane->ui->session, place, &quote);
+    line_add(line, STYLE_DIM, buffer_text(&quote));
+    buffer_release(&quote);
+}
+
 void code_rows_draw(const struct code_rows *rows, struct pane *pane, int64_t number,
                     struct line *line)
 {
     const struct assembly_line *shown = &rows->code.lines[number];
     const struct assembly_row *row = shown->row;
-    struct buffer text = {0};
     if (!row) {
+        struct buffer text = {0};
         assembly_format_hunk(shown, &text);
         line_pad(line, pane->gutter);
         line_add(line, STYLE_CYAN, text.data);
@@ -154,16 +179,7 @@ void code_rows_draw(const struct code_rows *rows, struct pane *pane, int64_t num
     add_instruction(pane, row, style | (row->is_label ? STYLE_BOLD : 0), line);
     if (row->loop_depth)
         line_printf(line, STYLE_CYAN, "  loop, depth %d", row->loop_depth);
-    if (row->traffic)
-        buffer_printf(&text, "[%s] ", code_traffic(row));
-    size_t marks = text.length;
-    code_append_place(pane->ui->session, &rows->code, (size_t)number, &text);
     /* In a narrow pane a note would only put an ellipsis on each row. */
-    if (text.length && pane->width >= ROOMY) {
-        line_pad(line, rows->note_column - 2);
-        line_add(line, STYLE_PLAIN, "  ");
-        line_add_bytes(line, STYLE_YELLOW, text.data, marks);
-        line_add(line, STYLE_DIM, text.data + marks);
-    }
-    buffer_release(&text);
+    if (pane->width >= ROOMY)
+        add_note(rows, pane, number, line);
 }

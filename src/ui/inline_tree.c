@@ -1,5 +1,5 @@
 /* A callee brings along whatever had been inlined into it. A call that came with such a body goes
- * under it, where the site's stack says so. */
+ * under it, where the site's stack says so. The census adds what was inlined without asking. */
 #include "inline_tree.h"
 
 #include <stdlib.h>
@@ -108,10 +108,10 @@ static size_t find_body(struct inline_tree *tree, size_t parent, const struct fr
                                                  .decision = -1});
 }
 
-static size_t add_call(struct inline_tree *tree, size_t body, const struct decision *decision)
+static size_t add_call(struct inline_tree *tree, size_t body, const struct site *site,
+                       int64_t decision)
 {
-    const struct site *site = &decision->site;
-    tree->is_flat |= !site->depth;
+    tree->is_flat |= !site->depth && tree->nodes[body].first_child;
     for (size_t outer = site->depth; outer-- > 1;)
         body = find_body(tree, body, &site->stack[outer], site->stack[outer - 1].function);
     return add_node(tree, body,
@@ -119,43 +119,109 @@ static size_t add_call(struct inline_tree *tree, size_t body, const struct decis
                                          .file = site->file,
                                          .line = site->line,
                                          .column = site->column,
-                                         .decision = decision->index,
-                                         .is_override = decision_is_override(decision)});
+                                         .decision = decision});
 }
 
-/* Adds what was inlined into the node's function before that decision. */
-static void graft(struct inline_tree *tree, struct timeline *timeline, size_t body, int64_t module,
-                  int64_t before)
+static size_t add_decision(struct inline_tree *tree, size_t body, const struct decision *decision)
 {
-    /* The array may move as callers are added, but each list's bytes stay. */
-    struct buffer list = *inlinings_into(tree, module, tree->nodes[body].function);
+    size_t node = add_call(tree, body, &decision->site, decision->index);
+    tree->nodes[node].is_override = decision_is_override(decision);
+    return node;
+}
+
+struct growth {
+    struct timeline *timeline;
+    int64_t module;
+    struct names callers;
+    struct buffer *unasked; /* for each, the fates that inlined into it */
+};
+
+/* A point in the compile: an unasked inlining, or the decision that follows those. */
+struct moment {
+    int64_t decision;
+    const struct fate *fate; /* or NULL */
+};
+
+static bool is_before(struct moment left, struct moment right)
+{
+    if (left.decision != right.decision)
+        return left.decision < right.decision;
+    return left.fate && (!right.fate || left.fate < right.fate);
+}
+
+/* Takes the earlier of the two lists' first entries. When both are empty it lies after all else. */
+static struct moment take_moment(struct buffer *asked, struct buffer *unasked)
+{
+    struct moment decided = {.decision = INT64_MAX};
+    struct moment forced = decided;
+    if (asked->length)
+        memcpy(&decided.decision, asked->data, sizeof decided.decision);
+    if (unasked->length)
+        memcpy(&forced, unasked->data, sizeof forced);
+    bool is_forced = is_before(forced, decided);
+    struct buffer *list = is_forced ? unasked : asked;
+    size_t size = is_forced ? sizeof forced : sizeof decided.decision;
+    if (list->length) {
+        list->data += size;
+        list->length -= size;
+    }
+    return is_forced ? forced : decided;
+}
+
+/* Adds what was inlined into the node's function before that moment. */
+static void graft(struct inline_tree *tree, struct growth *growth, size_t body, struct moment end)
+{
+    /* These are views: the arrays may move as callers are added, but each list's bytes stay. */
+    const char *function = tree->nodes[body].function;
+    struct buffer asked = *inlinings_into(tree, growth->module, function);
+    struct buffer unasked =
+        *NAMES_ENTRY(&growth->callers, growth->unasked, function, strlen(function));
     struct decision decision = {0};
-    for (size_t at = 0; at < list.length && !tree->is_cut; at += sizeof(int64_t)) {
-        int64_t index = 0;
-        memcpy(&index, list.data + at, sizeof index);
-        if (index >= before || !timeline_get(timeline, index, &decision, NULL))
-            break;
-        tree->is_cut = tree->count >= MOST_NODES;
-        if (!tree->is_cut)
-            graft(tree, timeline, add_call(tree, body, &decision), module, index);
+    for (struct moment next;
+         !tree->is_cut && is_before(next = take_moment(&asked, &unasked), end);) {
+        if (tree->count >= MOST_NODES)
+            tree->is_cut = true;
+        else if (next.fate)
+            graft(tree, growth, add_call(tree, body, &next.fate->site, -1), next);
+        else if (timeline_get(growth->timeline, next.decision, &decision, NULL))
+            graft(tree, growth, add_decision(tree, body, &decision), next);
     }
     decision_release(&decision);
 }
 
-void inline_tree_grow(struct inline_tree *tree, struct timeline *timeline,
-                      const struct decision *selected)
+static void list_unasked(struct growth *growth, const struct fates *fates)
 {
+    for (size_t i = 0; fates && i < fates->count; i++) {
+        const struct fate *fate = &fates->items[i];
+        if (fate->inlined && fate->kind != FATE_ADVISED && fate->site.callee)
+            buffer_append(NAMES_ENTRY(&growth->callers, growth->unasked, fate->site.caller,
+                                      strlen(fate->site.caller)),
+                          &(struct moment){.decision = fate->before, .fate = fate},
+                          sizeof(struct moment));
+    }
+}
+
+void inline_tree_grow(struct inline_tree *tree, struct timeline *timeline,
+                      const struct decision *selected, const struct fates *fates)
+{
+    struct growth growth = {.timeline = timeline, .module = selected->module};
+    struct moment end = {.decision = selected->index};
+    list_unasked(&growth, fates);
     tree->count = 0;
     tree->is_cut = tree->is_flat = false;
     names_release(&tree->texts);
     tree->nodes = memory_grow(tree->nodes, &tree->capacity, 1, sizeof *tree->nodes);
     tree->nodes[tree->count++] = (struct inline_node){
         .function = names_intern(&tree->texts, selected->site.caller), .decision = -1};
-    graft(tree, timeline, 0, selected->module, selected->index);
-    size_t call = add_call(tree, 0, selected);
+    graft(tree, &growth, 0, end);
+    size_t call = add_decision(tree, 0, selected);
     tree->nodes[call].is_selected = true;
     if (decision_inlines(selected))
-        graft(tree, timeline, call, selected->module, selected->index);
+        graft(tree, &growth, call, end);
+    for (size_t i = 0; i < growth.callers.count; i++)
+        buffer_release(&growth.unasked[i]);
+    free(growth.unasked);
+    names_release(&growth.callers);
 }
 
 size_t inline_tree_next(const struct inline_tree *tree, size_t node)

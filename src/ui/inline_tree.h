@@ -2,7 +2,7 @@
 #ifndef MLGODB_UI_INLINE_TREE_H
 #define MLGODB_UI_INLINE_TREE_H
 
-#include "mlgodb/session/session.h"
+#include "mlgodb/session/why.h"
 
 struct inline_node {
     const char *function; /* a symbol, or debug information's name */
@@ -44,9 +44,10 @@ enum inline_scan {
 
 /* Reads a slice of the decisions before `end`, which must all have advice. */
 enum inline_scan inline_tree_scan(struct inline_tree *tree, struct session *session, int64_t end);
-/* Makes the nodes for the caller of a decision that has a site. */
+/* Makes the nodes for the caller of a decision that has a site. The census's `fates` may be NULL.
+ */
 void inline_tree_grow(struct inline_tree *tree, struct timeline *timeline,
-                      const struct decision *selected);
+                      const struct decision *selected, const struct fates *fates);
 /* The node after that one when the tree is written out, or 0 after the last. */
 size_t inline_tree_next(const struct inline_tree *tree, size_t node);
 void inline_tree_release(struct inline_tree *tree);

@@ -3,43 +3,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "mlgodb/expr/symbols.h"
 #include "mlgodb/session/code.h"
 #include "screen.h"
 #include "syntax.h"
-
-enum {
-    ROWS_IN_A_SLICE = 2000
-};
-
-/* A search for a function: among the callees, and then in the code's debug information. */
-struct lookup {
-    int64_t next;
-    bool disassembles;
-    struct symbols symbols;
-    struct decision decision;
-    struct definition found;
-};
-
-bool definition_of_callee(struct definition *definition, const struct site *site)
-{
-    if (site->callee_file)
-        *definition = (struct definition){.function = string_copy(site->callee),
-                                          .folder = string_copy(site->folder),
-                                          .file = string_copy(site->callee_file),
-                                          .line = site->callee_line};
-    return site->callee_file != NULL;
-}
-
-void definition_release(struct definition *definition)
-{
-    free(definition->function);
-    free(definition->folder);
-    free(definition->file);
-    *definition = (struct definition){0};
-}
 
 static struct pane *focus_on(struct ui *ui, const struct pane_type *type)
 {
@@ -77,94 +44,54 @@ static bool print_definition(struct call *call, const struct definition *definit
     return true;
 }
 
-static enum command_result search_callees(struct call *call, struct lookup *lookup)
-{
-    struct session_status status = session_status(call->session);
-    struct decision *decision = &lookup->decision;
-    for (int left = ROWS_IN_A_SLICE; left && lookup->next < status.rows; left--, lookup->next++) {
-        if (!session_row(call->session, lookup->next, decision, call->error))
-            return COMMAND_FAILED;
-        if (decision_lacks_site(decision) && status.background)
-            return COMMAND_WAITING;
-        if (decision->has_site &&
-            symbols_match(&lookup->symbols, call->argument, decision->site.callee) &&
-            definition_of_callee(&lookup->found, &decision->site))
-            return COMMAND_DONE;
-    }
-    if (lookup->next < status.rows)
-        ui_wake(call->data);
-    return lookup->next < status.rows || status.background ? COMMAND_WAITING : COMMAND_DONE;
-}
-
-static enum command_result search_code(struct call *call, struct lookup *lookup)
-{
-    if (!lookup->disassembles &&
-        !session_start_disassembly(call->session, call->argument, call->error))
-        return COMMAND_FAILED;
-    lookup->disassembles = true;
-    const struct code *code = session_fetch_disassembly(call->session);
-    if (code && !code->finished)
-        return COMMAND_WAITING;
-    for (size_t i = 0; code && i < code->count; i++) {
-        const struct assembly_row *row = code->lines[i].row;
-        const struct assembly_frame *own =
-            row->frame_count ? &row->frames[row->frame_count - 1] : NULL;
-        int64_t line = !own ? 0 : own->start ? own->start : own->line;
-        if (line && (!lookup->found.file || line < lookup->found.line)) {
-            definition_release(&lookup->found);
-            lookup->found = (struct definition){.function = string_copy(code->function),
-                                                .file = string_copy(own->file),
-                                                .line = line};
-        }
-    }
-    return command_result_of(
-        lookup->found.file ||
-        FAIL(call->error, "cannot tell where that is defined: %s",
-             code && code->failure ? code->failure : "its code has no source lines"));
-}
-
 /* At the allocator's decisions, which have no callee, it is the function being allocated. */
-static enum command_result search_here(struct call *call, struct lookup *lookup)
+static enum command_result start_here(struct call *call)
 {
     if (!session_fetch_row(call->session, USES_SITE))
         return COMMAND_WAITING;
-    view_refresh(call->data);
-    const struct ui *ui = call->data;
+    struct ui *ui = call->data;
+    view_refresh(ui);
     const struct decision *decision = ui->view.decision;
-    if (!decision)
-        return command_result_of(FAIL(call->error, "there is no decision here; name a function"));
-    return command_result_of(
-        !decision->schema->advisor->has_sites ||
-        (decision->has_site && definition_of_callee(&lookup->found, &decision->site)) ||
-        FAIL(call->error, "the compiler did not say where the callee is defined"));
+    const char *function = !decision                               ? NULL
+                           : !decision->schema->advisor->has_sites ? decision_function(decision)
+                           : decision->has_site                    ? decision->site.callee
+                                                                   : NULL;
+    if (!function || !*function)
+        return command_result_of(FAIL(call->error, "no function is known here, so name one"));
+    struct definition definition = {0};
+    if (!decision->has_site || !definition_of_callee(&definition, &decision->site)) {
+        call->state = lookup_new(call->session, function);
+        return COMMAND_DONE;
+    }
+    bool done = !prints(ui) || print_definition(call, &definition);
+    source_show_callee(focus_on(ui, &pane_source), false);
+    definition_release(&definition);
+    return command_result_of(done);
 }
 
 static enum command_result list(struct call *call)
 {
-    struct lookup *lookup = call->state ? call->state : memory_allocate(1, sizeof *lookup);
-    enum command_result result = COMMAND_DONE;
-    if (!call->cancelled && !lookup->disassembles)
-        result = *call->argument ? search_callees(call, lookup) : search_here(call, lookup);
-    bool is_callee = lookup->found.file && !*call->argument;
-    if (!call->cancelled && result == COMMAND_DONE && !lookup->found.file)
-        result = search_code(call, lookup);
-    call->state = result == COMMAND_WAITING ? lookup : NULL;
-    if (call->state)
-        return result;
-    if (lookup->found.file) {
-        if (prints(call->data))
-            result = command_result_of(print_definition(call, &lookup->found));
-        struct pane *pane = focus_on(call->data, &pane_source);
-        if (is_callee)
-            source_show_callee(pane, false);
-        else
-            source_show_definition(pane, &lookup->found);
+    if (!call->state && !call->cancelled) {
+        if (*call->argument)
+            call->state = lookup_new(call->session, call->argument);
+        enum command_result result = call->state ? COMMAND_DONE : start_here(call);
+        if (!call->state)
+            return result;
     }
-    symbols_release(&lookup->symbols);
-    decision_release(&lookup->decision);
-    definition_release(&lookup->found);
-    free(lookup);
-    return result;
+    struct definition definition = {0};
+    enum lookup_state state =
+        call->cancelled ? LOOKUP_FAILED : lookup_advance(call->state, &definition, call->error);
+    if (state == LOOKUP_GOES_ON)
+        ui_wake(call->data);
+    if (state == LOOKUP_GOES_ON || state == LOOKUP_WAITS)
+        return COMMAND_WAITING;
+    lookup_free(call->state);
+    call->state = NULL;
+    if (state == LOOKUP_FAILED)
+        return command_result_of(call->cancelled);
+    bool done = !prints(call->data) || print_definition(call, &definition);
+    source_show_definition(focus_on(call->data, &pane_source), &definition);
+    return command_result_of(done);
 }
 
 static enum command_result flip(struct call *call)

@@ -2,20 +2,8 @@
 #ifndef MLGODB_UI_READING_H
 #define MLGODB_UI_READING_H
 
-#include "mlgodb/trace/decision.h"
+#include "mlgodb/session/definition.h"
 #include "pane.h"
-
-/* Where a function is defined. Zero-initialise it; it owns its strings. */
-struct definition {
-    char *function; /* mangled */
-    char *folder;   /* may be NULL */
-    char *file;
-    int64_t line;
-};
-
-/* False if the compiler did not say. */
-bool definition_of_callee(struct definition *definition, const struct site *site);
-void definition_release(struct definition *definition);
 
 extern const struct pane_type pane_disassembly;
 

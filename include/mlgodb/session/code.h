@@ -39,8 +39,10 @@ bool code_name_fits(const char *name, const char *symbol);
 char *code_symbol(const struct assembly_row *row, size_t *offset);
 /* "spill", "reload", "spill and reload", or NULL. */
 const char *code_traffic(const struct assembly_row *row);
-/* Appends "FILE:LINE in FUNCTION: TEXT", unless the line above says that already. */
-void code_append_place(struct session *session, const struct code *code, size_t number,
+/* Where a line's code was written; NULL if that is unknown, or the same as for the line above. */
+const struct assembly_frame *code_new_place(const struct code *code, size_t number);
+/* Appends ": " and the source there, if it is at hand. */
+void code_append_quote(struct session *session, const struct assembly_frame *place,
                        struct buffer *out);
 /* Appends the lines with their notes, then any caveat. The call at the cursor is marked. */
 void code_append_text(struct session *session, const struct code *code, struct buffer *out);

@@ -16,6 +16,9 @@ struct source_text {
  * `folder`, which may be NULL. The caller frees it. */
 NEVER_NULL char *timeline_name_source(const struct timeline *timeline, const char *folder,
                                       const char *file);
+/* The path of the file that timeline_source reads, which the caller frees; or NULL. That of a
+ * packed file need not be on the disk. */
+char *timeline_locate_source(struct timeline *timeline, const char *folder, const char *file);
 NEVER_NULL const struct source_text *timeline_source(struct timeline *timeline, const char *folder,
                                                      const char *file);
 /* A line's bytes without its end, counting from 1. It is empty if there is no such line. */

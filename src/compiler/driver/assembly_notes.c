@@ -21,8 +21,9 @@ static void choose_options(const struct plan *plan, struct strings *options)
         bool lacks_variables = false;
         for (size_t i = 0; i < plan->job_count; i++)
             lacks_variables |= plan->jobs[i].lacks_variables;
+        /* The second gives each function its symbol, and the line at which it is defined. */
         if (lacks_variables)
-            strings_add(options, "-gline-tables-only");
+            strings_split(options, "-gline-tables-only -fdebug-info-for-profiling", NULL);
     }
 }
 

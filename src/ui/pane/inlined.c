@@ -1,6 +1,7 @@
 /* The tree of what has been inlined into the selected decision's caller so far. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "../inline_tree.h"
 #include "../screen.h"
@@ -14,18 +15,48 @@ struct inlined_view {
     struct inline_tree tree;
     size_t *order;  /* the node of each row */
     uint64_t grown; /* identifies the decision and advice for which that was done */
+    struct demand demand;
 };
 
-static void grow(struct pane *pane, const struct decision *decision)
+/* The census names no modules, so it cannot tell their functions apart. */
+static bool has_one_module(struct ui *ui, const struct census_result *census)
+{
+    struct decision last = {0};
+    bool has_one =
+        strcmp(plan_facts(session_plan(ui->session))->driver, "link") != 0 &&
+        timeline_get(census->timeline, timeline_count(census->timeline) - 1, &last, NULL) &&
+        !last.module;
+    decision_release(&last);
+    return has_one;
+}
+
+static const struct fates *fetch_unasked(struct pane *pane, const char **caveat)
+{
+    struct inlined_view *state = pane->state;
+    struct ui *ui = pane->ui;
+    *caveat = "Calls that were inlined without asking may be missing.";
+    view_demand(ui, &state->demand, session_start_census);
+    const struct census_result *census = session_census(ui->session);
+    if (census && !census->finished) {
+        ui->awaiting = true;
+        *caveat = "Looking for calls that were inlined without asking…";
+    }
+    if (!census || !census->finished || census->failure || !has_one_module(ui, census))
+        return NULL;
+    *caveat = NULL;
+    return &census->calls;
+}
+
+static void grow(struct pane *pane, const struct decision *decision, const struct fates *fates)
 {
     struct inlined_view *state = pane->state;
     struct inline_tree *tree = &state->tree;
     uint64_t key = hash_mix(tree->path + (uint64_t)decision->index) + tree->revision +
-                   hash_mix(decision_inlines(decision));
+                   hash_mix(decision_inlines(decision) + (fates ? 2 : 0));
     if (state->order && state->grown == key)
         return;
     state->grown = key;
-    inline_tree_grow(tree, ui_timeline(pane->ui), decision);
+    inline_tree_grow(tree, ui_timeline(pane->ui), decision, fates);
     state->order = memory_resize(state->order, tree->count, sizeof *state->order);
     for (size_t row = 0, node = 0; row < tree->count; row++, node = inline_tree_next(tree, node)) {
         state->order[row] = node;
@@ -42,9 +73,9 @@ static void add_caveats(struct pane *pane, const struct inline_tree *tree)
     if (tree->unnamed)
         page_add_text(&pane->footer, STYLE_DIM, "Inlinings whose sites are unknown are missing.",
                       pane->width);
-    if (tree->is_flat && tree->count > 2)
+    if (tree->is_flat)
         page_add_text(&pane->footer, STYLE_DIM,
-                      "No stacks are known, so a call that came with a body is shown beside it.",
+                      "A call with no known stack may have come with a body beside it.",
                       pane->width);
 }
 
@@ -71,7 +102,10 @@ static void compose(struct pane *pane)
         pane_explain(pane, "Reading the earlier decisions…");
         return;
     }
-    grow(pane, decision);
+    const char *caveat = NULL;
+    grow(pane, decision, fetch_unasked(pane, &caveat));
+    if (caveat)
+        page_add_text(&pane->footer, STYLE_DIM, caveat, pane->width);
     pane->more_rows = (int64_t)state->tree.count;
     pane->gutter = DECISION_CELLS + 1;
     add_caveats(pane, &state->tree);

@@ -121,7 +121,8 @@ static void show_callee(struct pane *pane, const struct site *site)
     if (definition_of_callee(&definition, site))
         show_definition(pane, &definition);
     else
-        pane_explain(pane, "The compiler did not say where the callee is defined.");
+        pane_explain(pane, "It takes the plugin and debug locations to know the callee's place. "
+                           ":list looks for it in the compiled code.");
     definition_release(&definition);
 }
 
