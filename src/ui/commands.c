@@ -5,6 +5,10 @@
 #include "outside.h"
 #include "screen.h"
 
+enum {
+    RESIZE_COLUMNS = 4
+};
+
 static void complete_pane(struct call *call, struct strings *words)
 {
     const struct ui *ui = call->data;
@@ -74,6 +78,44 @@ static enum command_result run_zoom(struct call *call)
 {
     struct ui *ui = call->data;
     ui->zoomed = !ui->zoomed;
+    return COMMAND_DONE;
+}
+
+static void complete_resize(struct call *call, struct strings *words)
+{
+    (void)call;
+    strings_split(words, "taller shorter wider narrower reset", NULL);
+}
+
+static enum command_result run_resize(struct call *call)
+{
+    enum {
+        TALLER,
+        SHORTER,
+        WIDER,
+        NARROWER,
+        RESET
+    };
+    struct ui *ui = call->data;
+    int way = choose_word(call, call->argument, complete_resize);
+    if (way < 0)
+        return COMMAND_FAILED;
+    if (way == RESET) {
+        dividers_reset(&ui->dividers);
+        layout_forget(ui);
+        return COMMAND_DONE;
+    }
+    bool rows = way == TALLER || way == SHORTER;
+    int64_t cells = rows ? 1 : RESIZE_COLUMNS;
+    const char *count = after_word(call->argument);
+    if (*count && (!text_parse_integer(count, &cells) || cells < 1))
+        return command_result_of(
+            FAIL(call->error, "give a number of %s, not \"%s\"", rows ? "rows" : "columns", count));
+    int change = clamp_cells(cells, 1, INT16_MAX) * (way == TALLER || way == WIDER ? 1 : -1);
+    const struct pane *pane = frame_ready(ui, ui->focus);
+    if (!dividers_resize(&ui->dividers, pane->area, rows, change))
+        buffer_printf(call->out, "%s can be no %.*s.\n", pane->type->title,
+                      (int)strcspn(call->argument, " \t"), call->argument);
     return COMMAND_DONE;
 }
 
@@ -235,6 +277,14 @@ static const struct command commands[] = {
      .summary = "Give the pane the whole screen, or take it back.",
      .immediate = true,
      .run = run_zoom},
+    {.name = "resize",
+     .usage = "HOW [N]",
+     .summary = "Make the pane taller, shorter, wider or narrower, or reset the layout.",
+     .repeats = true,
+     .immediate = true,
+     .yields = true,
+     .run = run_resize,
+     .complete = complete_resize},
     {.name = "close",
      .usage = "",
      .summary = "Unzoom, close the extra pane, or return from a prediction.",

@@ -31,6 +31,27 @@ static void arrange(struct ui *ui)
     layout_arrange(ui, body);
 }
 
+static void compose_all(struct ui *ui)
+{
+    arrange(ui);
+    for (int id = 0; id < PANES; id++)
+        if (ui->panes[id].area.width)
+            pane_compose(&ui->panes[id]);
+}
+
+static void draw_panes(struct ui *ui)
+{
+    /* A script's screen does not depend on those before it. */
+    if (!ui->has_terminal)
+        layout_forget(ui);
+    compose_all(ui);
+    if (layout_learn(ui))
+        compose_all(ui);
+    for (int id = 0; id < PANES; id++)
+        if (ui->panes[id].area.width)
+            pane_draw(&ui->panes[id], &ui->grid, id == (int)ui->focus);
+}
+
 void frame_draw(struct ui *ui)
 {
     struct grid *grid = &ui->grid;
@@ -40,13 +61,7 @@ void frame_draw(struct ui *ui)
     if (!is_large_enough(grid)) {
         draw_too_small(grid);
     } else {
-        arrange(ui);
-        for (int id = 0; id < PANES; id++) {
-            if (!ui->panes[id].area.width)
-                continue;
-            pane_compose(&ui->panes[id]);
-            pane_draw(&ui->panes[id], grid, id == (int)ui->focus);
-        }
+        draw_panes(ui);
         /* Composing may have started work, or raised a question. */
         ui->view.status = session_status(ui->session);
         title_draw(ui);

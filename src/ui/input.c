@@ -200,6 +200,7 @@ void input_click(struct ui *ui, int column, int row)
         }
     struct pane *pane = pane_at(ui, column, row);
     if (pane) {
+        dividers_grab(&ui->dividers, column, row);
         layout_focus(ui, (enum pane_id)(pane - ui->panes));
         pane_click(pane, column, row);
     }

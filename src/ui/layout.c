@@ -1,3 +1,5 @@
+/* Where the panes go. Rows follow need, and so that nothing jumps at each step, a pane's need is
+ * the most that it has had so far. */
 #include "screen.h"
 
 enum {
@@ -7,6 +9,9 @@ enum {
     /* From these on there is room for more panes, and for a box around the site. */
     WIDE = 150,
     TALL = 32,
+    BORDER_ROWS = 2,
+    /* A need that grows does so by this much, and so seldom. */
+    NEED_STEP = 3,
 };
 
 static struct area take_top(struct area *area, int rows)
@@ -18,13 +23,9 @@ static struct area take_top(struct area *area, int rows)
     return part;
 }
 
-static struct area take_right(struct area *area, int columns)
+static struct area split(struct ui *ui, enum divider_id id, struct area *area, int cells)
 {
-    area->width -= columns;
-    return (struct area){.left = area->left + area->width,
-                         .top = area->top,
-                         .width = columns,
-                         .height = area->height};
+    return dividers_split(&ui->dividers, id, area, cells, 0);
 }
 
 static void place(struct ui *ui, enum pane_id id, struct area area)
@@ -45,14 +46,32 @@ static bool has_table(const struct ui *ui)
            (!view->past_end || view->status.state == SESSION_WORKING);
 }
 
+/* Puts the site between the upper panes, which keep the area, and the lower ones. Those get that
+ * many twentieths of the rows. */
+static struct area place_site(struct ui *ui, enum divider_id id, struct area *area, int twentieths,
+                              bool tall)
+{
+    struct pane *site = &ui->panes[PANE_SITE];
+    int rows = site_rows(ui);
+    if (tall)
+        rows = BORDER_ROWS + (ui->view.allocating ? rows : clamp_cells(site->need, rows, rows + 2));
+    struct area lower = dividers_split(&ui->dividers, id, area,
+                                       ((area->height - rows) * twentieths + 10) / 20, rows);
+    struct area between = *area;
+    between.top += area->height;
+    between.height = rows;
+    pane_place(site, between, !tall);
+    return lower;
+}
+
 static void place_upper(struct ui *ui, struct area area, bool large)
 {
     enum pane_id summary = ui->view.traced || large ? PANE_OUTCOME : PANE_CONTEXTS;
     if (!large || ui->view.allocating)
         place(ui, has_table(ui) ? summary : PANE_FEATURES,
-              take_right(&area, area.width / (large ? 3 : 2)));
-    if (large)
-        place(ui, PANE_CONTEXTS, take_right(&area, area.width * 3 / 8));
+              split(ui, DIVIDER_UPPER, &area, area.width / (large ? 3 : 2)));
+    if (large && (ui->view.allocating || !ui->view.traced))
+        place(ui, PANE_CONTEXTS, split(ui, DIVIDER_UPPER_CONTEXTS, &area, area.width * 3 / 8));
     place(ui, PANE_DECISIONS, area);
 }
 
@@ -61,7 +80,7 @@ static void place_lower(struct ui *ui, struct area area, bool large)
     if (ui->guest != NO_PANE && is_shown(ui, ui->guest))
         ui->guest = NO_PANE;
     if (ui->guest == PANE_WHATIF)
-        place(ui, PANE_ASSEMBLY, take_right(&area, area.width / 2));
+        place(ui, PANE_ASSEMBLY, split(ui, DIVIDER_WHATIF, &area, area.width / 2));
     if (ui->guest != NO_PANE) {
         place(ui, ui->guest, area);
     } else if (has_table(ui)) {
@@ -71,8 +90,8 @@ static void place_lower(struct ui *ui, struct area area, bool large)
     } else if (ui->view.allocating) {
         place(ui, PANE_OUTCOME, area);
     } else {
-        place(ui, large ? PANE_WHATIF : PANE_OUTCOME,
-              take_right(&area, large ? area.width * 3 / 8 : area.width / 2));
+        place(ui, large ? PANE_CONTEXTS : PANE_OUTCOME,
+              split(ui, DIVIDER_LOWER, &area, large ? area.width * 3 / 8 : area.width / 2));
         place(ui, PANE_SOURCE, area);
     }
 }
@@ -80,51 +99,117 @@ static void place_lower(struct ui *ui, struct area area, bool large)
 /* Evictions and priorities share these places, so that nothing jumps as they take turns. */
 static void place_for_value(struct ui *ui, struct area body, bool tall, bool large)
 {
-    int site = site_rows(ui) + (tall ? 2 : 0);
-    struct area upper = take_top(&body, (body.height - site) * (tall ? 9 : 8) / 20);
-    place(ui, PANE_SOURCE, take_right(&upper, upper.width * (large ? 10 : 9) / 20));
-    place(ui, PANE_DECISIONS, upper);
-    pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);
+    struct area lower = place_site(ui, DIVIDER_VALUE_ROWS, &body, tall ? 10 : 12, tall);
+    place(ui, PANE_SOURCE,
+          split(ui, DIVIDER_VALUE_UPPER, &body, body.width * (large ? 10 : 9) / 20));
+    place(ui, PANE_DECISIONS, body);
     enum pane_id own = ui->view.has_candidates ? PANE_CANDIDATES : PANE_PRIORITY;
     if (ui->guest == PANE_CANDIDATES || ui->guest == PANE_PRIORITY ||
         (ui->guest != NO_PANE && is_shown(ui, ui->guest)))
         ui->guest = NO_PANE;
     if (ui->guest == PANE_WHATIF) {
         place(ui, PANE_ASSEMBLY,
-              take_right(&body, large ? body.width * 3 / 5 : body.width * 2 / 5));
+              split(ui, DIVIDER_WHATIF, &lower, lower.width * (large ? 3 : 2) / 5));
     } else if (large && ui->guest == NO_PANE) {
-        place(ui, PANE_OUTCOME, take_right(&body, clamp_cells(body.width * 3 / 8, 58, 76)));
+        place(ui, PANE_OUTCOME,
+              split(ui, DIVIDER_VALUE_LOWER, &lower, clamp_cells(lower.width * 3 / 8, 58, 76)));
     }
-    place(ui, ui->guest == NO_PANE ? own : ui->guest, body);
-}
-
-static void place_all(struct ui *ui, struct area body)
-{
-    bool tall = body.height >= TALL;
-    bool large = tall && body.width >= WIDE;
-    if (ui->view.described && (!ui->view.past_end || ui->view.status.state == SESSION_WORKING)) {
-        place_for_value(ui, body, tall, large);
-        return;
-    }
-    if (large && !ui->view.allocating) {
-        struct area side = take_right(&body, clamp_cells(body.width / 3, 54, 76));
-        place(ui, PANE_FEATURES,
-              take_top(&side, side.height - clamp_cells(side.height / 5, 9, 14)));
-        place(ui, PANE_OUTCOME, side);
-    }
-    int site = site_rows(ui) + (tall ? 2 : 0) + (tall && !ui->view.allocating ? 2 : 0);
-    int rest = body.height - site;
-    bool lower_first = ui->guest != NO_PANE || has_table(ui) || ui->view.described;
-    int upper = lower_first ? rest * 2 / 5 : tall ? rest * 11 / 20 : rest * 5 / 8;
-    place_upper(ui, take_top(&body, upper), large);
-    pane_place(&ui->panes[PANE_SITE], take_top(&body, site), !tall);
-    place_lower(ui, body, large);
+    place(ui, ui->guest == NO_PANE ? own : ui->guest, lower);
 }
 
 static void hide_all(struct ui *ui)
 {
     for (int id = 0; id < PANES; id++)
         ui->panes[id].area = (struct area){0};
+    for (int id = 0; id < DIVIDERS; id++) {
+        struct divider *divider = &ui->dividers.items[id];
+        divider->parts[0] = divider->parts[1] = (struct area){0};
+    }
+}
+
+static void place_all(struct ui *ui, struct area body)
+{
+    bool tall = body.height >= TALL;
+    bool large = tall && body.width >= WIDE;
+    hide_all(ui);
+    if (ui->view.described && (!ui->view.past_end || ui->view.status.state == SESSION_WORKING)) {
+        place_for_value(ui, body, tall, large);
+        return;
+    }
+    if (large && !ui->view.allocating) {
+        struct area side = split(ui, DIVIDER_SIDE, &body, clamp_cells(body.width / 3, 54, 76));
+        place(ui, PANE_OUTCOME,
+              split(ui, DIVIDER_OUTCOME, &side, clamp_cells(side.height / 4, 9, 14)));
+        place(ui, PANE_FEATURES, side);
+    }
+    struct area lower;
+    if (ui->guest != NO_PANE || has_table(ui) || ui->view.described)
+        lower = place_site(ui, DIVIDER_GUEST_ROWS, &body, tall && !has_table(ui) ? 10 : 12, tall);
+    else
+        lower = place_site(ui, DIVIDER_ROWS, &body, tall ? 7 : 8, tall);
+    place_upper(ui, body, large);
+    place_lower(ui, lower, large);
+}
+
+/* Code has no natural length, and comes late, so these take what they are given. */
+static bool shows_code(enum pane_id id)
+{
+    return id == PANE_SOURCE || id == PANE_ASSEMBLY || id == PANE_DISASSEMBLY || id == PANE_IR ||
+           id == PANE_MIR;
+}
+
+static int need_of(const struct ui *ui, enum pane_id id)
+{
+    if (id == PANE_CANDIDATES || id == PANE_PRIORITY)
+        return clamp_cells(ui->panes[PANE_CANDIDATES].need, ui->panes[PANE_PRIORITY].need,
+                           INT16_MAX);
+    return shows_code(id) ? 0 : ui->panes[id].need;
+}
+
+/* The rows that the panes there could use, or 0 for any number. */
+static int need_within(const struct ui *ui, struct area area)
+{
+    int most = 0;
+    for (int id = 0; id < PANES; id++) {
+        if (!is_shown(ui, id) ||
+            !area_contains(area, ui->panes[id].area.left, ui->panes[id].area.top))
+            continue;
+        if (!need_of(ui, id))
+            return 0;
+        most = clamp_cells(need_of(ui, id) + BORDER_ROWS, most, INT16_MAX);
+    }
+    return most;
+}
+
+/* Which panes share a part is known only once they have been placed. */
+static void place_by_need(struct ui *ui, struct area body)
+{
+    for (int id = 0; id < DIVIDERS; id++) {
+        struct divider *divider = &ui->dividers.items[id];
+        for (size_t part = 0; part < COUNT_OF(divider->parts); part++)
+            divider->needs[part] = need_within(ui, divider->parts[part]);
+    }
+    place_all(ui, body);
+}
+
+bool layout_learn(struct ui *ui)
+{
+    bool changed = false;
+    for (int id = 0; id < PANES; id++) {
+        struct pane *pane = &ui->panes[id];
+        int wish = clamp_cells(pane->wish, 0, ui->grid.height);
+        if (!is_shown(ui, id) || wish <= pane->need)
+            continue;
+        pane->need = pane->need ? clamp_cells(wish, pane->need + NEED_STEP, INT16_MAX) : wish;
+        changed = true;
+    }
+    return changed;
+}
+
+void layout_forget(struct ui *ui)
+{
+    for (int id = 0; id < PANES; id++)
+        ui->panes[id].need = 0;
 }
 
 /* What a compiler printed as it failed is brought up, once. */
@@ -157,10 +242,10 @@ void layout_arrange(struct ui *ui, struct area body)
     /* The focus is always on show: as things are, or without the guest, or else as the guest. */
     const enum pane_id guests[] = {ui->guest, NO_PANE, ui->focus};
     for (size_t i = 0; i < COUNT_OF(guests) && !is_shown(ui, ui->focus); i++) {
-        hide_all(ui);
         ui->guest = guests[i];
         place_all(ui, body);
     }
+    place_by_need(ui, body);
 }
 
 /* These are guests even where the layout has them, since they then get more room. */

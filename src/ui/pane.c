@@ -81,7 +81,11 @@ void pane_compose(struct pane *pane)
     clear_content(pane);
     line_add(&pane->title, STYLE_PLAIN, pane->type->title);
     pane->has_selection = pane->type->selects;
+    pane->wish = -1;
     pane->type->compose(pane);
+    if (pane->wish < 0)
+        pane->wish =
+            clamp_cells(pane->heading.count + pane_rows(pane) + pane->footer.count, 0, INT16_MAX);
     page_fit(&pane->heading, clamp_cells(pane->heading.count, 0, pane->height - 1), pane->width);
     page_fit(&pane->footer,
              clamp_cells(pane->footer.count, 0, pane->height - 1 - pane->heading.count),

@@ -45,6 +45,7 @@ struct pane {
     bool bare;        /* it has no border */
     int width;        /* inside the border */
     int height;
+    int need; /* the layout's memory of its wishes; 0 until it has had one */
 
     /* Set by `compose` */
     struct line title;  /* starts as the type's */
@@ -55,6 +56,7 @@ struct pane {
     int64_t more_rows;
     int64_t landmark; /* where a move to the end stops first, or -1 */
     int gutter;       /* cells at the start of each of the `more_rows` that never scroll away */
+    int wish; /* the rows that it could use, or 0 if it cannot tell yet; by default all it has */
     bool has_selection;
 
     int64_t selected;

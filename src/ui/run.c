@@ -31,15 +31,19 @@ static void on_error(void *data, const char *message)
     ui_say(data, true, "%s", message);
 }
 
-static void keep_history(struct ui *ui)
+/* Returns the path of the layout, or NULL. */
+static char *recall(struct ui *ui)
 {
     char *folder = folder_for_user("XDG_STATE_HOME", ".local/state", NULL);
     if (!folder)
-        return;
-    char *path = path_join(folder, "history");
-    prompt_keep_history(&ui->prompt, path);
-    free(path);
+        return NULL;
+    char *history = path_join(folder, "history");
+    char *layout = path_join(folder, "layout");
+    prompt_keep_history(&ui->prompt, history);
+    dividers_load(&ui->dividers, layout);
+    free(history);
     free(folder);
+    return layout;
 }
 
 static void take_events(struct runner *runner)
@@ -56,6 +60,8 @@ static void take_events(struct runner *runner)
             input_key(ui, event.key);
         else if (event.kind == EVENT_CLICK)
             input_click(ui, event.column, event.row);
+        else if (event.kind == EVENT_RELEASE)
+            dividers_drop(&ui->dividers, event.column, event.row);
         else if (event.kind != EVENT_REDRAW)
             input_wheel(ui, event.column, event.row, event.kind == EVENT_WHEEL_UP ? -1 : 1);
         interpreter_poll(ui->interpreter);
@@ -107,7 +113,7 @@ bool ui_run(struct ui *ui, int *signal_number, struct error *error)
     if (!runner.terminal)
         return false;
     ui->has_terminal = true;
-    keep_history(ui);
+    char *layout = recall(ui);
     interpreter_listen(ui->interpreter, &events, ui);
     terminal_fit(runner.terminal, &ui->grid);
     for (;;) {
@@ -120,6 +126,9 @@ bool ui_run(struct ui *ui, int *signal_number, struct error *error)
         draw_when_due(&runner);
         loop_once(loop, -1);
     }
+    if (layout && ui->dividers.moved)
+        dividers_save(&ui->dividers, layout);
+    free(layout);
     *signal_number = runner.signal_number;
     timer_stop(&runner.frame);
     timer_stop(&ui->wake);

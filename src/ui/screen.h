@@ -2,6 +2,7 @@
 #ifndef MLGODB_UI_SCREEN_H
 #define MLGODB_UI_SCREEN_H
 
+#include "dividers.h"
 #include "figure.h"
 #include "keymap.h"
 #include "mlgodb/analysis/vocabulary.h"
@@ -103,6 +104,7 @@ struct ui {
     enum pane_id focus;
     enum pane_id guest; /* shown in place of the lower panes, or NO_PANE */
     bool zoomed;
+    struct dividers dividers;
     bool failure_shown;
     struct grid grid;
     struct hint_place hints[MOST_HINTS];
@@ -167,6 +169,9 @@ const char *view_demand(struct ui *ui, struct demand *demand,
 
 /* layout.c */
 void layout_arrange(struct ui *ui, struct area body);
+/* Takes in what the panes on show wish for; true if they should be arranged again. */
+bool layout_learn(struct ui *ui);
+void layout_forget(struct ui *ui);
 void layout_focus(struct ui *ui, enum pane_id id);
 void layout_cycle(struct ui *ui, int step);
 /* Undoes one of zoom, a guest pane and focus; false if none is left. */

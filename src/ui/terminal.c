@@ -249,10 +249,11 @@ static bool translate_mouse(struct event *event)
         return false;
     *event = (struct event){.kind = mouse.bstate & BUTTON4_PRESSED   ? EVENT_WHEEL_UP
                                     : mouse.bstate & BUTTON5_PRESSED ? EVENT_WHEEL_DOWN
-                                                                     : EVENT_CLICK,
+                                    : mouse.bstate & BUTTON1_PRESSED ? EVENT_CLICK
+                                                                     : EVENT_RELEASE,
                             .column = mouse.x,
                             .row = mouse.y};
-    return mouse.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
+    return mouse.bstate & (BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED);
 }
 
 static bool translate_code(int code, struct event *event)
@@ -306,14 +307,17 @@ static bool translate_sequence(const char *text, struct event *event)
         event->key = keys[strchr(finals, final) - finals];
         return true;
     }
-    if (*text != '<' || final != 'M')
+    if (*text != '<' || (final != 'M' && final != 'm'))
         return false;
     char *end = NULL;
     long button = strtol(text + 1, &end, 10);
     event->column = clamp_cells(strtol(end + (*end == ';'), &end, 10), 1, COLS) - 1;
     event->row = clamp_cells(strtol(end + (*end == ';'), &end, 10), 1, LINES) - 1;
-    event->kind = button == 64 ? EVENT_WHEEL_UP : button == 65 ? EVENT_WHEEL_DOWN : EVENT_CLICK;
-    return button == 0 || event->kind != EVENT_CLICK;
+    if (button == 0)
+        event->kind = final == 'M' ? EVENT_CLICK : EVENT_RELEASE;
+    else
+        event->kind = button == 64 ? EVENT_WHEEL_UP : EVENT_WHEEL_DOWN;
+    return button == 0 || button == 64 || button == 65;
 }
 
 static bool translate_character(const struct terminal *terminal, int character, struct event *event)

@@ -12,6 +12,7 @@ struct terminal;
 enum event_kind {
     EVENT_KEY,
     EVENT_CLICK,
+    EVENT_RELEASE,
     EVENT_WHEEL_UP,
     EVENT_WHEEL_DOWN,
     EVENT_REDRAW, /* it was resized, or the program was suspended */

@@ -361,6 +361,12 @@ static void no_pane_cuts_a_number_at_any_size(void **state)
             for (int width = 36; width < 170; width += width < 90 ? 1 : 7)
                 buffer_printf(&script, "pane %s\nscreenshot - %dx%d\n", panes[pane], width,
                               10 + width * 11 % 40);
+        /* And each as small as the user can make it. */
+        for (size_t pane = 0; pane < COUNT_OF(panes); pane++)
+            buffer_printf(&script,
+                          "pane %s\nscreenshot - 80x24\nresize narrower 99\nresize shorter 99\n"
+                          "screenshot - 80x24\nscreenshot - 160x48\n",
+                          panes[pane]);
         drive(box, sessions[session][0], buffer_text(&script));
         write_text("screens", box->out);
         shell(box, 0, "grep -m5 -E '(^|[^[:alnum:]_])[0-9]+[.,/]?…' screens || true");
@@ -378,6 +384,65 @@ static void outcome_names_its_baseline_and_sizes_its_columns(void **state)
           "pane outcome\nscreenshot - 38x24\nscreenshot - 80x24\nscreenshot - 160x48");
     shows(box, "[0-9]+/[0-9]+ +[0-9]+/[0-9]+ +[0-9]+/[0-9]+");
     hides(box, "[0-9] *…│");
+}
+
+/* The size of the pane with that title, with its border. */
+static void expect_pane(struct sandbox *box, const char *title, int width, int height)
+{
+    const char *at = strstr(box->out, title);
+    assert_non_null(at);
+    const char *corner = at;
+    while (!text_starts_with(corner, "┌"))
+        corner--;
+    const char *row = corner;
+    while (row[-1] != '\n')
+        row--;
+    char *before = string_copy_part(row, (size_t)(corner - row));
+    char *top = string_copy_part(corner, (size_t)(strstr(corner, "┐") - corner));
+    int rows = 1;
+    for (bool bottom = false; !bottom; rows++) {
+        row = strchr(row, '\n') + 1;
+        struct line line = {0};
+        line_add_bytes(&line, STYLE_PLAIN, row, strcspn(row, "\n"));
+        assert_true(line.width > cells_needed(before));
+        bottom = line.cells[cells_needed(before)].character == U'└';
+        line_release(&line);
+    }
+    if (cells_needed(top) + 1 != width || rows != height)
+        fail_msg("%s is %dx%d:\n%s", title, cells_needed(top) + 1, rows, box->out);
+    free(before);
+    free(top);
+}
+
+static void rows_go_to_the_pane_that_needs_them(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "(echo 'static int g(int x) { return x * 3; }'\n"
+          " seq 60 | sed 's/.*/int f&(int x) { return g(x + &); }/') >many.c");
+    drive(box, "-- clang-22 -Oz -c many.c", "screenshot - 160x48");
+    expect_pane(box, "Decisions", 106, 26);
+    expect_pane(box, "Outcome", 54, 6);
+    drive(box, "-- clang-22 -Oz -c many.c", "pane breakpoints\nscreenshot - 160x48");
+    expect_pane(box, "Decisions", 106, 34);
+    drive(box, HEADER, "screenshot - 160x48");
+    expect_pane(box, "Decisions", 106, 15);
+}
+
+static void panes_are_resized_within_limits(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, HEADER, "key + + - ) )");
+    expect_pane(box, "Decisions", 48, 12);
+    drive(box, HEADER, "pane outcome\nresize wider 999\nresize taller 3\nresize wider");
+    shows(box, "^Outcome can be no wider.$");
+    expect_pane(box, "[Outcome", 56, 10);
+    drive(box, HEADER, "key + ) =");
+    expect_pane(box, "Decisions", 40, 11);
+    shell(box, 2, "mlgodb replay --batch --ex 'resize wider much'");
+    assert_contains(box->err, "give a number of columns");
+    shell(box, 2, "mlgodb replay --batch --ex 'resize up'");
+    assert_contains(box->err, "taller, shorter");
 }
 
 static void a_screenshot_goes_to_a_file_at_the_size_of_the_environment(void **state)
@@ -419,6 +484,8 @@ int main(void)
         sandbox_test(every_pane_draws_at_every_size),
         sandbox_test(no_pane_cuts_a_number_at_any_size),
         sandbox_test(outcome_names_its_baseline_and_sizes_its_columns),
+        sandbox_test(rows_go_to_the_pane_that_needs_them),
+        sandbox_test(panes_are_resized_within_limits),
         sandbox_test(a_screenshot_goes_to_a_file_at_the_size_of_the_environment),
     };
     return RUN_TESTS(tests);

@@ -105,6 +105,29 @@ static void the_mouse_selects_and_scrolls(void **state)
                     "press Escape; await '^ y yes .* u back'; click 'u back'; await '▶  4'");
 }
 
+static void a_dragged_border_is_kept_for_the_next_session(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; await '^│.{38}││.{38}(│|┃)$'\n"
+                    "drag 40 5 50 5; await '^│.{48}││.{28}(│|┃)$'\n"
+                    "press q a; await status=125\n"
+                    "mlgodb replay t --batch --ex 'screenshot -' | grep -E '^│.{38}││'\n"
+                    "printf 'rows 99999999999\\nlower\\n' >>\"$XDG_STATE_HOME\"/mlgodb/layout\n"
+                    "enter 'clear; mlgodb replay t; echo left'; await '^│.{48}││.{28}(│|┃)$'\n"
+                    "press =; await '^│.{38}││.{38}(│|┃)$'; press q; await ^left\n"
+                    "test ! -s \"$XDG_STATE_HOME\"/mlgodb/layout");
+}
+
+static void panes_stay_put_when_their_content_shrinks(void **state)
+{
+    in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'\n"
+                    "place() { screen | grep -n -m1 '\\[Breakpoints' | cut -d: -f1; }\n"
+                    "press B; await '\\[Breakpoints'; empty=$(place)\n"
+                    "for line in 11 12 13 14 15 16 17; do enter \":break header.c:$line\"; done\n"
+                    "await '│.*header.c:17'; press l; await '│.*header.c:11'; full=$(place)\n"
+                    "enter :delete; until_true lacks '│.*header.c:11'; await '\\[Breakpoints'\n"
+                    "test $full -lt $empty; test $(place) = $full");
+}
+
 static void control_codes_never_reach_the_terminal(void **state)
 {
     write_text("evil.c", "#warning \033]2;taken\007\n"
@@ -209,6 +232,8 @@ int main(void)
         sandbox_test(signals_restore_the_terminal),
         sandbox_test(a_terminal_that_hangs_up_ends_the_session),
         sandbox_test(the_mouse_selects_and_scrolls),
+        sandbox_test(a_dragged_border_is_kept_for_the_next_session),
+        sandbox_test(panes_stay_put_when_their_content_shrinks),
         sandbox_test(control_codes_never_reach_the_terminal),
         sandbox_test(a_plain_terminal_gets_no_colour_and_only_ascii),
         sandbox_test(standard_input_is_left_to_the_compiler),

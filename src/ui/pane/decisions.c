@@ -12,6 +12,8 @@
 enum {
     NARROW_SUBJECT = 36,
     ADVISOR_CELLS = 6,
+    /* The heading, the end, and a footer */
+    FRAME_ROWS = 4,
 };
 
 struct decisions {
@@ -211,6 +213,7 @@ static void compose(struct pane *pane)
     struct decisions *state = pane->state;
     const struct view *view = &pane->ui->view;
     bool running = view->status.state == SESSION_PAUSED || view->status.state == SESSION_WORKING;
+    pane->wish = 0;
     state->filtered = false;
     state->caller_above = NULL;
     unasked_refresh(&state->unasked, pane->ui->session);
@@ -223,9 +226,12 @@ static void compose(struct pane *pane)
     pane->more_rows = view->status.rows + (view->past_end || !running);
     pane->selected = view->index;
     pane->landmark = view->count - 1;
-    if (running ? view->status.projected != NULL : timeline_progress(ui_timeline(pane->ui)) >= 1)
+    if (running ? view->status.projected != NULL : timeline_progress(ui_timeline(pane->ui)) >= 1) {
         line_printf(&pane->legend, STYLE_DIM, " %s%s ", figure_count(view->status.rows).text,
                     running ? " expected" : " in all");
+        pane->wish = clamp_cells(view->status.rows + (int64_t)state->unasked.count + FRAME_ROWS, 0,
+                                 INT16_MAX);
+    }
     state->filtered = pane->ui->sieve.filter != NULL;
     if (state->filtered)
         apply_filter(pane);

@@ -10,6 +10,8 @@
 enum {
     LONGEST_LABEL = 26,
     SCORE_CELLS = 8,
+    /* From this height on, warnings leave room for the table of spills. */
+    ROOMY = 9,
     LEAST_NAME = 8,
     LONGEST_NAME = 48,
 };
@@ -254,7 +256,7 @@ static void add_caveat(struct pane *pane, const struct outcome *outcome)
         session_describe_baseline(pane->ui->session, &state->caveat);
         state->caveat_key = key;
     }
-    if (state->caveat.length && (!pane->ui->view.allocating || pane->height > 8))
+    if (state->caveat.length && (!pane->ui->view.allocating || pane->height >= ROOMY))
         page_add_text(&pane->body, STYLE_YELLOW, text_trim(state->caveat.data), pane->width);
 }
 
@@ -291,9 +293,12 @@ static void compose(struct pane *pane)
     add_alternative(pane);
     add_caveat(pane, outcome);
     /* Where the table of spills needs the room, the line of messages still says it. */
-    if (status->missing && (!pane->ui->view.allocating || pane->height > 8))
+    if (status->missing && (!pane->ui->view.allocating || pane->height >= ROOMY))
         page_add_text(&pane->body, STYLE_YELLOW, status->missing, pane->width);
     add_spills(pane, outcome);
+    /* The first function is the one on show, and the others can wait for a zoom. */
+    if (pane->ui->view.allocating && !pane->ui->view.past_end)
+        pane->wish = clamp_cells(pane->body.count + 1, ROOMY, INT16_MAX);
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)

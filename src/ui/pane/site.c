@@ -10,6 +10,7 @@
 enum {
     LABEL = 9,
     SCORES_SHOWN = 6,
+    LONG_NAME_ROWS = 2,
 };
 
 static struct policy *policy_on_show(const struct ui *ui)
@@ -44,6 +45,8 @@ static void add_symbol(struct pane *pane, const char *label, const char *mangled
     struct spellings *spellings = &pane->ui->spellings;
     struct line *line = add_labelled(pane, label);
     int limit = pane->body.count - 1 + rows;
+    if (cells_needed(spellings_get(spellings, mangled).full) > pane->width - LABEL - reserved)
+        pane->wish = site_rows(pane->ui) + LONG_NAME_ROWS;
     if (is_whole(pane))
         line_add(line, STYLE_BOLD, spellings_get(spellings, mangled).full);
     else
@@ -243,6 +246,7 @@ static void add_ending(struct pane *pane)
 static void compose(struct pane *pane)
 {
     const struct view *view = &pane->ui->view;
+    pane->wish = 0;
     if (view->status.state != SESSION_WORKING && view->past_end) {
         add_ending(pane);
     } else if (view->past_end || !view->decision) {
