@@ -145,7 +145,7 @@ static enum command_result pick_in(struct call *call, enum pane_id id)
     struct pane *pane = frame_ready(ui, id);
     if (pane->type->pick && ui->awaiting)
         return COMMAND_WAITING;
-    if (pane->type->pick && pane->has_selection && pane_rows(pane))
+    if (pane->type->pick && (pane->has_selection || !pane->type->selects) && pane_rows(pane))
         pane->type->pick(pane);
     return COMMAND_DONE;
 }

@@ -120,7 +120,8 @@ static void answer_question(struct ui *ui, int key)
     if (key != 'y' && key != 'n' && key != 'q' && key != PRESS_ESCAPE && key != CONTROL('c'))
         return;
     ui->question_shown = false;
-    session_consent(ui->session, key == 'y');
+    bool is_second = ui->second && !session_status(ui->session).question;
+    session_consent(is_second ? ui->second : ui->session, key == 'y');
 }
 
 static void interrupt(struct ui *ui)

@@ -90,6 +90,7 @@ struct ui {
     struct session *session;
     struct interpreter *interpreter;
     struct timeline *compared;
+    struct session *second; /* on that, once the IR pane has made one; else NULL */
     struct vocabulary *vocabulary;
 
     struct view view;

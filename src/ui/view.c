@@ -31,6 +31,8 @@ void view_refresh(struct ui *ui)
 {
     struct view *view = &ui->view;
     view->status = session_status(ui->session);
+    if (!view->status.question && ui->second)
+        view->status.question = session_status(ui->second).question;
     view->traced = timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE;
     view->count = timeline_count(ui_timeline(ui));
     if (view->ahead_from != view->status.cursor || view->ahead < view->count ||

@@ -150,7 +150,9 @@ static void the_ir_checks_the_count_of_blocks(void **state)
 {
     struct sandbox *box = *state;
     drive(box, HEADER, "key i z\nscreenshot - 100x60");
-    shows(box, "callee_basic_block_count 4, counted in the IR 4  they agree");
+    shows(box, "cost 30 = 65 instructions - 35 call; threshold 5");
+    shows(box, "13 of 13 recounts agree");
+    shows(box, "▶ .*call .*@get8");
     shows(box, "define .*@get8");
     shows(box, "define .*@get16");
 }
@@ -255,7 +257,7 @@ static void a_count_that_the_ir_contradicts_is_flagged(void **state)
     timeline_close(real, NULL);
     drive(box, "replay t", "info ir\nkey i");
     shows(box, "^callee_basic_block_count: 99; counted in the IR: 4 \\(MISMATCH\\)");
-    shows(box, "│callee_basic_block_count 99, counted in the IR 4 .*MISMATCH");
+    shows(box, "recounts agree; callee_basic_block_count 99 ≠ 4");
 }
 
 static void an_eviction_table_can_have_any_width(void **state)
