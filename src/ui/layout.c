@@ -47,16 +47,16 @@ static bool has_table(const struct ui *ui)
 }
 
 /* Puts the site between the upper panes, which keep the area, and the lower ones. Those get that
- * many twentieths of the rows. */
-static struct area place_site(struct ui *ui, enum divider_id id, struct area *area, int twentieths,
+ * share of the rows. */
+static struct area place_site(struct ui *ui, enum divider_id id, struct area *area, int percent,
                               bool tall)
 {
     struct pane *site = &ui->panes[PANE_SITE];
     int rows = site_rows(ui);
     if (tall)
         rows = BORDER_ROWS + (ui->view.allocating ? rows : clamp_cells(site->need, rows, rows + 2));
-    struct area lower = dividers_split(&ui->dividers, id, area,
-                                       ((area->height - rows) * twentieths + 10) / 20, rows);
+    struct area lower =
+        dividers_split(&ui->dividers, id, area, ((area->height - rows) * percent + 99) / 100, rows);
     struct area between = *area;
     between.top += area->height;
     between.height = rows;
@@ -99,7 +99,7 @@ static void place_lower(struct ui *ui, struct area area, bool large)
 /* Evictions and priorities share these places, so that nothing jumps as they take turns. */
 static void place_for_value(struct ui *ui, struct area body, bool tall, bool large)
 {
-    struct area lower = place_site(ui, DIVIDER_VALUE_ROWS, &body, tall ? 10 : 12, tall);
+    struct area lower = place_site(ui, DIVIDER_VALUE_ROWS, &body, tall ? 50 : 60, tall);
     place(ui, PANE_SOURCE,
           split(ui, DIVIDER_VALUE_UPPER, &body, body.width * (large ? 10 : 9) / 20));
     place(ui, PANE_DECISIONS, body);
@@ -144,9 +144,9 @@ static void place_all(struct ui *ui, struct area body)
     }
     struct area lower;
     if (ui->guest != NO_PANE || has_table(ui) || ui->view.described)
-        lower = place_site(ui, DIVIDER_GUEST_ROWS, &body, tall && !has_table(ui) ? 10 : 12, tall);
+        lower = place_site(ui, DIVIDER_GUEST_ROWS, &body, tall && !has_table(ui) ? 50 : 60, tall);
     else
-        lower = place_site(ui, DIVIDER_ROWS, &body, tall ? 7 : 8, tall);
+        lower = place_site(ui, DIVIDER_ROWS, &body, tall ? 35 : 38, tall);
     place_upper(ui, body, large);
     place_lower(ui, lower, large);
 }

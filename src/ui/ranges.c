@@ -20,6 +20,21 @@ void line_add_range(struct line *line, unsigned style,
     buffer_release(&text);
 }
 
+void line_add_lines(struct line *line, unsigned style, const struct live_range *range, int width)
+{
+    struct buffer text = {0};
+    value_format_lines(range, &text);
+    if ((int)text.length > width) {
+        int kept = width > cells_needed(" …") ? width - cells_needed(" …") : 0;
+        while (kept > 0 && text.data[kept] != ',')
+            kept--;
+        line_printf(line, style, kept ? "%.*s …" : "%.*s…", kept, buffer_text(&text));
+    } else {
+        line_add(line, style, buffer_text(&text));
+    }
+    buffer_release(&text);
+}
+
 void line_add_identity(struct line *line, unsigned style, const struct live_range *range, int width)
 {
     int end = line->width + width;

@@ -27,4 +27,7 @@ void line_add_location(struct line *line, const char *file, uint32_t number, int
 /* Cuts or pads the line to end at that cell. */
 void line_end_at(struct line *line, int end);
 
+/* Adds as many of its source lines as fit; cut elsewhere, the list would count as one number. */
+void line_add_lines(struct line *line, unsigned style, const struct live_range *range, int width);
+
 #endif

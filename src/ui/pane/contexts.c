@@ -3,14 +3,11 @@
 
 #include "../screen.h"
 
-enum {
-    OVERRIDES_WIDTH = 10
-};
-
 struct contexts {
     int64_t current; /* the stretch of the selected decision */
     int name_width;
     int number_width;
+    int overrides_width;
 };
 
 static void compose(struct pane *pane)
@@ -25,8 +22,10 @@ static void compose(struct pane *pane)
         pane->selected = current;
     state->current = current;
     state->number_width = clamp_cells(cells_needed(figure_count(view->count).text), 6, 20);
+    const char *overrides = pane->width >= 50 ? "overrides" : "over";
+    state->overrides_width = cells_needed(overrides) + 1;
     state->name_width =
-        clamp_cells(pane->width - 1 - 2 * state->number_width - OVERRIDES_WIDTH, 4, 100);
+        clamp_cells(pane->width - 1 - 2 * state->number_width - state->overrides_width, 4, 100);
     pane->more_rows = (int64_t)survey->count;
     int percent = scan_percent(&survey->scan);
     if (percent >= 0)
@@ -36,7 +35,7 @@ static void compose(struct pane *pane)
               1 + state->name_width);
     line_right(line, STYLE_DIM, "first", state->number_width);
     line_right(line, STYLE_DIM, "count", state->number_width);
-    line_right(line, STYLE_DIM, "overrides", OVERRIDES_WIDTH);
+    line_right(line, STYLE_DIM, overrides, state->overrides_width);
 }
 
 static void row(struct pane *pane, int64_t number, struct line *line)
@@ -56,7 +55,7 @@ static void row(struct pane *pane, int64_t number, struct line *line)
                state->number_width);
     if (stretch->overrides)
         line_right(line, STYLE_OVERRIDE, figure_printf("%" PRId64, stretch->overrides).text,
-                   OVERRIDES_WIDTH);
+                   state->overrides_width);
 }
 
 static bool matches(struct pane *pane, int64_t number, const char *text)

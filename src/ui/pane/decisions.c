@@ -300,7 +300,7 @@ static void add_value(struct pane *pane, const struct decision *decision, struct
     line_add_range(line, STYLE_PLAIN, value_format_name, &state->value->range);
     line_end_at(line, end + columns.name - 1);
     line_add(line, STYLE_PLAIN, " ");
-    line_add_range(line, STYLE_DIM, value_format_lines, &state->value->range);
+    line_add_lines(line, STYLE_DIM, &state->value->range, columns.lines);
 }
 
 static void add_subject(struct pane *pane, const struct decision *decision, struct line *line,

@@ -116,7 +116,8 @@ static void add_value(struct pane *pane, const struct decision *decision)
     if (range->line_count) {
         line_add(line, STYLE_DIM, "  at ");
         line_printf(line, STYLE_CYAN, "%s:", is_whole(pane) ? range->file : path_base(range->file));
-        line_add_range(line, STYLE_CYAN, value_format_lines, range);
+        line_add_lines(line, STYLE_CYAN, range,
+                       is_whole(pane) ? INT16_MAX : pane->width - line->width);
     }
     if (is_whole(pane))
         page_wrap(&pane->body, pane->width, LABEL);
