@@ -147,10 +147,11 @@ void complete_expression(struct call *call, struct strings *words)
         add_names(call, offer_in_quotes(call->argument), true, words);
         return;
     }
-    strings_split(words,
-                  "index advisor context caller callee file line variable default suggested advice "
-                  "min max sum abs isnan argmin argmax",
-                  NULL);
+    strings_split(
+        words,
+        "index advisor module context observation caller callee file line column cost "
+        "variable default suggested advice by min max sum abs isnan argmin argmax recount",
+        NULL);
     const struct timeline *timeline = session_timeline(call->session);
     for (size_t i = 0; i < timeline_schema_count(timeline); i++) {
         const struct schema *schema = timeline_schema(timeline, i);
@@ -178,11 +179,13 @@ void complete_argument(struct call *call, const struct command *command, const c
         strings_add(words, "if");
     } else if (command->complete) {
         command->complete(call, words);
+        if (strstr(usage, "|EXPR"))
+            complete_expression(call, words);
     } else if (strstr(usage, "EXPR")) {
         complete_expression(call, words);
     } else if (offer) {
         add_names(call, offer, false, words);
-    } else if (strstr(usage, "FILE") || strstr(usage, "FOLDER") || strstr(usage, "DIR")) {
-        add_paths(typed, !strstr(usage, "FILE"), words);
+    } else if (strstr(usage, "FILE") || strstr(usage, "FOLDER") || strstr(usage, "COMMAND")) {
+        add_paths(typed, strstr(usage, "FOLDER") != NULL, words);
     }
 }

@@ -24,19 +24,19 @@ static bool has_all_rows(struct session *session)
                                      : compiles_complete(session);
 }
 
-/* A condition on advice cannot be tried on a prediction, which has none. */
+/* A condition on advice or on a recount cannot be tried on a row that has none yet. */
 static void try_row(struct breakpoint *entry, const struct decision *row)
 {
     struct breakpoint_trial *trial = &entry->trial;
     bool holds = false;
     if (location_has_decision(&entry->location, row)) {
         trial->located = true;
-        trial->over = !entry->expression ||
-                      expression_uses(entry->expression) & (USES_ADVICE | USES_SUGGESTED) ||
-                      !breakpoint_applies(entry, row, &holds, NULL) || holds;
+        trial->over =
+            !entry->expression ||
+            expression_uses(entry->expression) & (USES_ADVICE | USES_SUGGESTED | USES_RECOUNT) ||
+            !breakpoint_applies(entry, row, &holds, NULL) || holds;
     } else if (!trial->located) {
-        nearest_add(&trial->nearest, &entry->location,
-                    row->has_site ? &row->site : &(struct site){.caller = row->context});
+        nearest_add_decision(&trial->nearest, &entry->location, row);
     }
 }
 

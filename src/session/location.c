@@ -197,9 +197,9 @@ void nearest_add(struct nearest *nearest, const struct location *location, const
     char *caller = text_demangle(site->caller, false);
     char *callee = site->callee ? text_demangle(site->callee, false) : NULL;
     struct site named = {.caller = caller, .callee = callee};
-    if (location->file && site->file)
+    if (location->file && site->file && site->line)
         add_candidate(nearest, location,
-                      location->column
+                      location->column && site->column
                           ? string_format("%s:%" PRId64 ":%" PRId64, path_base(site->file),
                                           site->line, site->column)
                           : string_format("%s:%" PRId64, path_base(site->file), site->line),
@@ -212,6 +212,21 @@ void nearest_add(struct nearest *nearest, const struct location *location, const
         add_candidate(nearest, location, string_copy(caller), &named);
     free(caller);
     free(callee);
+}
+
+void nearest_add_decision(struct nearest *nearest, const struct location *location,
+                          const struct decision *decision)
+{
+    struct site site =
+        decision->has_site ? decision->site : (struct site){.caller = decision->context};
+    nearest_add(nearest, location, &site);
+    struct decision_subject *subject = location->file ? decision_range(decision) : NULL;
+    for (size_t i = 0; subject && i < subject->range.line_count; i++) {
+        site.file = subject->range.file;
+        site.line = subject->range.lines[i];
+        nearest_add(nearest, location, &site);
+    }
+    subject_free(subject);
 }
 
 static bool comes_before(const struct nearest *nearest, size_t left, size_t right)

@@ -74,7 +74,7 @@ static bool copy_records(struct timeline *to, struct timeline *from, bool same_c
         if (record.type == RECORD_INDEX || record.type == RECORD_END ||
             (record.type == RECORD_RECORDING && to->has_recording) ||
             (!same_compiler && (record.type == RECORD_OUTCOME || record.type == RECORD_BASELINE ||
-                                record.type == RECORD_INPUT)))
+                                record.type == RECORD_INPUT || record.type == RECORD_INSTRUCTIONS)))
             continue;
         buffer_append(timeline_begin(to, record.type), record.fields.at, record.fields.left);
         if (!timeline_commit(to, false, error))

@@ -125,6 +125,13 @@ static void tab_completes_names(void **state)
         {"filter callee == \"lib::g", "filter callee == \"lib::grow\""},
         {"policy expr:callee_u", "policy expr:callee_users"},
         {"write ./su", "write ./sub.folder/"},
+        {"shell cat nam", "shell cat names."},
+        {"copy callee_u", "copy callee_users"},
+        {"print reco", "print recount"},
+        {"why lib::gr", "why lib::grow"},
+        {"list ou", "list outer"},
+        {"disassemble ou", "disassemble outer"},
+        {"directory su", "directory sub.folder/"},
         {"info ov", "info overrides"},
         {"reverse-s", "reverse-step"},
     };
@@ -135,6 +142,9 @@ static void tab_completes_names(void **state)
     shell(box, 0, "mkdir sub.folder; mlgodb run --trace t -- clang-22 -Oz -c names.cpp");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_completes(box, cases[i][0], cases[i][1]);
+    shell(box, 0, "mlgodb run --force --trace t --advisor evict -- clang-22 -O2 -c pressure.c");
+    script(box, 0, "replay t", "key : a Space r 1 Tab;screenshot -");
+    assert_contains(box->out, " r12  r13 ");
 }
 
 int main(void)

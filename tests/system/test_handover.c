@@ -99,6 +99,9 @@ static void another_compiler_works_in_a_copy(void **state)
     script(box, 2, "replay t --compiler ./gone", "step");
     assert_contains(box->err, "cannot find the program ./gone");
 
+    script(box, 2, "replay t --compiler clang-19", "goto 2;advise yes");
+    assert_contains(box->err, "--policy trace:FILE");
+
     /* A compiler that was rebuilt in its place is another one, but an edited source is refused. */
     shell(box, 0, "cp padding gone");
     script(box, 2, "replay t", "goto 2;advise yes");

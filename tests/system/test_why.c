@@ -192,6 +192,11 @@ static void a_breakpoint_that_cannot_stop_says_so(void **state)
     script(box, 0, "replay t", "b prase");
     assert_contains(box->err, "matches nothing in this run; the nearest are parse, ");
     assert_lacks(box->err, "running");
+    script(box, 0, "debug --advisor evict -- clang-22 -O2 -c pressure.c", "b pressure.c:400");
+    assert_contains(box->err, "the nearest are pressure.c:");
+    script(box, 0, "debug -- " FRAME, "b if index && recount(callee_users);c");
+    assert_lacks(box->err, "matches nothing");
+    assert_contains(box->err, "Breakpoint 1 at decision 1");
     script(box, 0, "debug -- " SILENT, "b hook");
     assert_contains(box->err, "will never stop: top -> hook at never_asked.c:7:61: not inlined, "
                               "and not asked: interposable");

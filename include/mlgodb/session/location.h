@@ -33,6 +33,9 @@ struct nearest {
 
 /* For a function alone, give it as the caller. */
 void nearest_add(struct nearest *nearest, const struct location *location, const struct site *site);
+/* Adds its site, or else its function and the lines of its live range. */
+void nearest_add_decision(struct nearest *nearest, const struct location *location,
+                          const struct decision *decision);
 /* Appends "; the nearest are a, b, c", safe for a terminal, unless nothing was added. */
 void nearest_format(const struct nearest *nearest, struct buffer *out);
 void nearest_release(struct nearest *nearest);

@@ -25,8 +25,8 @@ void pack_contents_release(struct pack_contents *contents);
  * contents. */
 bool timeline_pack(struct timeline *timeline, const struct pack_contents *contents,
                    const char *path, bool force, struct error *error);
-/* Fills a new trace with all of another but its outcomes and inputs. A pack's copy is re-executed
- * by `command`. */
+/* Fills a new trace with all of another but its outcomes, code and inputs. A pack's copy is
+ * re-executed by `command`. */
 bool timeline_copy_decisions(struct timeline *to, struct timeline *from,
                              const struct strings *command, struct error *error);
 
