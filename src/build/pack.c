@@ -6,6 +6,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/build/destination.h"
 #include "mlgodb/compiler/driver/portable.h"
+#include "mlgodb/trace/sources.h"
 
 void pack_report_release(struct pack_report *report)
 {
@@ -44,25 +45,50 @@ static bool add_compile(struct timeline *timeline, struct plan *plan,
     return added;
 }
 
+struct site_files {
+    struct names names;
+    struct names seen; /* each file with its folder, since naming one looks at the disk */
+};
+
+static void add_site_file(const struct timeline *timeline, const struct site *site,
+                          const char *file, struct site_files *files)
+{
+    if (!file)
+        return;
+    char *key = string_format("%s\n%s", site->folder ? site->folder : "", file);
+    size_t known = files->seen.count;
+    names_intern(&files->seen, key);
+    char *name =
+        files->seen.count > known ? timeline_name_source(timeline, site->folder, file) : NULL;
+    names_intern(&files->names, name);
+    free(name);
+    free(key);
+}
+
 static bool list_site_files(struct timeline *timeline, struct names *files, struct error *error)
 {
     struct decision decision = {0};
+    struct site_files found = {0};
     bool listed = true;
     for (int number = 0; listed && number < timeline_branch_count(timeline); number++) {
         struct branch branch = timeline_branch(timeline, number);
         struct timeline *view = timeline_view(timeline, number);
         for (int64_t index = branch.start; listed && index < branch.count; index++) {
             listed = timeline_get(view, index, &decision, error);
-            if (listed && decision.has_site)
-                names_intern(files, decision.site.file);
+            if (listed && decision.has_site) {
+                add_site_file(timeline, &decision.site, decision.site.file, &found);
+                add_site_file(timeline, &decision.site, decision.site.callee_file, &found);
+            }
             struct decision_subject *subject = listed ? decision_range(&decision) : NULL;
             if (subject)
-                names_intern(files, subject->range.file);
+                names_intern(&found.names, subject->range.file);
             subject_free(subject);
         }
         timeline_close(view, NULL);
     }
     decision_release(&decision);
+    names_release(&found.seen);
+    *files = found.names;
     return listed;
 }
 

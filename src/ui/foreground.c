@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/trace/packed.h"
+#include "mlgodb/trace/sources.h"
 #include "screen.h"
 #include "terminal.h"
 
@@ -122,15 +122,17 @@ static char *find_place(struct ui *ui, int64_t *line, struct error *error)
 {
     view_refresh(ui);
     const struct view *view = &ui->view;
+    const char *folder = NULL;
     const char *file = NULL;
     if (view->decision && view->decision->has_site) {
+        folder = view->decision->site.folder;
         file = view->decision->site.file;
         *line = view->decision->site.line;
     } else if (view->subject && view->subject->range.line_count) {
         file = view->subject->range.file;
         *line = view->subject->range.lines[0];
     }
-    char *path = file ? timeline_find_source(ui_timeline(ui), file) : NULL;
+    char *path = file ? timeline_locate_source(ui_timeline(ui), folder, file) : NULL;
     if (path && file_exists(path))
         return path;
     if (!file)

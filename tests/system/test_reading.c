@@ -61,7 +61,10 @@ static void sources_are_found_by_their_folder_or_by_directory(void **state)
            "screenshot - 160x48;list;continue");
     assert_contains(box->out, "int main(int n");
     assert_contains(box->out, "1\tint helper(int x)");
-    shell(box, 0, "mv sub moved; rm a.c");
+    shell(box, 0, "mlgodb pack t -o packed; mv sub moved; rm a.c");
+    script(box, 0, "replay packed", "screenshot - 160x48;list");
+    assert_contains(box->out, "int main(int n");
+    assert_contains(box->out, "1\tint helper(int x)");
     script(box, 0, "replay t", "screenshot - 160x48");
     assert_contains(box->out, "Say where it is with :directory");
     script(box, 0, "replay t", "screenshot -;directory moved;screenshot - 160x48;list");
