@@ -45,9 +45,11 @@ static int report(const struct arguments *arguments, const struct location *loca
         why_report(&census->calls, location, wanted_calls(arguments), INT64_MAX, &text, &error);
     if (arguments_have(arguments, "json")) {
         json_t *calls = json_array();
-        for (size_t i = 0; i < census->calls.count; i++)
-            if (location_has_site(location, &census->calls.items[i].site))
-                json_array_append_new(calls, call_json(&census->calls.items[i], census->timeline));
+        size_t count = 0;
+        const struct fate **matches = why_select(&census->calls, location, &count);
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(calls, call_json(matches[i], census->timeline));
+        free(matches);
         cli_print_json(json_pack("{so}", "calls", calls));
     } else {
         fputs(buffer_text(&text), stdout);

@@ -1,6 +1,8 @@
 /* Finds out whether a new breakpoint will stop anywhere, and if not, why. */
 #include "mlgodb/session/why.h"
 
+#include <stdlib.h>
+
 #include "state.h"
 
 enum {
@@ -81,20 +83,24 @@ static bool try_rows(struct session *session, struct breakpoint *entry, double d
 static bool append_unasked(const struct fates *calls, struct breakpoint *entry, struct buffer *out)
 {
     size_t count = 0;
-    for (const struct fate *fate = calls->items; fate < calls->items + calls->count; fate++) {
-        if (fate->index >= 0 || !location_has_site(&entry->location, &fate->site)) {
-            nearest_add(&entry->trial.nearest, &entry->location, &fate->site);
-        } else if (count++ < CALLS_SHOWN) {
-            buffer_append_text(out, count == 1 ? "will never stop: " : "\n  ");
-            fate_describe(fate, out);
+    const struct fate **matches = why_select(calls, &entry->location, &count);
+    size_t unasked = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (matches[i]->index < 0 && unasked++ < CALLS_SHOWN) {
+            buffer_append_text(out, unasked == 1 ? "will never stop: " : "\n  ");
+            fate_describe(matches[i], out);
         }
     }
-    if (count > CALLS_SHOWN)
-        buffer_printf(out, "\n  and %zu more, which 'why' lists", count - CALLS_SHOWN);
-    return count > 0;
+    if (unasked > CALLS_SHOWN)
+        buffer_printf(out, "\n  and %zu more, which 'why' lists", unasked - CALLS_SHOWN);
+    for (size_t i = 0; !unasked && i < calls->count; i++)
+        nearest_add(&entry->trial.nearest, &entry->location, &calls->items[i].site);
+    free(matches);
+    return unasked > 0;
 }
 
-/* Returns false while the census is being taken. */
+/* Returns false while the census is being taken. That takes two compiles, so a user first hears
+ * what is already known. */
 static bool give_verdict(struct session *session, struct breakpoint *entry)
 {
     bool placed = !entry->trial.located && !location_is_everywhere(&entry->location);
@@ -103,10 +109,12 @@ static bool give_verdict(struct session *session, struct breakpoint *entry)
     const struct census_result *census =
         of_calls && session->plan && session_start_census(session, NULL) ? session_census(session)
                                                                          : NULL;
-    if (census && !census->finished)
+    bool waits = census && !census->finished;
+    if (waits && (entry->doubt || !session_is_interactive(session)))
         return false;
     struct buffer text = {0};
-    if (!census || !append_unasked(&census->calls, entry, &text)) {
+    bool explained = census && !waits && append_unasked(&census->calls, entry, &text);
+    if (!explained) {
         buffer_printf(&text, "matches nothing in %s",
                       compiles_running(session) ? "the predicted run" : "this run");
         if (placed)
@@ -116,9 +124,11 @@ static bool give_verdict(struct session *session, struct breakpoint *entry)
         if (of_calls && !session->plan && timeline_recording(session->timeline))
             buffer_append_text(&text, "; 'why' also finds the calls that were not asked about");
     }
-    session_say(session, "Breakpoint %d %s", entry->number, text.data);
+    if (explained || !entry->doubt)
+        session_say(session, "Breakpoint %d %s", entry->number, text.data);
+    free(entry->doubt);
     entry->doubt = buffer_take(&text);
-    return true;
+    return !waits;
 }
 
 bool session_try_breakpoints(struct session *session)

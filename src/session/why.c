@@ -1,5 +1,7 @@
 #include "mlgodb/session/why.h"
 
+#include <stdlib.h>
+
 #include "state.h"
 
 void why_cancel(struct session *session)
@@ -58,28 +60,34 @@ void why_advance(struct session *session)
     }
 }
 
-static void append_calls(const struct fates *calls, const struct location *location,
-                         const struct location *except, int64_t predicted, struct buffer *out)
+const struct fate **why_select(const struct fates *calls, const struct location *location,
+                               size_t *count)
 {
-    for (const struct fate *fate = calls->items; fate < calls->items + calls->count; fate++) {
-        if (!location_has_site(location, &fate->site) ||
-            (except && location_has_site(except, &fate->site)))
-            continue;
-        fate_describe(fate, out);
-        buffer_append_text(out, fate->index >= predicted ? " (predicted)\n" : "\n");
+    const struct fate **matches = memory_allocate(calls->count + 1, sizeof(const struct fate *));
+    struct location callee = {
+        .caller = (char[]){"*"}, .callee = location->function, .symbols = location->symbols};
+    *count = 0;
+    for (int round = 0; round < 2; round++) {
+        for (const struct fate *fate = calls->items; fate < calls->items + calls->count; fate++) {
+            bool leads = location->function && location_has_site(&callee, &fate->site);
+            if (round ? !leads && location_has_site(location, &fate->site) : leads)
+                matches[(*count)++] = fate;
+        }
     }
+    return matches;
 }
 
 bool why_report(const struct fates *calls, const struct location *location, const char *text,
                 int64_t predicted, struct buffer *out, struct error *error)
 {
-    size_t start = out->length;
-    struct location callee = {
-        .caller = (char[]){"*"}, .callee = location->function, .symbols = location->symbols};
-    if (location->function)
-        append_calls(calls, &callee, NULL, predicted, out);
-    append_calls(calls, location, location->function ? &callee : NULL, predicted, out);
-    if (out->length > start)
+    size_t count = 0;
+    const struct fate **matches = why_select(calls, location, &count);
+    for (size_t i = 0; i < count; i++) {
+        fate_describe(matches[i], out);
+        buffer_append_text(out, matches[i]->index >= predicted ? " (predicted)\n" : "\n");
+    }
+    free(matches);
+    if (count)
         return true;
     struct nearest nearest = {0};
     struct buffer names = {0};

@@ -7,6 +7,7 @@
 #include "mlgodb/session/value.h"
 #include "screen.h"
 #include "terminal.h"
+#include "unasked.h"
 
 enum {
     /* Wide enough that the row's names are seldom shortened. */
@@ -115,6 +116,13 @@ static bool take(struct call *call, struct buffer *out)
     if (!*call->argument || strcmp(call->argument, "row") == 0)
         return take_row(ui, out, call->error);
     frame_ready(ui, ui->focus);
+    const struct fate *unasked = ui->focus == PANE_DECISIONS ? decisions_unasked(ui) : NULL;
+    if (unasked && unasked->site.callee && strcmp(call->argument, "name") == 0) {
+        append_symbol(unasked->site.callee, out);
+        return true;
+    }
+    if (unasked)
+        return view_is_at_cursor(ui, call->error);
     if (!ui->view.decision)
         return FAIL(call->error, "there is no decision here");
     if (strcmp(call->argument, "name") == 0)

@@ -15,6 +15,7 @@
 #include "mlgodb/trace/sources.h"
 #include "screen.h"
 #include "terminal.h"
+#include "unasked.h"
 
 struct guest {
     pid_t pid;
@@ -124,7 +125,11 @@ static char *find_place(struct ui *ui, int64_t *line, struct error *error)
     const struct view *view = &ui->view;
     const char *folder = NULL;
     const char *file = NULL;
-    if (view->decision && view->decision->has_site) {
+    const struct fate *unasked = decisions_unasked(ui);
+    if (unasked) {
+        file = unasked->site.file;
+        *line = unasked->site.line;
+    } else if (view->decision && view->decision->has_site) {
         folder = view->decision->site.folder;
         file = view->decision->site.file;
         *line = view->decision->site.line;

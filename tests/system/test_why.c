@@ -197,6 +197,12 @@ static void a_breakpoint_that_cannot_stop_says_so(void **state)
     script(box, 0, "debug -- " FRAME, "b if index && recount(callee_users);c");
     assert_lacks(box->err, "matches nothing");
     assert_contains(box->err, "Breakpoint 1 at decision 1");
+    script(box, 0, "debug -- " SILENT, "b sized");
+    assert_contains(box->err, "will never stop: top -> sized");
+    shell(box, 0,
+          ". \"$TESTS\"/tools/in-tmux; start 160 48 'mlgodb -- " FRAME "'; await 'paused at 0'\n"
+          "press b; enter prase; await '1 matches nothing.*parse'\n"
+          "press b; enter fill; await '2 will never stop: parse -> fill'");
     script(box, 0, "debug -- " SILENT, "b hook");
     assert_contains(box->err, "will never stop: top -> hook at never_asked.c:7:61: not inlined, "
                               "and not asked: interposable");
@@ -215,6 +221,10 @@ static void unasked_calls_are_rows_that_cannot_be_answered(void **state)
     assert_contains(box->err, "no decision: no definition here");
     script(box, 0, "debug -- " SILENT, "unasked;search hook;screenshot - 160x48");
     assert_contains(box->out, "interposable");
+    shell(box, 0,
+          "EDITOR=echo mlgodb --batch --ex unasked --ex 'search use' --ex 'copy name' --ex edit "
+          "-- " SILENT);
+    assert_contains(box->out, "use\n+6 /");
 }
 
 static void never_keeps_a_call_that_no_only_puts_off(void **state)

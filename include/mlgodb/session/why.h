@@ -18,8 +18,12 @@ void session_show_unasked(struct session *session, bool shown);
  * being found out. */
 bool session_try_breakpoints(struct session *session);
 
-/* Appends a line for each call at the location: those to a function, then those in it. Decisions
- * from `predicted` on are marked so. Without any it fails, naming the nearest. */
+/* The calls at the location. For a name, those of it come before those in it. The caller frees the
+ * array. */
+const struct fate **why_select(const struct fates *calls, const struct location *location,
+                               size_t *count);
+/* Appends a line for each of them. Decisions from `predicted` on are marked so. Without any it
+ * fails, naming the nearest. */
 bool why_report(const struct fates *calls, const struct location *location, const char *text,
                 int64_t predicted, struct buffer *out, struct error *error);
 
