@@ -87,6 +87,8 @@ static void add_motions(struct bar *bar)
     }
     if (view->decision)
         add(bar, "reverse-step", "back");
+    if (ui->focus != PANE_DECISIONS)
+        add(bar, "pane next", "pane");
     if (!view->decision || view->past_end) {
         if (view->described)
             add(bar, "pane spills", "spills");
@@ -108,13 +110,16 @@ static void add_motions(struct bar *bar)
         add(bar, "pane whatif", "what if");
     add(bar, "prompt break", "break");
     add(bar, "pane next", "pane");
+    if (view->traced && !view->allocating) {
+        add(bar, "pane ir", "IR");
+        add(bar, "pane disassembly", "code");
+    }
     add(bar, "prompt search", "search");
     add(bar, "prompt filter", "filter");
     add(bar, "finish", "finish context");
     add(bar, "zoom", "zoom");
     add(bar, "pane stats", "stats");
-    if (view->traced && !view->allocating)
-        add(bar, "pane ir", "IR");
+    add(bar, "resize taller", "taller");
     add(bar, "quit", "quit");
 }
 
@@ -128,8 +133,6 @@ static void add_situation(struct bar *bar)
         add(bar, "close", ui->zoomed && !type->whole ? "unzoom" : "close");
     if (type->pick_label && !table)
         add(bar, "pick", type->pick_label);
-    if (ui->focus != PANE_DECISIONS && !type->whole && !table)
-        add(bar, "pane next", "pane");
     if (type->whole) {
         add(bar, "move page-down", "more");
         add(bar, "prompt search", "search");

@@ -9,6 +9,8 @@ enum {
     /* From these on there is room for more panes, and for a box around the site. */
     WIDE = 150,
     TALL = 32,
+    /* Below this, the contexts would take the room that the names of a call need. */
+    VERY_WIDE = 190,
     BORDER_ROWS = 2,
     /* A need that grows does so by this much, and so seldom. */
     NEED_STEP = 3,
@@ -70,8 +72,8 @@ static void place_upper(struct ui *ui, struct area area, bool large)
     if (!large || ui->view.allocating)
         place(ui, has_table(ui) ? summary : PANE_FEATURES,
               split(ui, DIVIDER_UPPER, &area, area.width / (large ? 3 : 2)));
-    if (large && (ui->view.allocating || !ui->view.traced))
-        place(ui, PANE_CONTEXTS, split(ui, DIVIDER_UPPER_CONTEXTS, &area, area.width * 3 / 8));
+    if (large && (ui->view.allocating || !ui->view.traced || ui->grid.width >= VERY_WIDE))
+        place(ui, PANE_CONTEXTS, split(ui, DIVIDER_UPPER_CONTEXTS, &area, area.width / 3));
     place(ui, PANE_DECISIONS, area);
 }
 
@@ -90,7 +92,7 @@ static void place_lower(struct ui *ui, struct area area, bool large)
     } else if (ui->view.allocating) {
         place(ui, PANE_OUTCOME, area);
     } else {
-        place(ui, large ? PANE_CONTEXTS : PANE_OUTCOME,
+        place(ui, large ? PANE_WHATIF : PANE_OUTCOME,
               split(ui, DIVIDER_LOWER, &area, large ? area.width * 3 / 8 : area.width / 2));
         place(ui, PANE_SOURCE, area);
     }

@@ -77,7 +77,7 @@ static void ctrl_c_interrupts_and_never_quits(void **state)
 static void ctrl_z_gives_the_terminal_back_and_fg_takes_it(void **state)
 {
     in_tmux(*state, "debug '" DEBUG "'; await 'paused at 0'; press C-z; await Stopped; restored\n"
-                    "terminal resize-window -x 160 -y 40; enter fg; await Contexts\n"
+                    "terminal resize-window -x 160 -y 40; enter fg; await 'What if'\n"
                     "press y; await 'paused at 1'; [ $(property mouse_any_flag) = 1 ]");
 }
 
