@@ -94,9 +94,11 @@ static void consider(struct definition *found, const char *function,
     int64_t line = frame->start ? frame->start : frame->line;
     if (!line || (found->file && (line >= found->line || strcmp(function, found->function) != 0)))
         return;
-    definition_release(found);
-    *found = (struct definition){
-        .function = string_copy(function), .file = string_copy(frame->file), .line = line};
+    if (!found->function)
+        found->function = string_copy(function);
+    free(found->file);
+    found->file = string_copy(frame->file);
+    found->line = line;
 }
 
 static void read_frames(struct lookup *lookup, const struct code *code, struct definition *found)

@@ -123,7 +123,7 @@ static const char *spell(struct listing *listing, const struct instruction *inst
     buffer_printf(&out, "%-7.*s ", mnemonic, text);
     for (const char *at = text + mnemonic; *at; at++)
         if (!isspace((unsigned char)*at) || out.data[out.length - 1] != ' ')
-            buffer_append_byte(&out, *at == '\t' ? (char)' ' : *at);
+            buffer_append_byte(&out, (char)(*at == '\t' ? ' ' : *at));
     if (instruction->target.length && text[mnemonic])
         buffer_append_byte(&out, ' ');
     if (instruction->target.length && !instruction->jumps)
