@@ -167,11 +167,11 @@ static size_t name_distance(const char *wanted, const char *name)
 
 static size_t distance_to(const struct location *location, const struct site *named)
 {
-    if (location->caller)
+    if (location->caller && named->callee)
         return name_distance(location->caller, named->caller) +
                name_distance(location->callee, named->callee);
-    if (location->function)
-        return name_distance(location->function, named->caller);
+    if (!location->file || !named->file)
+        return location->function ? name_distance(location->function, named->caller) : 0;
     size_t files = file_matches(location->file, named->file)
                        ? 0
                        : 1 + text_distance(path_base(location->file), path_base(named->file));

@@ -112,9 +112,9 @@ struct session {
     struct scout *scout; /* there is one whenever there is a plan */
     char *scout_trouble;
     struct baseline baseline;
-    bool waiting; /* the build has handed over the frontier */
     struct recall recall;
     struct suggestion suggestion;
+    bool waiting;   /* the build has handed over the frontier */
     bool resuggest; /* past rows show the present policy's answer, not the recorded one */
     int64_t saturated;
     struct projections projections;
@@ -134,11 +134,11 @@ struct session {
     struct whatif *whatif;
     struct inspector inspector;
     struct disassembly *disassembly; /* NULL until it is asked for */
-    bool hides_renaming;             /* assembly diffs pass over what differs only in registers */
     struct following following;
     struct spills *spills; /* NULL until they are asked for */
     struct census *census; /* the same */
     bool shows_unasked;
+    bool hides_renaming; /* assembly diffs pass over what differs only in registers */
 
     struct buffer notices;
     struct buffer missing;
