@@ -38,6 +38,20 @@ static bool complete(const struct decision *decision, int64_t *cost)
     return withheld || !is_last;
 }
 
+/* While it counts, LLVM's threshold holds bonuses for a single block and for vector code, which it
+ * takes back when it knows better. There are none at -Oz, nor for a cold call. */
+static bool may_hold_bonuses(int64_t threshold, bool stopped_early)
+{
+    static const int64_t usual[] = {50, 225, 250, 325, 525};
+    static const int64_t of_cold_call = 45;
+    /* It may also have stopped at the last instruction, which leaves the cost whole. */
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        int64_t with_vectors = usual[i] + usual[i] * 3 / 2;
+        stopped_early |= threshold == with_vectors || threshold == with_vectors + usual[i] / 2;
+    }
+    return stopped_early && threshold > of_cold_call;
+}
+
 static bool read_number(const char **text, const char *prefix, int64_t *number)
 {
     if (!text_starts_with(*text, prefix))
@@ -58,11 +72,13 @@ bool whole_cost_set_site(struct timeline *timeline, int64_t index, const struct 
     if (read_number(&rest, "cost ", &whole.cost) &&
         read_number(&rest, ", threshold ", &whole.threshold) &&
         timeline_get(timeline, index, &decision, NULL)) {
-        whole.has_threshold = true;
+        int64_t counted = whole.cost;
         whole.has_cost = complete(&decision, &whole.cost);
-        whole.reason = reason =
-            string_format("cost %s%" PRId64 ", threshold %" PRId64 "%s",
-                          whole.has_cost ? "" : "at least ", whole.cost, whole.threshold, rest);
+        whole.has_threshold =
+            !may_hold_bonuses(whole.threshold, !whole.has_cost || whole.cost != counted);
+        whole.reason = reason = string_format(
+            "cost %s%" PRId64 ", threshold %s%" PRId64 "%s", whole.has_cost ? "" : "at least ",
+            whole.cost, whole.has_threshold ? "" : "at most ", whole.threshold, rest);
     }
     bool set = timeline_set_site(timeline, index, reason ? &whole : site, error);
     decision_release(&decision);

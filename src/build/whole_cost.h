@@ -4,8 +4,8 @@
 
 #include "mlgodb/trace/timeline.h"
 
-/* timeline_set_site for a site from a remark. It puts the whole cost in the place of that one, or
- * says that it is only a bound. */
+/* timeline_set_site for a site from a remark. It puts the whole cost in the place of that one, and
+ * says so where a cost or a threshold is only a bound. */
 bool whole_cost_set_site(struct timeline *timeline, int64_t index, const struct site *site,
                          struct error *error);
 

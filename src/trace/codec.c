@@ -115,7 +115,8 @@ struct outcome *take_outcome(struct fields *fields)
 
 bool site_has_details(const struct site *site)
 {
-    return site->has_threshold || site->depth || site->callee_file || site->inliner;
+    return site->has_cost || site->has_threshold || site->depth || site->callee_file ||
+           site->inliner;
 }
 
 void put_site(struct buffer *out, const struct site *site)
