@@ -41,13 +41,17 @@ static void append_site(const struct decision *decision, struct buffer *out)
         text_append_safe(out, site->file);
         buffer_printf(out, ":%" PRId64 ":%" PRId64 "\n", site->line, site->column);
     }
+}
+
+static void append_findings(const struct site *site, struct buffer *out)
+{
+    if (site->has_cost && site->has_threshold && !site->reason)
+        buffer_printf(out, "cost: %" PRId64 " (threshold %" PRId64 ")\n", site->cost,
+                      site->threshold);
     if (site->depth > 1)
         append_symbol(out, "inlined from", site->stack->function);
     if (site->inliner)
         buffer_printf(out, "inliner: %s\n", site->inliner);
-    if (site->has_cost)
-        buffer_printf(out, "cost: %" PRId64 " (threshold %" PRId64 ")\n", site->cost,
-                      site->threshold);
 }
 
 static void append_advice(const struct decision *decision, const char *label, const void *advice,
@@ -117,6 +121,8 @@ static void describe(struct call *call, const struct decision *decision)
     if (subject)
         describe_subject(decision, subject, out);
     append_default(decision, subject, out);
+    if (decision->has_site)
+        append_findings(&decision->site, out);
     subject_free(subject);
     append_advice(decision, "suggested", decision->suggested, NULL, out);
     append_scores(policies_get(session_policies(call->session), advisor->kind, false), decision,

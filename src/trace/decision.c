@@ -153,14 +153,14 @@ void decision_format_json(const struct decision *decision, struct buffer *out)
     append_string(out, ",\"by\":", decision->by);
     if (schema->advisor->stage == STAGE_ALLOCATOR)
         decision_format_subject(decision, out);
-    if (schema->advisor->stage != STAGE_UNKNOWN) {
-        APPEND_LITERAL(out, ",\"recount\":");
-        recount_format_json(decision, out);
-    }
     if (decision->suggested)
         append_tensor(out, ",\"suggested\":", schema->advice, decision->suggested);
     if (decision->score)
         append_tensor(out, ",\"score\":", schema->header.score, decision->score);
+    if (schema->advisor->stage != STAGE_UNKNOWN) {
+        APPEND_LITERAL(out, ",\"recount\":");
+        recount_format_json(decision, out);
+    }
     if (decision->overwritten) {
         append_string(out, ",\"overwritten\":[", decision->overwritten->name);
         buffer_append_byte(out, ']');

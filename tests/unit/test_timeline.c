@@ -8,15 +8,16 @@ static void a_decision_is_the_documented_json(void **state)
     struct timeline *timeline = traces_create(NULL);
     traces_observe(timeline, 3, false);
     assert_decision_has(timeline, 0, "\"site\":null,");
-    assert_decision_has(timeline, 0, "\"default\":1,\"advice\":null,\"by\":null}");
+    assert_decision_has(timeline, 0, "\"default\":1,\"advice\":null,\"by\":null,\"recount\":null}");
     traces_name(timeline, 0, "f", "g");
     traces_advise(timeline, 0, DECISION_BY_HAND);
     assert_decision_has(
         timeline, 0,
         "{\"index\":0,\"advisor\":\"inline\",\"module\":0,\"context\":\"\",\"observation\":0,"
-        "\"site\":{\"caller\":\"f\",\"callee\":\"g\",\"file\":\"a.c\",\"line\":0,\"column\":9},"
+        "\"site\":{\"caller\":\"f\",\"callee\":\"g\",\"file\":\"a.c\",\"line\":0,\"column\":9,"
+        "\"cost\":null,\"threshold\":null,\"stack\":null},"
         "\"features\":{\"callee_basic_block_count\":7,\"callee_users\":3,\"inlining_default\":1},"
-        "\"default\":1,\"advice\":0,\"by\":\"hand\"}");
+        "\"default\":1,\"advice\":0,\"by\":\"hand\",\"recount\":null}");
     assert_false(timeline_advise(timeline, &(int64_t){0}, NULL, "hand", NULL));
     traces_close(timeline);
 }
@@ -48,7 +49,9 @@ static void a_site_gains_detail_and_never_loses_it(void **state)
     struct site site = {.caller = "f", .callee = "g", .reason = "cost 5"};
     assert_true(timeline_set_site(timeline, 0, &site, NULL));
     traces_name(timeline, 0, "f", "g");
-    assert_decision_has(timeline, 0, "\"a.c\",\"line\":0,\"column\":9,\"reason\":\"cost 5\"}");
+    assert_decision_has(timeline, 0,
+                        "\"a.c\",\"line\":0,\"column\":9,\"reason\":\"cost 5\","
+                        "\"cost\":null,\"threshold\":null,\"stack\":null}");
     assert_false(timeline_set_site(timeline, 1, &site, NULL));
     traces_close(timeline);
 }
