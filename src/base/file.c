@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -328,4 +329,13 @@ uint64_t file_stamp(const char *path)
     const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     return hash_bytes(status.st_ino, facts, sizeof facts);
+}
+
+int file_in_memory(const struct buffer *text)
+{
+    int descriptor = memfd_create("text", MFD_CLOEXEC);
+    if (descriptor >= 0 && (!file_write_all(descriptor, text->data, text->length) ||
+                            lseek(descriptor, 0, SEEK_SET) != 0))
+        file_close(&descriptor);
+    return descriptor;
 }

@@ -9,6 +9,8 @@
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);
 /* Writes every byte, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *bytes, size_t size);
+/* A file without a name that holds the text, open at its start; or -1, with errno. */
+int file_in_memory(const struct buffer *text);
 /* Replaces the file atomically: a reader sees the old content or the new. A link to it stays. A
  * device, a pipe and whatever a standard stream leads to are written in place. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);

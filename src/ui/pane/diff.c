@@ -1,10 +1,14 @@
-/* The selected decision beside its partner in a second recording. */
+/* The selected decision beside its partner in a second recording, and the functions whose sizes
+ * differ between the two. */
+#include "diff.h"
+
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "../screen.h"
 #include "mlgodb/analysis/diff.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/session/changes.h"
 
 struct comparison {
     struct alignment *alignment;
@@ -16,8 +20,7 @@ struct comparison {
     int side_width;
 };
 
-/* NULL if it has none, or while the timeline is still growing. */
-static const struct decision *find_partner(struct ui *ui, int64_t index)
+const struct decision *diff_partner(struct ui *ui, int64_t index)
 {
     struct comparison *state = ui->panes[PANE_DIFF].state;
     struct timeline *timeline = ui_timeline(ui);
@@ -68,7 +71,7 @@ static bool advice_differs(const struct decision *left, const struct decision *r
 
 bool diff_marks(struct ui *ui, const struct decision *decision)
 {
-    const struct decision *partner = find_partner(ui, decision->index);
+    const struct decision *partner = diff_partner(ui, decision->index);
     if (!partner)
         return decision->index < ((struct comparison *)ui->panes[PANE_DIFF].state)->count;
     const struct schema *schema = decision->schema;
@@ -157,12 +160,45 @@ static void add_side(struct line *line, const struct timeline *timeline, int64_t
     line_release(&name);
 }
 
+static void add_size(struct pane *pane, struct line *line, int64_t size)
+{
+    const struct comparison *state = pane->state;
+    line_right(line, size < 0 ? STYLE_DIM : STYLE_PLAIN,
+               size < 0 ? "absent" : figure_printf("%" PRId64 " B", size).text, state->side_width);
+}
+
+static void add_sizes(struct pane *pane)
+{
+    const struct comparison *state = pane->state;
+    const struct outcome *ours = timeline_outcome(ui_timeline(pane->ui));
+    const struct outcome *theirs = timeline_outcome(pane->ui->compared);
+    if (!outcome_succeeded(ours) || !outcome_succeeded(theirs) || ours->size < 0 ||
+        theirs->size < 0)
+        return;
+    struct line *line =
+        add_row(pane, &pane->body, ours->size != theirs->size, "size of the output");
+    add_size(pane, line, ours->size);
+    add_size(pane, line, theirs->size);
+    size_t count = 0;
+    struct function_change *changes = changes_between(ours, theirs, &count);
+    for (size_t i = 0; i < count && changes[i].before != changes[i].after; i++) {
+        line = page_add(&pane->body);
+        line_add(line, STYLE_PLAIN, "   ");
+        spellings_add_brief(&pane->ui->spellings, line, STYLE_PLAIN, changes[i].name,
+                            state->name_width - 2);
+        line_pad(line, 1 + state->name_width);
+        add_size(pane, line, changes[i].before);
+        add_size(pane, line, changes[i].after);
+    }
+    free(changes);
+}
+
 static void compose(struct pane *pane)
 {
     struct comparison *state = pane->state;
     struct ui *ui = pane->ui;
     const struct decision *left = ui->view.decision;
-    const struct decision *right = ui->compared && left ? find_partner(ui, left->index) : NULL;
+    const struct decision *right = ui->compared && left ? diff_partner(ui, left->index) : NULL;
     if (!right) {
         pane_explain(pane, !ui->compared             ? "Only one recording is open."
                            : *state->failure.message ? state->failure.message
@@ -181,7 +217,13 @@ static void compose(struct pane *pane)
     line_right(line, style, figure_advice(right->schema, right->advice).text, state->side_width);
     add_features(pane, left, right, true);
     line_printf(&pane->legend, STYLE_DIM, " differing features: %d ", pane->body.count - 1);
+    add_sizes(pane);
     add_features(pane, left, right, false);
+}
+
+static void pick(struct pane *pane)
+{
+    ui_then(pane->ui, "pane ir");
 }
 
 static void release(struct pane *pane)
@@ -196,7 +238,9 @@ const struct pane_type pane_diff = {
     .name = "diff",
     .title = "Side by side",
     .summary = "The decision beside its partner in a second recording.",
+    .pick_label = "IR of both",
     .state_size = sizeof(struct comparison),
     .compose = compose,
+    .pick = pick,
     .release = release,
 };

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "../call_lines.h"
+#include "../ir_pair.h"
 #include "../screen.h"
 #include "mlgodb/session/inspection.h"
 #include "mlgodb/trace/recount.h"
@@ -9,6 +10,8 @@
 struct ir_view {
     struct demand demand;
     int64_t index; /* of the decision for which the pane was scrolled */
+    struct ir_pair pair;
+    bool has_sought; /* the first difference */
 };
 
 static void add_cost(struct pane *pane, const struct call_code *code)
@@ -75,6 +78,8 @@ static void compose(struct pane *pane)
         pane_explain(pane, failure ? failure : inspection->failure);
     } else if (!inspection) {
         ui_offer(pane, "fetch the IR of the callee and the caller");
+    } else if (ui->compared) {
+        ir_pair_compose(&state->pair, pane, inspection->call);
     } else if (!inspection->call) {
         pane_explain(pane, "Compiling up to this call…");
     } else {
@@ -90,31 +95,57 @@ static void compose(struct pane *pane)
 
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
-    call_lines_draw(session_inspection(pane->ui->session)->call, number, line);
+    const struct ir_view *state = pane->state;
+    if (pane->ui->compared)
+        ir_pair_draw(&state->pair, pane, number, line);
+    else
+        call_lines_draw(session_inspection(pane->ui->session)->call, number, line);
 }
 
 static void pick(struct pane *pane)
 {
+    struct ir_view *state = pane->state;
+    if (pane->ui->compared) {
+        ir_pair_pick(&state->pair, pane);
+        return;
+    }
     const struct inspection *inspection = session_inspection(pane->ui->session);
     int64_t call = inspection && inspection->call ? call_lines_find_call(inspection->call) : -1;
     int64_t top = clamp(call - (pane->height - pane->heading.count) / 2, 0, INT64_MAX);
     pane->top = pane->top ? 0 : top;
 }
 
+/* Two recordings open at their start, where they most often agree. */
 static void open_pane(struct pane *pane)
 {
     struct ir_view *state = pane->state;
-    state->demand.wanted = true;
+    struct ui *ui = pane->ui;
+    bool seeks = ui->compared && ui->view.decision && !ui->view.index && !ui->second &&
+                 !state->has_sought && !diff_marks(ui, ui->view.decision);
+    state->has_sought |= seeks;
+    state->demand.wanted = !seeks;
+    state->pair.started = false;
+    if (seeks) {
+        ui_then(ui, "difference");
+        ui_then(ui, "pane ir");
+    }
+}
+
+static void release(struct pane *pane)
+{
+    struct ir_view *state = pane->state;
+    ir_pair_release(&state->pair, pane->ui);
 }
 
 const struct pane_type pane_ir = {
     .name = "ir",
     .title = "IR",
     .summary = "The callee's IR with its costs, and the caller's, fetched on demand.",
-    .pick_label = "call/callee",
+    .pick_label = "jump",
     .state_size = sizeof(struct ir_view),
     .compose = compose,
     .row = row,
     .pick = pick,
     .open = open_pane,
+    .release = release,
 };
