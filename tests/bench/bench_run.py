@@ -36,6 +36,19 @@ def measure_plugin(bench):
     bench.report("  the same with -g", ours_debug / bare_debug, "x", most=1.15)
 
 
+def measure_inliner_plugin(bench):
+    """The audit is set beside the plain compile, which has no advisor at all."""
+    command = bench.compiles["inline"]
+    run = [bench.mlgodb, "run", "--advisor", "inline"]
+    cost([*run, "--", *command])
+    floor = floor_command(bench, "inline", bench.decisions("inline"))
+    plain, bare, ours, audit = bench.fastest(
+        command, floor, [*run, "--", *command], [*run, "--audit", "--", *command])
+    bench.report("the inliner with the plugin: the floor without remarks", bare, "s")
+    bench.report("  run, over that floor", ours / bare, "x", most=1.15)
+    bench.report("  run --audit, over the plain compile", audit / plain, "x", most=3)
+
+
 def measure(bench):
     remarks = ["-Xclang", "-opt-record-file", "-Xclang", "remarks.yaml",
                "-Xclang", "-opt-record-passes", "-Xclang", "inline"]
@@ -55,3 +68,4 @@ def measure(bench):
             bench.report("  sites named", 100 * named / len(decisions), "%", least=100)
         bench.report("  a printing Python host, over the floor", python / bare[0], "x")
     measure_plugin(bench)
+    measure_inliner_plugin(bench)

@@ -132,7 +132,8 @@ static void a_missing_plugin_is_named_once(void **state)
     shell(box, 125, EVICT "--objective allocation -- clang-19 -O2 -c pressure.c");
     assert_contains(box->err, "--objective allocation needs the plugin: LLVM 19");
     shell(box, 0, "mlgodb doctor --json clang-19");
-    assert_true(json_is_false(json_at(box, "compilers.0.plugin")));
+    assert_int_equal(json_array_size(json_at(box, "compilers.0.plugin_advisors")), 1);
+    assert_string_equal(text_at(box, "compilers.0.plugin_advisors.0"), "inline");
     assert_contains(text_at(box, "compilers.0.no_plugin"), "LLVM 19");
     shell(box, 0, "mlgodb doctor clang-22 | grep -x '  plugin  *yes'");
 }

@@ -8,6 +8,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/compiler/tool/plugin.h"
+#include "mlgodb/plugin/protocol.h"
 #include "support/plugins.h"
 
 #define HAND_OVER "cp \"$PLUGIN\" \"${@: -1}\""
@@ -231,7 +232,10 @@ static void a_plugin_that_fails_its_check_is_not_trusted(void **state)
 {
     static const char *const faults[][2] = {
         {"echo junk >\"${@: -1}\"", "unable to load plugin"},
-        {"echo | cc -shared -x c - -o \"${@: -1}\"", "it did not report a decision"},
+        {"echo | cc -shared -x c - -o \"${@: -1}\"", "entry point not found"},
+        /* The real one, kept from knowing where its records go. */
+        {"sed s/" PLUGIN_RECORDS_VARIABLE "/MLGODB_PLUGIN_NOWHERE/ \"$PLUGIN\" >\"${@: -1}\"",
+         "it did not report a decision"},
         /* The real one, with a library that sets an option of LLVM's. */
         {"echo 'void LLVMParseCommandLineOptions(int, const char **, const char *);"
          "__attribute__((constructor)) static void set(void) { LLVMParseCommandLineOptions(2,"
@@ -252,8 +256,7 @@ static void a_plugin_that_fails_its_check_is_not_trusted(void **state)
 static void other_tools_say_why_they_have_none(void **state)
 {
     struct sandbox *box = prepare(state);
-    ensure("clang-19", false, "LLVM 19 lacks the interfaces");
-    ensure("opt-22", false, "no register allocator");
+    ensure("llc-19", false, "LLVM 19 lacks the interfaces");
     ensure("rustc", false, "without the headers");
     write_script(box, "wrapper", "exec clang-22 \"$@\"");
     ensure("bin/wrapper", false, "is a wrapper");

@@ -166,7 +166,10 @@ static void illegal_advice_by_hand_is_refused(void **state)
 static void a_site_that_cannot_be_had_is_an_error(void **state)
 {
     struct sandbox *box = *state;
-    script(box, 2, "debug -- clang-22 -Oz -c -x c - <reader.c", "step;p index;break twice;c");
+    script(box, 0, "debug -- clang-22 -Oz -c -x c - <reader.c", "break twice;c;p index");
+    assert_string_equal(box->out, "5\n");
+    script(box, 2, "debug --no-plugin -- clang-22 -Oz -c -x c - <reader.c",
+           "step;p index;break twice;c");
     assert_string_equal(box->out, "1\n");
     assert_contains(box->err, "no side runs");
     assert_contains(box->err, "cannot be had");
