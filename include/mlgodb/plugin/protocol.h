@@ -3,15 +3,17 @@
  * Each record is one line, "KIND FIELD JSON". The field holds what a host needs at every decision,
  * so that it can keep the JSON unread; the trace layer reads it.
  *
- *   inline DEFAULT     A call, with LLVM's own choice. As with the next, the advisor may then
- * return without asking, so it belongs to an observation only if it is the last before it. evict
- * POSITION     LLVM's own choice. taken POSITION     What the allocator was given for the eviction
- * before. It comes with the next record, which saves waking the host. It differs from the advice
- * only if the plugin has the order of the registers wrong. priority NUMBER    LLVM's own priority,
- * with all of its 32 bits. instructions -     The code behind the decision that was just answered;
- * only on request. recount -          Features, counted again. It belongs to the record that
- * follows it: always before `instructions`, and in an audit before each decision's. function - A
- * function's allocation has ended. It needs no advisor.
+ *   inline DEFAULT     A call, with LLVM's own choice. The advisor may then return without asking,
+ *                      so a record belongs to an observation only if it is the last before it.
+ *   evict POSITION     LLVM's own choice. The same holds.
+ *   taken POSITION     What the allocator was given for the eviction before. It comes with the next
+ *                      record, which saves waking the host. It differs from the advice only if the
+ *                      plugin has the order of the registers wrong.
+ *   priority NUMBER    LLVM's own priority, with all of its 32 bits.
+ *   instructions -     The code behind the decision that was just answered; only on request.
+ *   recount -          Features, counted again. It belongs to the record that follows it. There is
+ *                      one before `instructions`, and in an audit one before each decision's.
+ *   function -         A function's allocation has ended. It needs no advisor.
  */
 #ifndef MLGODB_PLUGIN_PROTOCOL_H
 #define MLGODB_PLUGIN_PROTOCOL_H

@@ -69,8 +69,8 @@ void job_optimises_at_link(struct plan *plan, struct job *job)
         job->hint = "no input is bitcode; compile them with -flto=thin";
     else if (!plan_advises(plan, STAGE_ALLOCATOR) && plan->job_count == 1)
         job->hint = "the link asked about no call ('mlgodb why' says what became of each); only "
-                    "ThinLTO asks the inliner's "
-                    "advisor, and full LTO only the allocator's (--advisor evict)";
+                    "ThinLTO asks the inliner's advisor, and full LTO only the allocator's "
+                    "(--advisor evict), unless --every-inliner is given";
     plan_refuse_checkpoints(plan, "lld runs several threads");
     strings_add(&plan->facts.notes, "made the link's back ends serial (--thinlto-jobs=1), since "
                                     "parallel ones would take each other's advice");

@@ -29,8 +29,7 @@ struct plan_facts {
     const char *no_side_runs;
     const char *no_sites; /* from any role */
     const char *no_checkpoints;
-    /* For the allocator, and the inliner. Also NULL where it is not wanted, or would see nothing.
-     */
+    /* For the allocator and for the inliner. Also NULL where it is unwanted or would be idle. */
     const char *no_plugin;
     const char *no_inliner_plugin;
     /* Why a build that accepts every default may still differ from the baseline, or NULL. It is a
