@@ -63,7 +63,7 @@ void frame_draw(struct ui *ui)
     } else {
         draw_panes(ui);
         /* Composing may have started work, or raised a question. */
-        ui->view.status = session_status(ui->session);
+        view_refresh_status(ui);
         title_draw(ui);
         displays_draw(ui);
     }

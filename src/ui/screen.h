@@ -147,6 +147,7 @@ bool ui_script_must_wait(struct ui *ui);
 
 /* view.c */
 void view_refresh(struct ui *ui);
+void view_refresh_status(struct ui *ui);
 void view_release(struct view *view);
 void view_select(struct ui *ui, int64_t index);
 /* Fails while the selection has run ahead. `data` is the screen. */

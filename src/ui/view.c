@@ -27,12 +27,18 @@ static void find_previous(struct ui *ui)
     }
 }
 
+void view_refresh_status(struct ui *ui)
+{
+    struct session_status *status = &ui->view.status;
+    *status = session_status(ui->session);
+    if (!status->question && ui->second)
+        status->question = session_status(ui->second).question;
+}
+
 void view_refresh(struct ui *ui)
 {
     struct view *view = &ui->view;
-    view->status = session_status(ui->session);
-    if (!view->status.question && ui->second)
-        view->status.question = session_status(ui->second).question;
+    view_refresh_status(ui);
     view->traced = timeline_kind(ui_timeline(ui)) == TIMELINE_TRACE;
     view->count = timeline_count(ui_timeline(ui));
     if (view->ahead_from != view->status.cursor || view->ahead < view->count ||
