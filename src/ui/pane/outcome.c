@@ -162,7 +162,7 @@ static void list_functions(struct functions *functions, const struct outcome *ou
 static int64_t count_of(const struct outcome *outcome, const char *name, size_t pair)
 {
     const struct measure *measure = find_spills(outcome, name);
-    if (!measure)
+    if (!measure || pair >= PAIRS)
         return 0;
     const int64_t counts[PAIRS] = {measure->spills, measure->reloads, measure->copies};
     return counts[pair];
