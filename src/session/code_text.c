@@ -67,7 +67,7 @@ char *code_symbol(const struct assembly_row *row, size_t *offset)
     if (!start)
         return NULL;
     *offset = (size_t)(++start - row->text);
-    return string_copy_part(start, strcspn(start, "@>"));
+    return string_copy_part(start, strcspn(start, "@+>"));
 }
 
 const char *code_traffic(const struct assembly_row *row)

@@ -63,14 +63,56 @@ static void a_jump_table_leads_to_labels(void **state)
           "<(sed -n 's/.*Loop Header: Depth=/depth /p' table.s)");
 }
 
+static void jumps_that_are_relocations_have_labels(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, 0, "-- clang-22 --target=riscv64-linux-gnu " SPILLING, "disassemble churn");
+    assert_contains(box->out, ".L1:                                     ; [loop, depth 1]");
+    shell(box, 0, "grep -oE '^    [bj].*\\.L[0-9]+' listing | awk '{ print $1, $NF }'");
+    assert_string_equal(box->out, "blez .L2\nbnez .L1\nj .L3\n");
+}
+
+static void symbols_in_a_function_do_not_end_it(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("inner.c", "int more(void);\n"
+                          "static int twice(int n) { return n * 2; }\n"
+                          "int whole(int n) {\n"
+                          "    __asm__ volatile(\"midway: pause\");\n"
+                          "    while (more()) n = twice(n) + 0x777;\n"
+                          "    return n;\n}\n"
+                          "int a_name(int) __attribute__((alias(\"whole\")));\n"
+                          "int z_name(int) __attribute__((alias(\"whole\")));\n");
+    static const char *const commands[] = {"disassemble whole", "disassemble a_name",
+                                           "disassemble z_name"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        drive(box, 0, "-- clang-22 -O2 -c inner.c", commands[i]);
+        assert_contains(box->out, "0x777");
+        assert_contains(box->out, "jmp     .L1");
+        assert_contains(box->out, "retq");
+    }
+}
+
+/* The nearest symbol below a slot of the GOT has nothing to do with it. */
+static void a_call_through_a_table_names_no_bystander(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("slot.c", "int puts(const char *);\n"
+                         "static int say(const char *text) { return puts(text) + 1; }\n"
+                         "int main(int count, char **words) { return say(*words); }\n");
+    drive(box, 0, "-- clang-22 -O2 -fno-plt -fuse-ld=lld slot.c", "disassemble main");
+    shell(box, 0, "grep -E 'callq +\\*\\(%%rip\\)( <[^>]*\\+…>)? +(;|$)' listing");
+}
+
 static void only_the_selected_call_is_marked(void **state)
 {
     struct sandbox *box = *state;
-    for (int i = 0; i < 2; i++) {
-        drive(box, 0,
-              i ? "-- clang-19 --target=aarch64-linux-gnu " SPILLING
-                : "-- clang-22 -ffunction-sections " SPILLING,
-              "step;disassemble");
+    static const char *const commands[] = {"-- clang-19 --target=aarch64-linux-gnu " SPILLING,
+                                           "-- clang-22 -ffunction-sections " SPILLING,
+                                           "-- clang-22 -g -gsplit-dwarf " SPILLING,
+                                           "--no-plugin -- clang-22 " SPILLING};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        drive(box, 0, commands[i], "step;disassemble");
         assert_contains(box->out, "churn, with the rest as suggested:\n");
         shell(box, 0,
               "grep '<outside>' listing | grep -n '\\[inlined\\]' | cut -d: -f1\n"
@@ -138,6 +180,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(spills_are_those_of_the_compiler),
         sandbox_test(a_jump_table_leads_to_labels),
+        sandbox_test(jumps_that_are_relocations_have_labels),
+        sandbox_test(symbols_in_a_function_do_not_end_it),
+        sandbox_test(a_call_through_a_table_names_no_bystander),
         sandbox_test(only_the_selected_call_is_marked),
         sandbox_test(disassembly_follows_the_branch),
         sandbox_test(notes_of_other_code_are_not_used),

@@ -24,6 +24,8 @@ struct side {
     char *object; /* NULL if there is no such side */
     char *noted_object;
     struct strings texts;
+    struct object_labels labels;
+    struct object_labels noted_labels;
     struct capture disassembly;
     struct capture noted_disassembly;
     struct capture places;
@@ -166,7 +168,7 @@ static bool read_comments(const struct assembly_diff *diff, struct side *side)
 static void explain(struct assembly_diff *diff, struct side *side)
 {
     struct listing noted = {0};
-    listing_parse(&noted, side->noted_disassembly.out.data);
+    listing_parse(&noted, side->noted_disassembly.out.data, &side->noted_labels);
     bool same = listing_equal(&side->listing, &noted);
     listing_release(same ? &side->listing : &noted);
     if (same)
@@ -195,7 +197,7 @@ static void on_listed(void *data)
             finish(diff, false);
             return;
         }
-        listing_parse(&side->listing, side->disassembly.out.data);
+        listing_parse(&side->listing, side->disassembly.out.data, &side->labels);
         if (side->listing.count)
             explain(diff, side);
     }
@@ -208,7 +210,7 @@ static void on_listed(void *data)
 }
 
 static bool start_listing(struct assembly_diff *diff, struct capture *listing, const char *objdump,
-                          const char *file, struct error *error)
+                          const char *file, struct object_labels *labels, struct error *error)
 {
     if (!file)
         return true;
@@ -216,6 +218,9 @@ static bool start_listing(struct assembly_diff *diff, struct capture *listing, c
     strings_add(&command, objdump);
     strings_split(&command, "--reloc --no-show-raw-insn", NULL);
     strings_add_format(&command, "--disassemble-symbols=%s", diff->function);
+    object_find_labels(file, diff->function, labels);
+    for (size_t i = 0; i < labels->inner.count; i++)
+        strings_add_format(&command, "--disassemble-symbols=%s", labels->inner.items[i].text);
     strings_add_format(&command, "%s%s", file[0] == '/' ? "" : "./", file);
     bool started = capture_start(listing, diff->loop, &(struct child_options){.command = &command},
                                  PATIENCE_SECONDS, on_listed, diff, error);
@@ -232,8 +237,9 @@ static bool start_side(struct assembly_diff *diff, struct side *side, const char
         side->noted_object = string_copy(notes->object);
         strings_add_all(&side->texts, &notes->texts);
     }
-    return start_listing(diff, &side->disassembly, objdump, side->object, error) &&
-           start_listing(diff, &side->noted_disassembly, objdump, side->noted_object, error);
+    return start_listing(diff, &side->disassembly, objdump, side->object, &side->labels, error) &&
+           start_listing(diff, &side->noted_disassembly, objdump, side->noted_object,
+                         &side->noted_labels, error);
 }
 
 struct assembly_diff *assembly_diff_start(struct loop *loop, const struct plan *plan,
@@ -273,6 +279,8 @@ void assembly_diff_free(struct assembly_diff *diff)
         capture_release(&side->noted_disassembly);
         capture_release(&side->places);
         listing_release(&side->listing);
+        object_labels_release(&side->labels);
+        object_labels_release(&side->noted_labels);
         strings_release(&side->texts);
         free(side->noted_object);
         free(side->object);

@@ -17,7 +17,8 @@ static void choose_options(const struct plan *plan, struct strings *options)
         if (!plan_mentions(plan, "debuginfo") && !strings_contain(&plan->words, "-g"))
             strings_add(options, "-Cdebuginfo=line-tables-only");
     } else if (plan->driver == &driver_clang && !plan_is_clang_cl(plan)) {
-        strings_split(options, "-via-file-asm -fverbose-asm -Qunused-arguments", NULL);
+        strings_split(
+            options, "-via-file-asm -fverbose-asm -fsplit-dwarf-inlining -Qunused-arguments", NULL);
         bool lacks_variables = false;
         for (size_t i = 0; i < plan->job_count; i++)
             lacks_variables |= plan->jobs[i].lacks_variables;

@@ -15,6 +15,7 @@ struct instruction {
 };
 
 struct reader {
+    const struct object_labels *labels;
     struct instruction *items;
     size_t count;
     size_t capacity;
@@ -59,20 +60,43 @@ static char *number_before(const char *start, char *end)
     return at - 2 - (at - start > 2 && at[-3] == '-');
 }
 
-static void read_instruction(struct instruction *instruction, char *text, const char *function)
+static bool holds(const struct names *names, const char *name, size_t length)
+{
+    return names_find(names, name, length) >= 0;
+}
+
+/* Reads "ADDRESS <SYMBOL+OFFSET>", in which the symbol is only the nearest below, and cuts it off.
+ */
+static void read_target(struct instruction *instruction, char *text, char *target,
+                        const struct object_labels *labels)
+{
+    char *number = number_before(text, target);
+    const char *symbol = target + 2;
+    size_t length = strcspn(symbol, "+->");
+    uint64_t offset = symbol[length] == '+' ? strtoull(symbol + length + 1, NULL, 16) : 0;
+    bool is_entry = holds(&labels->entries, symbol, length);
+    bool is_own = is_entry || holds(&labels->inner, symbol, length);
+    bool calls = text_starts_with(text, "call") || text_starts_with(text, "bl\t");
+    instruction->destination = strtoull(number, NULL, 16);
+    /* Without an address it is a guess at a register's value, as after auipc. A symbol at 0 is
+     * undefined, and is nearest only for want of any other. */
+    if (is_own ? number != target : !offset || offset != instruction->destination) {
+        set_target(instruction, symbol);
+        if (offset && !is_own)
+            buffer_append_text(&instruction->target, "+…");
+        /* The page that adrp names lies in any function by chance. */
+        instruction->jumps =
+            is_own && !text_starts_with(text, "adrp") && !(calls && is_entry && !offset);
+    }
+    *number = '\0';
+}
+
+static void read_instruction(struct instruction *instruction, char *text,
+                             const struct object_labels *labels)
 {
     char *target = strstr(text, " <");
-    if (target) {
-        char *number = number_before(text, target);
-        set_target(instruction, target + 2);
-        /* The page that adrp names lies in any function by chance. */
-        instruction->jumps = strcmp(instruction->target.data, function) == 0 &&
-                             !text_starts_with(text, "adrp") &&
-                             (strchr(target, '+') ||
-                              !(text_starts_with(text, "call") || text_starts_with(text, "bl\t")));
-        instruction->destination = strtoull(number, NULL, 16);
-        *number = '\0';
-    }
+    if (target)
+        read_target(instruction, text, target, labels);
     char *comment = strstr(text, " # ");
     if (comment)
         *comment = '\0';
@@ -96,21 +120,30 @@ static struct instruction *add_instruction(struct reader *reader, uint64_t addre
     return &reader->items[reader->count++];
 }
 
+static void read_relocation(struct reader *reader, uint64_t address, const char *symbol)
+{
+    struct instruction *last = &reader->items[reader->count - 1];
+    const struct label_use *use = label_use_at(reader->labels, address);
+    if (use)
+        last->destination = use->destination;
+    else
+        set_target(last, symbol);
+}
+
 static void read_lines(struct reader *reader, char *text)
 {
-    const char *function = "";
+    bool has_begun = false;
     for (char *line; (line = strsep(&text, "\n"));) {
         char *rest;
         uint64_t address = strtoull(line, &rest, 16);
         if (rest != line && text_starts_with(rest, " <") && text_ends_with(rest, ">:")) {
-            rest[strlen(rest) - 2] = '\0';
-            function = rest + 2;
-        } else if (rest == line || *rest != ':' || !*function) {
+            has_begun = true;
+        } else if (rest == line || *rest != ':' || !has_begun) {
             continue;
         } else if (line[0] != '\t') {
-            read_instruction(add_instruction(reader, address), text_trim(rest + 1), function);
+            read_instruction(add_instruction(reader, address), text_trim(rest + 1), reader->labels);
         } else if (reader->count && strchr(rest, '\t') && !strstr(rest, "*ABS*")) {
-            set_target(&reader->items[reader->count - 1], strrchr(rest, '\t') + 1);
+            read_relocation(reader, address, strrchr(rest, '\t') + 1);
         }
     }
 }
@@ -157,18 +190,18 @@ static void find_destinations(struct reader *reader, struct names *destinations)
     names_release(&addresses);
 }
 
-void listing_parse(struct listing *listing, char *text)
+void listing_parse(struct listing *listing, char *text, const struct object_labels *labels)
 {
-    struct reader reader = {0};
+    struct reader reader = {.labels = labels};
     struct names destinations = {0};
     read_lines(&reader, text);
     find_destinations(&reader, &destinations);
-    ptrdiff_t *labels = memory_allocate(destinations.count + 1, sizeof *labels);
+    ptrdiff_t *places = memory_allocate(destinations.count + 1, sizeof *labels);
     for (size_t i = 0; i < reader.count; i++) {
         struct instruction *item = &reader.items[i];
         ptrdiff_t here = names_find(&destinations, &item->address, sizeof(uint64_t));
         if (here >= 0) {
-            labels[here] = (ptrdiff_t)listing->count;
+            places[here] = (ptrdiff_t)listing->count;
             add_entry(listing, (struct listing_entry){.text = "", .target = -1, .is_label = true});
         }
         ptrdiff_t there =
@@ -182,8 +215,8 @@ void listing_parse(struct listing *listing, char *text)
     }
     for (size_t i = 0; i < listing->count; i++)
         if (listing->entries[i].target >= 0)
-            listing->entries[i].target = labels[listing->entries[i].target];
-    free(labels);
+            listing->entries[i].target = places[listing->entries[i].target];
+    free(places);
     free(reader.items);
     names_release(&destinations);
 }

@@ -3,6 +3,7 @@
 #define MLGODB_COMPILER_DRIVER_LISTING_H
 
 #include "mlgodb/compiler/driver/assembly.h"
+#include "mlgodb/compiler/tool/object_labels.h"
 
 /* An instruction, or the label in front of one. */
 struct listing_entry {
@@ -31,7 +32,7 @@ struct listing {
 void listing_release(struct listing *listing);
 /* Leaves out padding, and puts each relocation's symbol in its instruction. It cuts `text` into
  * pieces. */
-void listing_parse(struct listing *listing, char *text);
+void listing_parse(struct listing *listing, char *text, const struct object_labels *labels);
 bool listing_is_padding(const char *instruction);
 bool listing_equal(const struct listing *left, const struct listing *right);
 /* Takes llvm-symbolizer's answers, one for each instruction, and cuts them into pieces. */

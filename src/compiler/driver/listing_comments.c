@@ -74,7 +74,7 @@ static void read_line(struct function_text *function, char *line)
             function->items[function->count - 1].traffic |= read_traffic(comment);
         return;
     }
-    function->items = memory_grow(function->items, &function->capacity, function->count + 1,
+    function->items = memory_grow(function->items, &function->capacity, function->count + 2,
                                   sizeof *function->items);
     function->items[function->count++] = (struct statement){.text = text,
                                                             .traffic = read_traffic(comment),
@@ -82,6 +82,9 @@ static void read_line(struct function_text *function, char *line)
                                                             .is_labelled = function->is_labelled};
     function->loop_depth = 0;
     function->is_labelled = false;
+    /* RISC-V's assembler makes two instructions of each of these. x86's call has a suffix. */
+    if (text_starts_with(text, "call\t") || text_starts_with(text, "tail\t"))
+        function->items[function->count++] = (struct statement){.text = ""};
 }
 
 static const char *operands_of(const struct statement *statement)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "mlgodb/base/file.h"
@@ -59,4 +60,13 @@ bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct el
         .size = entry.st_size,
     };
     return true;
+}
+
+struct elf_symbol elf_symbols_named(const struct elf_symbols *symbols, const char *name)
+{
+    struct elf_symbol symbol;
+    for (size_t i = 0; elf_symbols_get(symbols, i, &symbol); i++)
+        if (symbol.section && strcmp(symbol.name, name) == 0)
+            return symbol;
+    return (struct elf_symbol){0};
 }

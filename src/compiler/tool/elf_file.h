@@ -36,6 +36,8 @@ struct elf_symbol {
 struct elf_symbols elf_symbols_find(Elf *elf, unsigned type);
 /* False past the last. */
 bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct elf_symbol *symbol);
+/* The defined symbol of that name; its section is 0 if there is none. */
+struct elf_symbol elf_symbols_named(const struct elf_symbols *symbols, const char *name);
 
 /* Adds each function's size, and a hash of its code that holds when other code moves. */
 void elf_measure_functions(Elf *elf, struct outcome *outcome);

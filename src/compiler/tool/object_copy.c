@@ -1,7 +1,6 @@
 #include "mlgodb/compiler/tool/object_copy.h"
 
 #include <limits.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
@@ -15,11 +14,7 @@ enum {
 static size_t find_section(Elf *elf, const char *function)
 {
     struct elf_symbols symbols = elf_symbols_find(elf, SHT_SYMTAB);
-    struct elf_symbol symbol;
-    for (size_t i = 0; elf_symbols_get(&symbols, i, &symbol); i++)
-        if (symbol.section && strcmp(symbol.name, function) == 0)
-            return symbol.section;
-    return 0;
+    return elf_symbols_named(&symbols, function).section;
 }
 
 static bool move_section(int descriptor, size_t number)
