@@ -72,6 +72,8 @@ static const struct {
     {"Screen",
      {{"pane next", "next pane"},
       {"zoom", "zoom"},
+      {"resize taller", "taller"},
+      {"resize wider", "wider"},
       {"close", "close"},
       {"pick", "use the row"},
       {"pane messages", "messages"}}},
