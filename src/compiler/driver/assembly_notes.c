@@ -15,7 +15,7 @@ static void choose_options(const struct plan *plan, struct strings *options)
         strings_split(options, "-filetype=asm -asm-verbose", NULL);
     } else if (plan->driver == &driver_rustc) {
         if (!plan_mentions(plan, "debuginfo") && !strings_contain(&plan->words, "-g"))
-            strings_add(options, "-Cdebuginfo=line-tables-only");
+            strings_add(options, "-Cdebuginfo=limited");
     } else if (plan->driver == &driver_clang && !plan_is_clang_cl(plan)) {
         strings_split(
             options, "-via-file-asm -fverbose-asm -fsplit-dwarf-inlining -Qunused-arguments", NULL);
