@@ -34,7 +34,8 @@ static enum command_result renames(struct call *call)
             FAIL(call->error, "expected hide or show, not '%s'", call->argument));
     hides = *call->argument ? hides : !session_hides_renaming(call->session);
     session_hide_renaming(call->session, hides);
-    buffer_printf(call->aside, "Assembly diffs %s the lines that differ only in registers.\n",
+    buffer_printf(call->aside,
+                  "Assembly diffs %s the lines that differ only in registers or spill slots.\n",
                   hides ? "hide" : "show");
     return COMMAND_DONE;
 }
@@ -53,7 +54,7 @@ static const struct command commands[] = {
      .run = directory},
     {.name = "renames",
      .usage = "[hide|show]",
-     .summary = "Hide or show the lines of an assembly diff that differ only in registers.",
+     .summary = "Hide or show what differs only in registers or spill slots in a diff.",
      .immediate = true,
      .yields = true,
      .run = renames,

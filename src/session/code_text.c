@@ -183,7 +183,8 @@ void code_append_text(struct session *session, const struct code *code, struct b
         buffer_append_byte(out, '\n');
     }
     if (code->renamed && code->extent == ASSEMBLY_CHANGES_BUT_REGISTERS)
-        buffer_printf(out, "Left out, or marked ~: %zu that differ only in registers.\n",
+        buffer_printf(out,
+                      "Left out, or marked ~: %zu that differ only in registers or spill slots.\n",
                       code->renamed);
     if (code->failure || code->caveat)
         buffer_printf(out, "%s\n", code->failure ? code->failure : code->caveat);

@@ -100,8 +100,8 @@ void code_rows_compose(struct code_rows *rows, struct pane *pane, const struct c
     rows->note_column = pane->gutter + (pane->width >= 100 ? 40 : 30);
     pane->more_rows = (int64_t)code->count;
     if (!code->count)
-        pane_explain(pane,
-                     code->renamed ? "Only registers differ." : "The instructions are the same.");
+        pane_explain(pane, code->renamed ? "Only registers or spill slots differ."
+                                         : "The instructions are the same.");
     add_footer(pane, code, last > 0, has_body, has_traffic);
 }
 

@@ -162,6 +162,13 @@ static void renamed_registers_can_be_hidden(void **state)
     shell(box, 0,
           "awk '/^--- / { n++ } /^-[a-z]/ { gone[n]++ } /^Left out/ { hidden = $6 }\n"
           "     END { exit !(hidden > 0 && gone[1] == gone[2] + hidden) }' listing");
+    /* A spill that has only moved to another slot is hidden too. */
+    shell(box, 0,
+          "sed -n '/^Left out/q; p' listing | tac | sed '/^--- /q' | tac > hidden\n"
+          "grep -E '^~.*%%rsp.*\\[(spill|reload)' hidden\n"
+          "sed -E 's/ *;.*//; s/-?0x[0-9a-f]+\\(%%rsp/(%%rsp/' hidden |\n"
+          "    awk '/^\\+.*%%rsp/ && substr($0, 2) == gone { exit 1 }\n"
+          "         { gone = /^-/ ? substr($0, 2) : \"\" }'");
     drive(box, 2, "-- clang-22 " SPILLING, "renames maybe");
     assert_contains(box->err, "expected hide or show");
 }

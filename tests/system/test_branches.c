@@ -251,7 +251,7 @@ static void whatif_rows_add_up_to_the_total(void **state)
     write_text("report", box->out);
     shell(box, 0,
           "clang-22 -O2 -c parts.cpp -o before.o\n"
-          "mlgodb debug --batch --ex 'break pick' --ex continue --ex delete --ex 'advise no' "
+          "mlgodb debug --batch --ex 'break pick' --ex continue --ex delete --ex never "
           "--ex continue -- clang-22 -O2 -c parts.cpp -o after.o\n"
           "sum() { llvm-size-22 -A $1 | awk -v p=\"$2\" '$1 ~ p { n += $2 } END { print n }'; }\n"
           "grown() { echo \"+$(($(sum after.o \"$1\") - $(sum before.o \"$1\"))) B\"; }\n"

@@ -201,6 +201,9 @@ static void on_listed(void *data)
         if (side->listing.count)
             explain(diff, side);
     }
+    /* With marks on one side alone, equal instructions would get different keys. */
+    diff->sides[0].listing.hides_slots = diff->sides[1].listing.hides_slots =
+        !diff->result.lacks_spills;
     if (diff->sides[0].object &&
         !start_on_files(diff, &diff->comparison, "diff", "-a -U 100000000 - /proc/self/fd/3",
                         store_keys(&diff->sides[0]), store_keys(&diff->sides[1])))

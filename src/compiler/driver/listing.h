@@ -27,6 +27,7 @@ struct listing {
     size_t frame_count;
     size_t frame_capacity;
     struct names texts;
+    bool hides_slots; /* from its keys */
 };
 
 void listing_release(struct listing *listing);

@@ -5,11 +5,30 @@
 
 #include "listing.h"
 
+/* Spill slots are handed out like registers, so one new spill moves the others. The offset stands
+ * in front of "(%rsp)", or after the register in "[sp, #8]". */
+static void drop_slot(char *instruction)
+{
+    char *end = strpbrk(instruction, "(]");
+    char *start = end;
+    if (end && *end == '(')
+        while (start > instruction && !strchr(" :", start[-1]))
+            start--;
+    else if (end && (start = strchr(instruction, '[')))
+        start += strcspn(start, ",]");
+    if (start && start < end)
+        memmove(start, end, strlen(end) + 1);
+}
+
 void listing_append_keys(const struct listing *listing, struct buffer *out)
 {
     for (size_t i = 0; i < listing->count; i++) {
-        listing_append_shape(listing->entries[i].is_label ? ":" : listing->entries[i].text, out);
+        char *text = string_copy(listing->entries[i].is_label ? ":" : listing->entries[i].text);
+        if (listing->entries[i].traffic && listing->hides_slots)
+            drop_slot(text);
+        listing_append_shape(text, out);
         buffer_append_byte(out, '\n');
+        free(text);
     }
 }
 

@@ -38,7 +38,7 @@ enum {
 /* An instruction or a label. Its strings are not yet safe for a terminal. */
 struct assembly_row {
     char sign;    /* '-' if only `before` has it, '+' if only `after` has, or else ' ' */
-    bool renamed; /* it is one of a '-' and the next '+', which differ only in registers */
+    bool renamed; /* it and its neighbouring '-' or '+' differ only in registers or spill slots */
     bool is_label;
     const char *text;
     unsigned traffic;                    /* ASSEMBLY_SPILL and ASSEMBLY_RELOAD, where known */
