@@ -3,6 +3,7 @@
 #include "inliner.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ReplayInlineAdvisor.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
 #if LLVM_VERSION_MAJOR >= 21
@@ -27,6 +28,9 @@ void addStack(Record &record, const CallBase &call)
     if (!place)
         return;
     record.addText("folder", place->getDirectory());
+    record.addText("location",
+                   formatCallSiteLocation(call.getDebugLoc(),
+                                          {CallSiteFormat::Format::LineColumnDiscriminator}));
     record.open("stack", '[');
     for (; place; place = place->getInlinedAt()) {
         const DISubprogram *function = place->getScope()->getSubprogram();
