@@ -90,7 +90,7 @@ static void another_compiler_works_in_a_copy(void **state)
     static const char *const files[] = {"replay t --compiler ./padding",
                                         "replay p --compiler ./padding"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        script(box, 0, files[i], "goto 2;advise yes;c;write out.o");
+        script(box, 0, files[i], "goto 2;advise yes;c;write out.o;info size");
         shell(box, 0,
               "cmp out.o new.o; rm out.o; cmp t before; mlgodb verify\n"
               "size=$(llvm-size-22 plain.o | awk 'NR == 2 { print $1 }')\n"
