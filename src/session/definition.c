@@ -23,7 +23,6 @@ struct lookup {
     bool read_rows;
     struct names holders; /* the glob, then the functions that may hold its code */
     size_t next_holder;
-    bool disassembles; /* that one */
     bool asked_census;
     bool read_census;
     struct error failure; /* why the function's own code did not tell */
@@ -117,9 +116,9 @@ static enum lookup_state search_holder(struct lookup *lookup, struct definition 
                                        struct error *error)
 {
     const char *holder = lookup->holders.items[lookup->next_holder].text;
-    if (!lookup->disassembles && !session_start_disassembly(lookup->session, holder, error))
+    /* A pane may have turned the disassembly to another function since the last time. */
+    if (!session_start_disassembly(lookup->session, holder, error))
         return LOOKUP_FAILED;
-    lookup->disassembles = true;
     const struct code *code = session_fetch_disassembly(lookup->session);
     if (code && !code->finished)
         return LOOKUP_WAITS;
@@ -128,7 +127,6 @@ static enum lookup_state search_holder(struct lookup *lookup, struct definition 
     if (!lookup->next_holder)
         error_set(&lookup->failure, "%s",
                   code && code->failure ? code->failure : "its code has no source lines");
-    lookup->disassembles = false;
     lookup->next_holder++;
     return found->file ? LOOKUP_FOUND : LOOKUP_GOES_ON;
 }

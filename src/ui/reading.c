@@ -8,11 +8,17 @@
 #include "screen.h"
 #include "syntax.h"
 
-static struct pane *focus_on(struct ui *ui, const struct pane_type *type)
+static int find_pane(const struct ui *ui, const struct pane_type *type)
 {
     int id = 0;
     while (id + 1 < PANES && ui->panes[id].type != type)
         id++;
+    return id;
+}
+
+static struct pane *focus_on(struct ui *ui, const struct pane_type *type)
+{
+    int id = find_pane(ui, type);
     view_refresh(ui);
     layout_focus(ui, id);
     return &ui->panes[id];
@@ -87,6 +93,8 @@ static enum command_result list(struct call *call)
         return COMMAND_WAITING;
     lookup_free(call->state);
     call->state = NULL;
+    struct ui *ui = call->data;
+    disassembly_ask_again(&ui->panes[find_pane(ui, &pane_disassembly)]);
     if (state == LOOKUP_FAILED)
         return command_result_of(call->cancelled);
     bool done = !prints(call->data) || print_definition(call, &definition);

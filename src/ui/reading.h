@@ -15,5 +15,7 @@ void source_show_definition(struct pane *pane, struct definition *definition);
 void source_show_callee(struct pane *pane, bool flips);
 /* With "" it follows the selected decision. */
 void disassembly_show(struct pane *pane, const char *glob);
+/* For when something else has used the session's disassembly. */
+void disassembly_ask_again(struct pane *pane);
 
 #endif

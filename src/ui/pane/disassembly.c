@@ -24,6 +24,13 @@ void disassembly_show(struct pane *pane, const char *glob)
     state->wanted = true;
 }
 
+void disassembly_ask_again(struct pane *pane)
+{
+    struct disassembly_view *state = pane->state;
+    free(state->asked);
+    state->asked = NULL;
+}
+
 /* Starts it again for another function or other advice, but not after an interrupt. */
 static void ask(struct pane *pane, const char *glob)
 {
@@ -44,8 +51,7 @@ static void ask(struct pane *pane, const char *glob)
     *state->failure.message = '\0';
     if (!session_start_disassembly(ui->session, glob, &state->failure) &&
         session_status(ui->session).deferring) {
-        free(state->asked);
-        state->asked = NULL;
+        disassembly_ask_again(pane);
         *state->failure.message = '\0';
     }
 }
