@@ -18,7 +18,9 @@ void report_command(const struct recording *recording, struct buffer *out)
     strings_quote(&words, &line);
     if (recording->folder)
         buffer_printf(&line, " (in %s)", recording->folder);
-    if (recording->score)
+    if (recording->link.command)
+        buffer_printf(&line, ", linked by %s", recording->link.command);
+    else if (recording->score)
         buffer_printf(&line, ", scored by %s", recording->score);
     else if (recording_is_scored(recording))
         buffer_printf(&line, ", scored by %s", objective_name(recording->objective));

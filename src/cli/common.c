@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
@@ -21,7 +22,8 @@ TEXT_OPTION(option_policy, "policy", "[ADVISOR=]SPEC", "who answers; see mlgodb-
 TEXT_OPTION(option_trace, "trace", "FILE", "record to this file");
 TEXT_OPTION(option_channel, "channel", "BASE", "serve BASE.in and BASE.out, and add no flags");
 TEXT_OPTION(option_score, "score", "COMMAND", "score an output by COMMAND FILE, not by size");
-TEXT_OPTION(option_objective, "objective", "WHAT", "score by size or by allocation");
+TEXT_OPTION(option_objective, "objective", "WHAT", "score by size, frame or allocation");
+TEXT_OPTION(option_link, "link", "COMMAND", "score the program of COMMAND OBJECT... -o FILE");
 TEXT_OPTION(option_launcher, "launcher", "COMMAND", "put this in front of the compiler");
 TEXT_OPTION(option_vocab, "vocab", "DIR", "the folder of FEATURE.buckets files");
 TEXT_OPTION(option_where, "where", "EXPR", "only the decisions for which this holds");
@@ -116,7 +118,37 @@ bool cli_objective(const struct arguments *arguments, struct recording *recordin
             return true;
         }
     }
-    return FAIL(error, "--objective is size or allocation, not '%s'", name);
+    return FAIL(error, "--objective is size, frame or allocation, not '%s'", name);
+}
+
+static bool take_link(const struct arguments *arguments, struct recording *recording,
+                      struct error *error)
+{
+    const char *command = arguments_text(arguments, "link");
+    if (!command)
+        return true;
+    if (!command[strspn(command, " \t\n")])
+        return FAIL(error, "--link needs a command, such as 'clang -Wl,--gc-sections'");
+    if (recording->score || recording->objective != OBJECTIVE_SIZE)
+        return FAIL(error, "--link and --%s contradict each other",
+                    recording->score ? "score" : "objective");
+    free(recording->link.command);
+    free(recording->link.folder);
+    recording->link.command = string_copy(command);
+    recording->link.folder = path_absolute(".");
+    return true;
+}
+
+bool cli_scoring(const struct arguments *arguments, const char *trace, struct recording *recording,
+                 struct error *error)
+{
+    (void)trace;
+    const char *score = arguments_text(arguments, "score");
+    if (score || arguments_have(arguments, "objective") || arguments_have(arguments, "link")) {
+        recording_drop_scoring(recording);
+        recording->score = string_copy(score);
+    }
+    return cli_objective(arguments, recording, error) && take_link(arguments, recording, error);
 }
 
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
@@ -124,7 +156,6 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
 {
     *recording = (struct recording){
         .channel = string_copy(arguments_text(arguments, "channel")),
-        .score = string_copy(arguments_text(arguments, "score")),
         .size_cap = arguments_switch(arguments, "size-cap", keep_size_cap),
         .plugin = !arguments_have(arguments, "no-plugin"),
         .inliner_plugin = !arguments_have(arguments, "no-plugin"),
@@ -140,7 +171,7 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         return FAIL_PREFIX(error, "--advisor");
     if (launcher && !strings_split(&recording->launcher, launcher, error))
         return FAIL_PREFIX(error, "--launcher");
-    return cli_objective(arguments, recording, error);
+    return cli_scoring(arguments, NULL, recording, error);
 }
 
 struct timeline *cli_create_trace(const struct arguments *arguments,

@@ -191,9 +191,7 @@ static void start_preprocessing(struct module_job *job)
         if (i < count)
             strings_add(&preprocessing.command, command->items[i]);
     }
-    free(preprocessing.score);
-    preprocessing.score = NULL;
-    preprocessing.objective = OBJECTIVE_SIZE;
+    recording_drop_scoring(&preprocessing);
     recording_drop_plugin(&preprocessing);
     job->planning =
         planning_start(job->options->loop, &preprocessing, false, on_preprocessing_planned, job);

@@ -19,6 +19,11 @@ void put_recording(struct buffer *out, const struct recording *recording)
     put_unsigned(out, recording->inliner_plugin);
     put_unsigned(out, recording->every_inliner);
     put_unsigned(out, recording->audit);
+    if (!recording->link.command)
+        return;
+    put_text(out, recording->link.command);
+    put_text(out, recording->link.folder);
+    put_strings(out, &recording->link.objects);
 }
 
 void take_recording(struct fields *fields, struct recording *recording)
@@ -42,6 +47,11 @@ void take_recording(struct fields *fields, struct recording *recording)
     recording->inliner_plugin = take_below(fields, 2);
     recording->every_inliner = take_below(fields, 2);
     recording->audit = take_below(fields, 2);
+    if (!fields->left)
+        return;
+    recording->link.command = string_copy(take_optional_text(fields));
+    recording->link.folder = string_copy(take_optional_text(fields));
+    take_strings(fields, &recording->link.objects);
 }
 
 static void put_measure(struct buffer *out, const struct measure *measure)
@@ -70,6 +80,39 @@ static void take_measure(struct fields *fields, struct measure *measure)
     measure->score = take_real(fields);
 }
 
+static void put_what_ships(struct buffer *out, const struct outcome *outcome)
+{
+    put_signed(out, outcome->linked_size);
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        const struct measure *measure = &outcome->measures[i];
+        put_unsigned(out, measure->has_frame);
+        put_signed(out, measure->frame);
+        put_unsigned(out, measure->dynamic_frame);
+        put_unsigned(out, measure->mergeable);
+    }
+    put_unsigned(out, outcome->sections.count);
+    for (size_t i = 0; i < outcome->sections.count; i++) {
+        put_text(out, outcome->sections.items[i].text);
+        put_signed(out, outcome->section_sizes[i]);
+    }
+}
+
+static void take_what_ships(struct fields *fields, struct outcome *outcome)
+{
+    outcome->linked_size = take_signed(fields);
+    for (size_t i = 0; i < outcome->names.count; i++) {
+        struct measure *measure = &outcome->measures[i];
+        measure->has_frame = take_below(fields, 2);
+        measure->frame = take_signed(fields);
+        measure->dynamic_frame = take_below(fields, 2);
+        measure->mergeable = take_below(fields, 2);
+    }
+    for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--) {
+        const char *name = take_text(fields);
+        outcome_add_section(outcome, name, take_signed(fields));
+    }
+}
+
 void put_outcome(struct buffer *out, const struct outcome *outcome)
 {
     put_unsigned(out, outcome->ending);
@@ -83,13 +126,12 @@ void put_outcome(struct buffer *out, const struct outcome *outcome)
         put_text(out, outcome->names.items[i].text);
         put_measure(out, &outcome->measures[i]);
     }
-    if (!outcome_has_allocation(outcome))
-        return;
     for (size_t i = 0; i < outcome->names.count; i++) {
         put_unsigned(out, outcome->measures[i].has_allocation);
         put_real(out, outcome->measures[i].allocation);
     }
     put_strings(out, &outcome->allocations);
+    put_what_ships(out, outcome);
 }
 
 struct outcome *take_outcome(struct fields *fields)
@@ -110,6 +152,8 @@ struct outcome *take_outcome(struct fields *fields)
         outcome->measures[i].allocation = take_real(fields);
     }
     take_strings(fields, &outcome->allocations);
+    if (fields->left)
+        take_what_ships(fields, outcome);
     return outcome;
 }
 

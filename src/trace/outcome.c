@@ -7,7 +7,7 @@
 struct outcome *outcome_new(void)
 {
     struct outcome *outcome = memory_allocate(1, sizeof *outcome);
-    outcome->size = -1;
+    outcome->size = outcome->linked_size = -1;
     return outcome;
 }
 
@@ -23,6 +23,10 @@ struct outcome *outcome_copy(const struct outcome *outcome)
     strings_add_all(&copy->allocations, &outcome->allocations);
     for (size_t i = 0; i < outcome->names.count; i++)
         *outcome_measure(copy, outcome->names.items[i].text) = outcome->measures[i];
+    copy->sections = (struct names){0};
+    copy->section_sizes = NULL;
+    for (size_t i = 0; i < outcome->sections.count; i++)
+        outcome_add_section(copy, outcome->sections.items[i].text, outcome->section_sizes[i]);
     return copy;
 }
 
@@ -34,6 +38,8 @@ void outcome_free(struct outcome *outcome)
     names_release(&outcome->names);
     free(outcome->measures);
     strings_release(&outcome->allocations);
+    names_release(&outcome->sections);
+    free(outcome->section_sizes);
     free(outcome);
 }
 
@@ -50,6 +56,23 @@ const struct measure *outcome_find(const struct outcome *outcome, const char *na
 {
     ptrdiff_t number = names_find(&outcome->names, name, strlen(name));
     return number < 0 ? NULL : &outcome->measures[number];
+}
+
+void outcome_add_section(struct outcome *outcome, const char *name, int64_t size)
+{
+    int64_t *sum = NAMES_ENTRY(&outcome->sections, outcome->section_sizes, name, strlen(name));
+    *sum = (int64_t)((uint64_t)*sum + (uint64_t)size);
+}
+
+int64_t outcome_section(const struct outcome *outcome, const char *name)
+{
+    ptrdiff_t number = names_find(&outcome->sections, name, strlen(name));
+    return number < 0 ? 0 : outcome->section_sizes[number];
+}
+
+static int64_t bytes_of(const struct outcome *outcome)
+{
+    return outcome->linked_size >= 0 ? outcome->linked_size : outcome->size;
 }
 
 bool outcome_succeeded(const struct outcome *outcome)
@@ -69,7 +92,7 @@ double outcome_cost(const struct outcome *outcome)
             sum += outcome->measures[i].score;
         }
     }
-    return scored ? sum : outcome->size >= 0 ? (double)outcome->size : NAN;
+    return scored ? sum : bytes_of(outcome) >= 0 ? (double)bytes_of(outcome) : NAN;
 }
 
 bool outcome_has_allocation(const struct outcome *outcome)
@@ -96,7 +119,7 @@ double outcome_reward(double policy, double baseline)
 bool outcome_is_scored(const struct outcome *outcome)
 {
     double cost = outcome_cost(outcome);
-    return !isnan(cost) && cost != (double)outcome->size;
+    return !isnan(cost) && cost != (double)bytes_of(outcome);
 }
 
 double outcome_reward_over(const struct outcome *outcome, const struct outcome *baseline)

@@ -279,6 +279,7 @@ bool timeline_unpack(struct timeline *timeline, const char *folder, struct recor
     strings_release(&recording->launcher);
     free(recording->score);
     recording->score = NULL;
+    link_release(&recording->link);
 
     char *tree = path_absolute(folder);
     char *inside = path_join(root->recording.folder, ".");

@@ -9,7 +9,7 @@ extern const struct option_spec option_advisor, option_policy, option_trace, opt
     option_force, option_channel, option_score, option_objective, option_no_plugin, option_timeout,
     option_launcher, option_size_cap, option_max_decisions, option_sites, option_no_checkpoints,
     option_json, option_jobs, option_vocab, option_where, option_output, option_audit,
-    option_every_inliner;
+    option_every_inliner, option_link;
 
 /* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
 struct timeline *cli_open(const char *path, struct error *error);
@@ -26,6 +26,12 @@ struct policies *cli_policies(const struct arguments *arguments, struct loop *lo
  * that last option, the cap is kept if `keep_size_cap`. The caller releases it, even on failure. */
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
                    struct recording *recording, struct error *error);
+/* Its part for --score, --objective and --link, any of which replaces what the recording has.
+ * `trace` is the path of the trace that the recording is from, or NULL. One in a results folder is
+ * linked with that folder's other modules, and by the folder's command unless an option is given.
+ * Their objects are built here if they are not yet kept. */
+bool cli_scoring(const struct arguments *arguments, const char *trace, struct recording *recording,
+                 struct error *error);
 /* Its part for --objective, which leaves the recording as it is where that is not given. */
 bool cli_objective(const struct arguments *arguments, struct recording *recording,
                    struct error *error);

@@ -29,6 +29,10 @@ struct measure {
     double allocation;   /* the score that MLGO trains the allocator on; lower is better */
     bool has_score;      /* from --score or --objective */
     double score;
+    bool has_frame;
+    int64_t frame;      /* bytes of stack, as -fstack-usage counts them */
+    bool dynamic_frame; /* it takes more at run time, as for alloca */
+    bool mergeable;     /* weak or in a group, so the linker may take another copy, or none */
 };
 
 struct outcome {
@@ -36,7 +40,8 @@ struct outcome {
     int status; /* the compiler's, 128 plus its signal, 124 for a timeout, or else 125 */
     /* Why it failed. Of a baseline that succeeded, what it did that no advisor can. May be NULL. */
     char *message;
-    int64_t size; /* the first column of llvm-size over all outputs, or -1 */
+    int64_t size;        /* the first column of llvm-size over all outputs, or -1 */
+    int64_t linked_size; /* the same of the program that --link made, or -1 */
     /* Of all outputs; empty if there are none, or if they embed mlgodb's own flags. */
     struct digest digest;
     bool capped; /* the inliner reached its size cap and stopped asking */
@@ -44,6 +49,10 @@ struct outcome {
     struct measure *measures; /* one for each name */
     /* For each function that spills, what allocation_parse reads. */
     struct strings allocations;
+    /* What makes up the size of ELF outputs. A function's own section, such as .text.f, counts
+     * under the one that a linker puts it in. Empty in older traces. */
+    struct names sections;
+    int64_t *section_sizes; /* one for each */
 };
 
 /* Starts as a clean exit with nothing measured. */
@@ -54,16 +63,19 @@ void outcome_free(struct outcome *outcome);
 /* Finds or adds a name. The pointer lasts until the next addition. */
 struct measure *outcome_measure(struct outcome *outcome, const char *name);
 const struct measure *outcome_find(const struct outcome *outcome, const char *name);
+/* Adds to a section's size, and gives it; 0 for one that is absent. */
+void outcome_add_section(struct outcome *outcome, const char *name, int64_t size);
+int64_t outcome_section(const struct outcome *outcome, const char *name);
 
 /* NULL, like anything but an exit with status 0, is no success. */
 bool outcome_succeeded(const struct outcome *outcome);
-/* The figure to minimise: the sum of the scores if there are any, or else the size. NaN if it
- * has neither, or is no success. */
+/* The figure to minimise: the sum of the scores if there are any, or else the linked size, or
+ * else the size. NaN if it has none, or is no success. */
 double outcome_cost(const struct outcome *outcome);
 /* Whether the plugin has scored any function, and the sum of those scores. */
 bool outcome_has_allocation(const struct outcome *outcome);
 double outcome_allocation(const struct outcome *outcome);
-/* Whether the cost is other than the size. */
+/* Whether the cost is other than the size, linked or not. */
 bool outcome_is_scored(const struct outcome *outcome);
 /* ml-compiler-opt's reward: 1 - (policy + 1e-4) / (baseline + 1e-4). */
 double outcome_reward(double policy, double baseline);

@@ -8,7 +8,18 @@
 enum objective {
     OBJECTIVE_SIZE,
     OBJECTIVE_ALLOCATION,
+    OBJECTIVE_FRAME,
     OBJECTIVES,
+};
+
+/* Among a link's objects, the place of the compile's own. Without it, that comes first. */
+#define LINK_OWN_OBJECT ""
+
+/* How the program is linked whose size is the cost. It owns what it points to. */
+struct link_recipe {
+    char *command;          /* from --link, or NULL */
+    char *folder;           /* where it runs; NULL for the current one */
+    struct strings objects; /* the other modules', as absolute paths in the order of linking */
 };
 
 struct recording {
@@ -29,14 +40,23 @@ struct recording {
     bool every_inliner; /* also those ask in which stock LLVM uses no advisor */
     bool audit;         /* every decision is recounted */
     enum objective objective;
+    struct link_recipe link;
     double timeout; /* from --timeout, or 0; a trace does not keep it */
 };
+
+void link_copy(struct link_recipe *to, const struct link_recipe *from);
+/* Leaves it zeroed. */
+void link_release(struct link_recipe *link);
 
 void recording_copy(struct recording *to, const struct recording *from);
 void recording_release(struct recording *recording);
 /* For a run that needs nothing of the plugin. */
 void recording_drop_plugin(struct recording *recording);
-/* Whether the cost of its outcomes is something other than bytes. */
+/* For a run whose cost is the size of its own output: drops --score, --objective and --link. */
+void recording_drop_scoring(struct recording *recording);
+/* Whether the costs of their outcomes compare. */
+bool recording_scores_alike(const struct recording *left, const struct recording *right);
+/* Whether the cost of its outcomes is something other than bytes of code, linked or not. */
 bool recording_is_scored(const struct recording *recording);
 /* As --objective spells it. */
 const char *objective_name(enum objective objective);

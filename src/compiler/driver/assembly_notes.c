@@ -36,8 +36,7 @@ bool assembly_notes_recording(const struct plan *plan, struct recording *recordi
         return false;
     const struct strings *command = &plan->recording.command;
     recording_copy(recording, &plan->recording);
-    free(recording->score);
-    recording->score = NULL;
+    recording_drop_scoring(recording);
     strings_release(&recording->command);
     size_t next = 0;
     size_t compiler = command->count - plan->command.count; /* after any wrapper */

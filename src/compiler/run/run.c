@@ -61,6 +61,7 @@ void run_free(struct run *run)
     run_halt(run);
     run_close_outputs(run);
     capture_release(&run->score);
+    linking_release(&run->linking);
     inquiry_release(&run->inquiry);
     strings_release(&run->llvm);
     remark_source_close(&run->remark_source);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/text.h"
 #include "run_private.h"
 #include "run_score.h"
 
@@ -56,6 +57,53 @@ static bool start_scoring(struct run *run, struct error *error)
     return started;
 }
 
+static void take_linked_size(struct run *run)
+{
+    if (!run->linking.program) {
+        report_failure(run, &run->linking.failure);
+        return;
+    }
+    run->outcome->linked_size = run->linking.program->size;
+    linking_release(&run->linking);
+    report(run);
+}
+
+static void on_linked(void *data)
+{
+    run_call(data, take_linked_size);
+}
+
+static bool start_linking(struct run *run, struct error *error)
+{
+    struct strings outputs = {0};
+    run_outputs(run, &outputs);
+    /* Split debug information is an output, but no input of a link. */
+    for (size_t i = outputs.count; i-- > 1;)
+        if (text_ends_with(outputs.items[i], ".dwo"))
+            strings_remove(&outputs, i);
+    bool started =
+        (outputs.count || FAIL(error, "--link: mlgodb knows of no output to link")) &&
+        linking_start(&run->linking, run->options.loop, &plan_recording(run->options.plan)->link,
+                      &outputs, run->options.timeout, on_linked, run, error);
+    strings_release(&outputs);
+    return started;
+}
+
+/* Reports the outcome once it has the cost that the recording asks for. */
+static void find_cost(struct run *run)
+{
+    const struct recording *recording = plan_recording(run->options.plan);
+    struct error error;
+    if (recording->link.command) {
+        if (!start_linking(run, &error))
+            report_failure(run, &error);
+    } else if (!recording->score) {
+        report(run);
+    } else if (!start_scoring(run, &error)) {
+        report_score_failure(run, &error);
+    }
+}
+
 void run_measure(struct run *run)
 {
     const struct invocation *invocation = &run->progress.invocation;
@@ -86,10 +134,10 @@ void run_measure(struct run *run)
     passed = passed && invocation_finish(invocation, plan, &error);
     if (!passed && has_outputs)
         report_failure(run, &error);
-    else if (!has_outputs || !plan_recording(plan)->score || role_is_companion(run->options.role))
+    else if (!has_outputs || role_is_companion(run->options.role))
         report(run);
-    else if (!start_scoring(run, &error))
-        report_score_failure(run, &error);
+    else
+        find_cost(run);
 }
 
 void run_end(struct run *run, enum ending ending, int status, const char *message)

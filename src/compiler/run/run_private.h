@@ -14,6 +14,7 @@
 #include "mlgodb/base/scratch.h"
 #include "mlgodb/compiler/driver/rewording.h"
 #include "mlgodb/compiler/run/run.h"
+#include "mlgodb/compiler/tool/linking.h"
 #include "remark_source.h"
 #include "run_channel.h"
 #include "run_records.h"
@@ -103,6 +104,7 @@ struct run {
 
     struct outcome *outcome; /* set once the compiler has ended */
     struct capture score;
+    struct linking linking;
 
     /* An event may free the run, so its memory stays until the loop's callback returns. */
     bool in_callback;

@@ -55,6 +55,7 @@ bool elf_symbols_get(const struct elf_symbols *symbols, size_t number, struct el
     *symbol = (struct elf_symbol){
         .name = name ? name : "",
         .type = GELF_ST_TYPE(entry.st_info),
+        .binding = GELF_ST_BIND(entry.st_info),
         .section = entry.st_shndx < SHN_LORESERVE ? entry.st_shndx : extended,
         .value = entry.st_value,
         .size = entry.st_size,

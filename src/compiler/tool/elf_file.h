@@ -27,6 +27,7 @@ struct elf_symbols {
 struct elf_symbol {
     const char *name;
     int type;
+    int binding;
     size_t section; /* 0 if it lies in none */
     uint64_t value;
     uint64_t size;

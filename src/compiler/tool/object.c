@@ -20,13 +20,30 @@ struct measuring {
     int64_t size;
 };
 
+static const char *output_section(const char *name)
+{
+    static const char *const wholes[] = {".text",    ".rodata",  ".gcc_except_table", ".ltext",
+                                         ".lrodata", ".srodata", ".ARM.exidx",        ".ARM.extab"};
+    for (size_t i = 0; name && i < COUNT_OF(wholes); i++)
+        if (text_starts_with(name, wholes[i]) && name[strlen(wholes[i])] == '.')
+            return wholes[i];
+    return name ? name : "";
+}
+
 static void measure_elf(Elf *elf, void *data)
 {
     struct measuring *measuring = data;
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && counts(&header))
-            measuring->size += (int64_t)header.sh_size;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !counts(&header) || !header.sh_size)
+            continue;
+        measuring->size += (int64_t)header.sh_size;
+        outcome_add_section(measuring->outcome,
+                            output_section(elf_strptr(elf, names, header.sh_name)),
+                            (int64_t)header.sh_size);
+    }
     elf_measure_functions(elf, measuring->outcome);
 }
 
@@ -48,6 +65,17 @@ static bool visit_elves(const struct elf_file *file, void (*visit)(Elf *, void *
         elf_end(member);
     }
     return found;
+}
+
+bool object_measure_elf(const char *path, struct outcome *outcome)
+{
+    struct elf_file file;
+    struct measuring measuring = {.outcome = outcome};
+    bool is_elf = elf_file_open(&file, path) && visit_elves(&file, measure_elf, &measuring);
+    elf_file_close(&file);
+    if (is_elf)
+        outcome->size = measuring.size;
+    return is_elf;
 }
 
 static bool is_for_unwinding(const char *section)

@@ -220,6 +220,15 @@ int64_t elf_count_function_bytes(Elf *elf)
     return (int64_t)bytes;
 }
 
+static bool is_mergeable(const struct object *object, const struct elf_symbol *symbol)
+{
+    GElf_Shdr header;
+    return object->header.e_type == ET_REL &&
+           (symbol->binding == STB_WEAK ||
+            (gelf_getshdr(elf_getscn(object->elf, symbol->section), &header) &&
+             header.sh_flags & SHF_GROUP));
+}
+
 void elf_measure_functions(Elf *elf, struct outcome *outcome)
 {
     struct object object;
@@ -231,6 +240,7 @@ void elf_measure_functions(Elf *elf, struct outcome *outcome)
         /* Local functions of several modules can share a name, and then share a measure. */
         struct measure *measure = outcome_measure(outcome, function->symbol.name);
         measure->size = (measure->size < 0 ? 0 : measure->size) + (int64_t)function->symbol.size;
+        measure->mergeable = is_mergeable(&object, &function->symbol);
         measure->hash += hash_function(&object, function);
     }
     free(object.functions);

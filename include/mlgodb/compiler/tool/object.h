@@ -14,6 +14,8 @@ struct object_size {
  * object formats are left to the llvm-size beside the tool. False if it is not a regular file. */
 bool object_measure(const char *path, const struct tool *tool, struct inquiry *inquiry,
                     struct outcome *outcome, struct object_size *size);
+/* The same into the outcome's size, for an ELF file or an archive of them alone. */
+bool object_measure_elf(const char *path, struct outcome *outcome);
 
 /* What that size is made of. Zero-initialise it. */
 struct object_parts {
