@@ -189,6 +189,7 @@ void put_site(struct buffer *out, const struct site *site)
         put_signed(out, frame->line);
         put_signed(out, frame->column);
     }
+    put_text(out, site->location);
 }
 
 /* The frames are kept among the strings, as bytes. */
@@ -231,6 +232,7 @@ struct site take_site(struct fields *fields, struct names *strings)
     site.callee_line = take_signed(fields);
     site.inliner = names_intern(strings, take_optional_text(fields));
     take_stack(fields, strings, &site);
+    site.location = fields->left ? names_intern(strings, take_optional_text(fields)) : NULL;
     return site;
 }
 

@@ -50,6 +50,7 @@ struct subject_storage *site_parse(const char *text, size_t length, bool by_defa
     site->caller = subject_read_text(&reader, root, "caller", KEY_REQUIRED);
     site->callee = subject_read_text(&reader, root, "callee", KEY_REQUIRED);
     site->folder = subject_read_text(&reader, root, "folder", KEY_OPTIONAL);
+    site->location = subject_read_text(&reader, root, "location", KEY_OPTIONAL);
     site->callee_file = subject_read_text(&reader, root, "callee_file", KEY_OPTIONAL);
     site->callee_line = subject_read_count(&reader, root, "callee_line", KEY_OPTIONAL);
     site->inliner = subject_read_text(&reader, root, "inliner", KEY_OPTIONAL);
@@ -59,6 +60,14 @@ struct subject_storage *site_parse(const char *text, size_t length, bool by_defa
     if (!by_default)
         site->reason = read_reason(&reader, site);
     return subject_reader_finish(&reader);
+}
+
+bool site_replay_key(const struct site *site, struct buffer *key)
+{
+    buffer_clear(key);
+    if (site->location)
+        buffer_printf(key, "%s%s", site->callee, site->location);
+    return site->location != NULL;
 }
 
 static void append_string(struct buffer *out, const char *key, const char *value)

@@ -29,6 +29,7 @@ struct site {
     const struct frame *stack; /* where the call was written, and so on out to the caller */
     size_t depth;
     const char *folder; /* from which the debug information's paths lead */
+    const char *location; /* the stack as LLVM's replay file spells it */
     const char *callee_file;
     int64_t callee_line;
     const char *inliner; /* "early" or "full LTO", say, where stock LLVM would not have asked */
@@ -38,6 +39,9 @@ struct site {
  * which is NULL on failure, with subject_storage_free. */
 struct subject_storage *site_parse(const char *text, size_t length, bool by_default,
                                    struct site *site, struct error *error);
+/* Replaces `key` with all that LLVM's replay file knows a call by, so that calls with one key get
+ * one advice from it. False for a call that it cannot name. */
+bool site_replay_key(const struct site *site, struct buffer *key);
 /* Appends the value of a decision's JSON key "site". */
 void site_format_json(const struct site *site, struct buffer *out);
 

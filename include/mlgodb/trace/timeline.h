@@ -29,6 +29,8 @@ struct branch {
 
 /* A trace opens at the first note that starts with this. */
 #define NOTE_CULPRIT "culprit found by bisect"
+/* Or, before any of those, at the last that starts with this. */
+#define NOTE_COSTLIEST "costliest override found by blame"
 
 struct note {
     int branch;

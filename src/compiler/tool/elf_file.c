@@ -27,6 +27,31 @@ void elf_file_close(struct elf_file *file)
     file_close(&file->descriptor);
 }
 
+bool elf_file_visit(const struct elf_file *file, void (*visit)(Elf *, void *), void *data)
+{
+    bool found = elf_kind(file->elf) == ELF_K_ELF;
+    if (found)
+        visit(file->elf, data);
+    if (elf_kind(file->elf) != ELF_K_AR)
+        return found;
+    Elf_Cmd command = ELF_C_READ;
+    for (Elf *member; (member = elf_begin(file->descriptor, command, file->elf));) {
+        if (elf_kind(member) == ELF_K_ELF) {
+            visit(member, data);
+            found = true;
+        }
+        command = elf_next(member);
+        elf_end(member);
+    }
+    return found;
+}
+
+bool elf_section_counts(const GElf_Shdr *header)
+{
+    return header->sh_flags & SHF_ALLOC &&
+           (header->sh_flags & SHF_EXECINSTR || !(header->sh_flags & SHF_WRITE));
+}
+
 struct elf_symbols elf_symbols_find(Elf *elf, unsigned type)
 {
     struct elf_symbols symbols = {.elf = elf};

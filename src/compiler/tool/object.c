@@ -8,13 +8,6 @@
 #include "elf_file.h"
 #include "mlgodb/base/text.h"
 
-/* llvm-size's "text": what is loaded, and is code or cannot be written. */
-static bool counts(const GElf_Shdr *header)
-{
-    return header->sh_flags & SHF_ALLOC &&
-           (header->sh_flags & SHF_EXECINSTR || !(header->sh_flags & SHF_WRITE));
-}
-
 struct measuring {
     struct outcome *outcome;
     int64_t size;
@@ -37,7 +30,7 @@ static void measure_elf(Elf *elf, void *data)
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || !counts(&header) || !header.sh_size)
+        if (!gelf_getshdr(section, &header) || !elf_section_counts(&header) || !header.sh_size)
             continue;
         measuring->size += (int64_t)header.sh_size;
         outcome_add_section(measuring->outcome,
@@ -47,31 +40,11 @@ static void measure_elf(Elf *elf, void *data)
     elf_measure_functions(elf, measuring->outcome);
 }
 
-/* Visits the file, or an archive's members. False if none is ELF. */
-static bool visit_elves(const struct elf_file *file, void (*visit)(Elf *, void *), void *data)
-{
-    bool found = elf_kind(file->elf) == ELF_K_ELF;
-    if (found)
-        visit(file->elf, data);
-    if (elf_kind(file->elf) != ELF_K_AR)
-        return found;
-    Elf_Cmd command = ELF_C_READ;
-    for (Elf *member; (member = elf_begin(file->descriptor, command, file->elf));) {
-        if (elf_kind(member) == ELF_K_ELF) {
-            visit(member, data);
-            found = true;
-        }
-        command = elf_next(member);
-        elf_end(member);
-    }
-    return found;
-}
-
 bool object_measure_elf(const char *path, struct outcome *outcome)
 {
     struct elf_file file;
     struct measuring measuring = {.outcome = outcome};
-    bool is_elf = elf_file_open(&file, path) && visit_elves(&file, measure_elf, &measuring);
+    bool is_elf = elf_file_open(&file, path) && elf_file_visit(&file, measure_elf, &measuring);
     elf_file_close(&file);
     if (is_elf)
         outcome->size = measuring.size;
@@ -94,7 +67,7 @@ static void add_parts(Elf *elf, void *data)
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || !counts(&header))
+        if (!gelf_getshdr(section, &header) || !elf_section_counts(&header))
             continue;
         if (header.sh_flags & SHF_EXECINSTR)
             parts->code += (int64_t)header.sh_size;
@@ -110,7 +83,7 @@ void object_add_parts(const char *path, struct object_parts *parts)
 {
     struct elf_file file;
     if (elf_file_open(&file, path))
-        visit_elves(&file, add_parts, parts);
+        elf_file_visit(&file, add_parts, parts);
     elf_file_close(&file);
 }
 
@@ -155,7 +128,7 @@ bool object_measure(const char *path, const struct tool *tool, struct inquiry *i
     *size = (struct object_size){0};
     bool opened = elf_file_open(&file, path) && fstat(file.descriptor, &status) == 0;
     struct measuring measuring = {.outcome = outcome};
-    if (opened && visit_elves(&file, measure_elf, &measuring))
+    if (opened && elf_file_visit(&file, measure_elf, &measuring))
         size->bytes = measuring.size;
     else if (opened && !(may_have_sections(file.descriptor) &&
                          ask_llvm_size(path, tool, inquiry, &size->bytes)))
