@@ -1,6 +1,7 @@
 #include "mlgodb/build/notes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct notes_fetch {
     struct build_options options; /* with a plan and a timeline of its own */
@@ -35,7 +36,9 @@ static void on_finished(void *data, const struct outcome *outcome)
         fetch->result.finished = true;
         return;
     }
-    if (outcome->message)
+    if (outcome->message && strstr(outcome->message, "did not repeat itself"))
+        error_set(&fetch->failure, "it asked other questions");
+    else if (outcome->message)
         error_set(&fetch->failure, "%s", outcome->message);
     else
         error_set(&fetch->failure, "it ended with status %d", outcome->status);
@@ -54,12 +57,12 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
         fail(fetch);
 }
 
-struct notes_fetch *notes_fetch_start(const struct build_options *options)
+struct notes_fetch *notes_fetch_start(const struct build_options *options, enum notes_detail detail)
 {
     static const struct build_events events = {.decision = on_decision, .finished = on_finished};
     struct notes_fetch *fetch = memory_allocate(1, sizeof *fetch);
     struct recording recording = {0};
-    if (!assembly_notes_recording(options->plan, &recording)) {
+    if (!assembly_notes_recording(options->plan, detail, &recording)) {
         fetch->result.finished = true;
         return fetch;
     }

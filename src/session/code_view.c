@@ -14,6 +14,7 @@ struct code_view {
     struct session *session;
     struct compiled sides[SIDES];
     struct notes_fetch *notes[SIDES]; /* they serve every function of their compile */
+    enum notes_detail detail;
     char *function;
     struct assembly_diff *shown;
     struct assembly_diff *coming;
@@ -68,16 +69,17 @@ bool code_view_is_running(const struct code_view *view)
     return view && (!has_notes(view) || (view->coming && !assembly_diff_result(view->coming)));
 }
 
-static void turn_to(struct code_view *view, int side, struct compiled compiled)
+static void turn_to(struct code_view *view, int side, struct compiled compiled,
+                    enum notes_detail detail)
 {
-    if (view->sides[side].build == compiled.build)
+    if (view->sides[side].build == compiled.build && view->detail == detail)
         return;
     forget_function(view);
     notes_fetch_free(view->notes[side]);
     struct build_options options = compiles_trial_options(view->session);
     options.timeline = compiled.timeline;
     view->sides[side] = compiled;
-    view->notes[side] = compiled.build ? notes_fetch_start(&options) : NULL;
+    view->notes[side] = compiled.build ? notes_fetch_start(&options, detail) : NULL;
 }
 
 static void fail(struct code_view *view, const char *failure)
@@ -160,8 +162,9 @@ static void present(struct code_view *view, enum assembly_extent extent)
 
 const struct code *code_view_fetch(struct code_view *view, const struct code_request *request)
 {
-    turn_to(view, 0, request->before);
-    turn_to(view, 1, request->after);
+    turn_to(view, 0, request->before, request->detail);
+    turn_to(view, 1, request->after, request->detail);
+    view->detail = request->detail;
     if (!view->function || strcmp(view->function, request->function) != 0) {
         char *function = string_copy(request->function);
         forget_function(view);

@@ -17,6 +17,7 @@ struct code_request {
     struct compiled before; /* zeroed for a listing of `after` alone */
     struct compiled after;
     enum assembly_extent extent;
+    enum notes_detail detail;
 };
 
 NEVER_NULL struct code_view *code_view_new(struct session *session);
@@ -25,5 +26,9 @@ const struct code *code_view_fetch(struct code_view *view, const struct code_req
 /* Both accept NULL. */
 bool code_view_is_running(const struct code_view *view);
 void code_view_free(struct code_view *view);
+
+/* session_start_disassembly, with a choice of notes. */
+bool disassembly_start(struct session *session, const char *glob, enum notes_detail detail,
+                       struct error *error);
 
 #endif

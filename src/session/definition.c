@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "code_view.h"
 #include "mlgodb/expr/symbols.h"
-#include "mlgodb/session/code.h"
 #include "mlgodb/session/why.h"
 
 enum {
@@ -117,7 +117,7 @@ static enum lookup_state search_holder(struct lookup *lookup, struct definition 
 {
     const char *holder = lookup->holders.items[lookup->next_holder].text;
     /* A pane may have turned the disassembly to another function since the last time. */
-    if (!session_start_disassembly(lookup->session, holder, error))
+    if (!disassembly_start(lookup->session, holder, NOTES_DEFINITIONS, error))
         return LOOKUP_FAILED;
     const struct code *code = session_fetch_disassembly(lookup->session);
     if (code && !code->finished)

@@ -16,6 +16,7 @@ struct disassembly {
     struct recall recall;
     struct code_view *view;
     char *glob;
+    enum notes_detail detail;
     const char *function; /* the outcome's; NULL until the glob has been looked up */
     struct error failure;
     struct code code;
@@ -75,7 +76,8 @@ static bool start_trial(struct session *session, struct error *error)
     return session->disassembly != NULL;
 }
 
-bool session_start_disassembly(struct session *session, const char *glob, struct error *error)
+bool disassembly_start(struct session *session, const char *glob, enum notes_detail detail,
+                       struct error *error)
 {
     if (!*glob) {
         int64_t last = timeline_count(session->timeline) - 1;
@@ -94,9 +96,15 @@ bool session_start_disassembly(struct session *session, const char *glob, struct
     struct disassembly *disassembly = session->disassembly;
     free(disassembly->glob);
     disassembly->glob = copy;
+    disassembly->detail = detail;
     disassembly->function = NULL;
     *disassembly->failure.message = '\0';
     return true;
+}
+
+bool session_start_disassembly(struct session *session, const char *glob, struct error *error)
+{
+    return disassembly_start(session, glob, NOTES_LINES, error);
 }
 
 static const char *find_function(const struct outcome *outcome, const char *glob,
@@ -154,7 +162,8 @@ const struct code *session_fetch_disassembly(struct session *session)
     else if (disassembly->function)
         *code = *code_view_fetch(disassembly->view,
                                  &(struct code_request){.function = disassembly->function,
-                                                        .after = disassembly->compiled});
+                                                        .after = disassembly->compiled,
+                                                        .detail = disassembly->detail});
     code->projected =
         timeline_answered(session->timeline) < timeline_count(disassembly->compiled.timeline);
     return code;

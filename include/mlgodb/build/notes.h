@@ -14,7 +14,8 @@ struct notes_result {
 };
 
 /* Of the options it uses the loop, plan, timeline and timeout. */
-NEVER_NULL struct notes_fetch *notes_fetch_start(const struct build_options *options);
+NEVER_NULL struct notes_fetch *notes_fetch_start(const struct build_options *options,
+                                                 enum notes_detail detail);
 /* It belongs to the fetch, as do the files that it names. */
 const struct notes_result *notes_fetch_result(const struct notes_fetch *fetch);
 /* Cancels it if it is still at work. Accepts NULL. */

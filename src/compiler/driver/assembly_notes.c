@@ -9,29 +9,33 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/compiler/driver/assembly.h"
 
-static void choose_options(const struct plan *plan, struct strings *options)
+static void choose_options(const struct plan *plan, enum notes_detail detail,
+                           struct strings *options)
 {
     if (plan->driver == &driver_llc) {
         strings_split(options, "-filetype=asm -asm-verbose", NULL);
     } else if (plan->driver == &driver_rustc) {
         if (!plan_mentions(plan, "debuginfo") && !strings_contain(&plan->words, "-g"))
-            strings_add(options, "-Cdebuginfo=limited");
+            strings_add(options, detail == NOTES_DEFINITIONS ? "-Cdebuginfo=limited"
+                                                             : "-Cdebuginfo=line-tables-only");
     } else if (plan->driver == &driver_clang && !plan_is_clang_cl(plan)) {
         strings_split(
             options, "-via-file-asm -fverbose-asm -fsplit-dwarf-inlining -Qunused-arguments", NULL);
         bool lacks_variables = false;
         for (size_t i = 0; i < plan->job_count; i++)
             lacks_variables |= plan->jobs[i].lacks_variables;
-        /* The second gives each function its symbol, and the line at which it is defined. */
+        /* -g is slower, and now and then changes the code. -fdebug-info-for-profiling would give
+         * definitions cheaply, but it changes what is inlined. */
         if (lacks_variables)
-            strings_split(options, "-gline-tables-only -fdebug-info-for-profiling", NULL);
+            strings_add(options, detail == NOTES_DEFINITIONS ? "-g" : "-gline-tables-only");
     }
 }
 
-bool assembly_notes_recording(const struct plan *plan, struct recording *recording)
+bool assembly_notes_recording(const struct plan *plan, enum notes_detail detail,
+                              struct recording *recording)
 {
     struct strings options = {0};
-    choose_options(plan, &options);
+    choose_options(plan, detail, &options);
     if (!options.count)
         return false;
     const struct strings *command = &plan->recording.command;

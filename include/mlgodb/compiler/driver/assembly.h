@@ -85,9 +85,15 @@ struct assembly_line *assembly_lines(const struct assembly_result *result,
 /* Appends a heading as in a unified diff, without the end of the line. */
 void assembly_format_hunk(const struct assembly_line *line, struct buffer *out);
 
+enum notes_detail {
+    NOTES_LINES,
+    NOTES_DEFINITIONS, /* frames also have their function's symbol and start */
+};
+
 /* Fills in the recording of a second compile that gives notes, which the caller releases. False if
  * the plan's kind of command has none. */
-bool assembly_notes_recording(const struct plan *plan, struct recording *recording);
+bool assembly_notes_recording(const struct plan *plan, enum notes_detail detail,
+                              struct recording *recording);
 /* Finds the notes of such a compile from its main output, which must outlive them. The caller
  * releases `texts`. */
 void assembly_notes_find(const struct plan *plan, const char *output, struct assembly_notes *notes);
