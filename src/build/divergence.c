@@ -103,3 +103,13 @@ bool divergence_find(const struct decision *recorded, const struct decision *now
     }
     return lines->length > before;
 }
+
+bool divergence_exists(const struct decision *recorded, const struct decision *now)
+{
+    struct strings features = {0};
+    struct buffer lines = {0};
+    bool differ = divergence_find(recorded, now, &features, &lines);
+    strings_release(&features);
+    buffer_release(&lines);
+    return differ;
+}

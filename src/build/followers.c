@@ -176,14 +176,32 @@ void followers_stop(struct build *build, bool keep_outputs)
             stop(all[i]);
 }
 
-static bool confirm(const struct decision *recorded, const struct observation *sent,
-                    struct error *error)
+/* With another compiler, only one of the two may write its default over the block count. This gives
+ * the bytes as the recorded one would have sent them, taking the count on trust. */
+static const uint8_t *translate(const struct decision *recorded, const struct observation *sent,
+                                struct buffer *storage)
+{
+    const struct tensor_spec *count = sent->schema->block_count;
+    const struct tensor_spec *own = sent->schema->default_feature;
+    size_t size = sent->schema->header.observation_size;
+    if (sent->default_misplaced == recorded->default_misplaced || !count || !own ||
+        count->size != own->size || size != recorded->schema->header.observation_size)
+        return sent->bytes;
+    size_t from = sent->default_misplaced ? count->offset : own->offset;
+    size_t to = sent->default_misplaced ? own->offset : count->offset;
+    buffer_append(storage, sent->bytes, size);
+    memcpy(storage->data + to, sent->bytes + from, own->size);
+    memcpy(storage->data + from, recorded->raw + from, own->size);
+    return (const uint8_t *)storage->data;
+}
+
+static bool confirm_bytes(const struct decision *recorded, const struct observation *sent,
+                          const uint8_t *bytes, struct error *error)
 {
     size_t size = recorded->schema->header.observation_size;
     if (sent->schema->advisor == recorded->schema->advisor &&
         sent->schema->header.observation_size == size && sent->number == recorded->observation &&
-        strcmp(sent->context, recorded->context) == 0 &&
-        memcmp(sent->bytes, recorded->raw, size) == 0)
+        strcmp(sent->context, recorded->context) == 0 && memcmp(bytes, recorded->raw, size) == 0)
         return true;
     struct decision before = {.schema = recorded->schema,
                               .module = recorded->module,
@@ -194,7 +212,7 @@ static bool confirm(const struct decision *recorded, const struct observation *s
                            .module = sent->module,
                            .context = sent->context,
                            .observation = sent->number,
-                           .features = sent->bytes};
+                           .features = bytes};
     struct strings features = {0};
     struct buffer lines = {0};
     divergence_find(&before, &now, &features, &lines);
@@ -206,12 +224,21 @@ static bool confirm(const struct decision *recorded, const struct observation *s
     return decision_blame(recorded, error);
 }
 
+static bool confirm(const struct decision *recorded, const struct observation *sent,
+                    struct error *error)
+{
+    struct buffer storage = {0};
+    bool same = confirm_bytes(recorded, sent, translate(recorded, sent, &storage), error);
+    buffer_release(&storage);
+    return same;
+}
+
 /* The twin lacks the last feature, the default, and must agree in all others but the count. */
 static bool correct(struct build *build, const struct observation *sent, struct error *error)
 {
     const struct decision *recorded = &build->recorded;
     const struct tensor_spec *count = sent->schema->block_count;
-    if (!count || !recorded->default_misplaced)
+    if (!count)
         return confirm(recorded, sent, error);
     size_t size = sent->schema->header.observation_size;
     size_t after = count->offset + count->size;

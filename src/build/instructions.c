@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/build/divergence.h"
+
 struct instructions_fetch {
     struct timeline *timeline; /* starts with the decisions before the wanted one */
     struct decision wanted;
@@ -30,9 +32,7 @@ static void finish(struct instructions_fetch *fetch, bool succeeded)
 
 static bool ask(struct instructions_fetch *fetch, const struct decision *decision)
 {
-    size_t size = decision->schema->header.observation_size;
-    if (size != fetch->wanted.schema->header.observation_size ||
-        memcmp(decision->raw, fetch->wanted.raw, size) != 0)
+    if (divergence_exists(&fetch->wanted, decision))
         return FAIL(&fetch->failure, "the compile no longer matches the recording here");
     if (!decision->default_advice || !build_request_instructions(fetch->build))
         return FAIL(&fetch->failure, "the plugin did not describe this decision");

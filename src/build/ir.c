@@ -6,6 +6,7 @@
 
 #include "ir_text.h"
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/divergence.h"
 
 /* The compiler is blocked by then, so this only has to outlast one turn of the loop. */
 #define DRAIN_SECONDS 0.002
@@ -63,9 +64,7 @@ static void on_drained(void *data)
 static void on_decision(void *data, const struct decision *decision)
 {
     struct ir_fetch *fetch = data;
-    size_t size = decision->schema->header.observation_size;
-    if (size == fetch->wanted.schema->header.observation_size &&
-        memcmp(decision->raw, fetch->wanted.raw, size) == 0)
+    if (!divergence_exists(&fetch->wanted, decision))
         timer_start(&fetch->drain, fetch->loop, DRAIN_SECONDS, on_drained, fetch);
     else
         finish(fetch, FAIL(&fetch->failure, "the compile no longer matches the recording here"));

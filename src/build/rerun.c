@@ -83,21 +83,6 @@ static void expect_named_inputs(struct plan *plan, const struct inputs *recorded
     }
 }
 
-/* Or the default that LLVM 17 to 20 write over a feature would be reported as that feature. */
-static bool check_dialect(const struct plan *plan, struct timeline *timeline, struct error *error)
-{
-    struct decision first = {0};
-    bool alike = !timeline_count(timeline) || !timeline_get(timeline, 0, &first, NULL) ||
-                 !first.schema->default_feature ||
-                 first.default_misplaced == plan_facts(plan)->default_misplaced;
-    decision_release(&first);
-    return alike || FAIL(error,
-                         "%s cannot repeat this trace, because LLVM 21 changed how the inliner's "
-                         "default is sent; 'mlgodb verify -- COMMAND' compares the two, and "
-                         "--policy trace:FILE gives a new compile the same overrides",
-                         plan_tool(plan)->path);
-}
-
 bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *plan,
                  struct error *error)
 {
@@ -111,8 +96,7 @@ bool rerun_adopt(struct rerun *rerun, struct timeline *timeline, struct plan *pl
         for (size_t i = 0; i < recorded->paths.count; i++)
             inputs_add(inputs, recorded->paths.items[i].text, &recorded->items[i].digest);
     }
-    return (!rerun->other_compiler || check_dialect(plan, timeline, error)) &&
-           plan_check_inputs(plan, error);
+    return plan_check_inputs(plan, error);
 }
 
 bool rerun_lacks_compiler(const struct rerun *rerun)

@@ -99,9 +99,6 @@ static void another_compiler_works_in_a_copy(void **state)
     script(box, 2, "replay t --compiler ./gone", "step");
     assert_contains(box->err, "cannot find the program ./gone");
 
-    script(box, 2, "replay t --compiler clang-19", "goto 2;advise yes");
-    assert_contains(box->err, "--policy trace:FILE");
-
     /* A compiler that was rebuilt in its place is another one, but an edited source is refused. */
     shell(box, 0, "cp padding gone");
     script(box, 2, "replay t", "goto 2;advise yes");
@@ -110,6 +107,25 @@ static void another_compiler_works_in_a_copy(void **state)
     shell(box, 0, "cmp out.o new.o; echo >>reader.c");
     script(box, 2, "replay t --compiler ./gone", "goto 2;advise yes");
     assert_contains(box->err, "reader.c has changed");
+}
+
+/* LLVM 19 sends its default in the place of a feature, and 22 does not. */
+static void another_release_takes_over_where_it_asks_the_same(void **state)
+{
+    static const char *const compilers[] = {"clang-22", "clang-19"};
+    struct sandbox *box = *state;
+    shell(box, 0, "cp $TESTS/data/big_frame.c .");
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        shell(
+            box, 0,
+            "old=%s new=%s; mlgodb run --force --trace t -- $old -O2 -c big_frame.c\n"
+            "mlgodb run --force --trace own --policy 'expr:index != 2' -- $new -O2 -c big_frame.c\n"
+            "mlgodb replay t --compiler $new --batch --ex 'goto 2' --ex 'advise no' --ex c \\\n"
+            "  --ex 'write out.o' --ex 'goto 1' --ex 'info recount' 2>said\n"
+            "cmp out.o big_frame.o; mlgodb verify\n"
+            "if grep twin said; then exit 1; fi",
+            compilers[i], compilers[1 - i]);
+    }
 }
 
 static void a_pack_follows_the_umask(void **state)
@@ -129,6 +145,7 @@ int main(void)
         sandbox_test(a_name_stays_with_its_branch),
         sandbox_test(a_comparison_agrees_with_the_objects),
         sandbox_test(another_compiler_works_in_a_copy),
+        sandbox_test(another_release_takes_over_where_it_asks_the_same),
         sandbox_test(a_pack_follows_the_umask),
     };
     return RUN_TESTS(tests);

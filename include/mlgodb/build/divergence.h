@@ -8,5 +8,7 @@
  * passed over. It adds the names of those that differ, and a line for each difference. */
 bool divergence_find(const struct decision *recorded, const struct decision *now,
                      struct strings *features, struct buffer *lines);
+/* The same, without the details. */
+bool divergence_exists(const struct decision *recorded, const struct decision *now);
 
 #endif
