@@ -7,6 +7,7 @@
 
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/frames.h"
 
 void report_command(const struct recording *recording, struct buffer *out)
 {
@@ -44,6 +45,23 @@ static void append_count(struct buffer *out, int64_t count, const char *noun)
     buffer_printf(out, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+void report_cost(const struct recording *recording, const struct outcome *outcome,
+                 const struct outcome *reference, struct buffer *out)
+{
+    if (!outcome_succeeded(outcome))
+        return;
+    if (outcome->linked_size >= 0) {
+        buffer_printf(out, ", linked %s", text_size(outcome->linked_size, false).text);
+        if (outcome_succeeded(reference) && reference->linked_size >= 0)
+            buffer_printf(out, " (%+" PRId64 ")", outcome->linked_size - reference->linked_size);
+    } else if (recording && recording->objective == OBJECTIVE_FRAME) {
+        buffer_append_text(out, ", largest frame ");
+        frames_format_largest(outcome, reference, out);
+    } else if (outcome_is_scored(outcome)) {
+        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
+    }
+}
+
 void report_summary(struct timeline *timeline, const struct outcome *outcome,
                     const struct outcome *baseline, struct buffer *out)
 {
@@ -57,8 +75,7 @@ void report_summary(struct timeline *timeline, const struct outcome *outcome,
     if (outcome->size >= 0 && outcome_succeeded(baseline) && baseline->size >= 0)
         buffer_printf(out, ", plain build %s (%+" PRId64 ")", text_size(baseline->size, false).text,
                       outcome->size - baseline->size);
-    if (outcome_is_scored(outcome))
-        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
+    report_cost(timeline_recording(timeline), outcome, baseline, out);
     double reward = outcome_reward_over(outcome, baseline);
     if (!isnan(reward))
         buffer_printf(out, ", reward %.6f", reward);

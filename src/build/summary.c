@@ -86,7 +86,8 @@ void summary_failure(const struct outcome *outcome, const char *output, struct e
     else if (outcome->message && !outcome_succeeded(outcome))
         append_shortened(&text, outcome->message);
     else if (outcome_succeeded(outcome) && outcome->size >= 0)
-        buffer_append_text(&text, "it has no allocation score, since it does not optimise");
+        buffer_append_text(&text,
+                           "it has no allocation score or frame, since it does not optimise");
     else if (outcome_succeeded(outcome))
         buffer_append_text(&text, "its output has no size; is it an object? If not, use --score");
     else if (*line)

@@ -221,16 +221,32 @@ int cli_take_signal(struct loop *loop)
     return 0;
 }
 
+static json_t *object_size_json(const struct outcome *outcome)
+{
+    return outcome_succeeded(outcome) && outcome->size >= 0 ? json_integer(outcome->size)
+                                                            : json_null();
+}
+
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
                          const struct outcome *baseline)
 {
     /* It is NULL for NaN. */
     json_t *rewarded = json_real(outcome_reward_over(outcome, baseline));
-    return json_pack("{sIsIsisososo?sosbso}", "decisions", (json_int_t)timeline_count(timeline),
-                     "overrides", (json_int_t)report_overrides(timeline), "status",
-                     outcome ? outcome->status : EXIT_OWN_FAILURE, "size",
-                     summary_cost_json(outcome_cost(outcome)), "baseline_size",
-                     summary_cost_json(outcome_cost(baseline)), "reward", rewarded, "trace",
-                     json_from_text(timeline_path(timeline)), "capped", outcome && outcome->capped,
-                     "error", json_from_text(outcome ? outcome->message : NULL));
+    json_t *object =
+        json_pack("{sIsIsisososo?sosbso}", "decisions", (json_int_t)timeline_count(timeline),
+                  "overrides", (json_int_t)report_overrides(timeline), "status",
+                  outcome ? outcome->status : EXIT_OWN_FAILURE, "size",
+                  summary_cost_json(outcome_cost(outcome)), "baseline_size",
+                  summary_cost_json(outcome_cost(baseline)), "reward", rewarded, "trace",
+                  json_from_text(timeline_path(timeline)), "capped", outcome && outcome->capped,
+                  "error", json_from_text(outcome ? outcome->message : NULL));
+    const struct recording *recording = timeline_recording(timeline);
+    if (recording && recording->link.command) {
+        json_object_set_new(object, "linked_size", summary_cost_json(outcome_cost(outcome)));
+        json_object_set_new(object, "linked_baseline_size",
+                            summary_cost_json(outcome_cost(baseline)));
+        json_object_set_new(object, "size", object_size_json(outcome));
+        json_object_set_new(object, "baseline_size", object_size_json(baseline));
+    }
+    return object;
 }

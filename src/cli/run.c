@@ -6,6 +6,7 @@
 #include "mlgodb/analysis/print.h"
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/merging.h"
 #include "mlgodb/build/report.h"
 
 static const struct option_spec option_print = {
@@ -136,6 +137,7 @@ static void report(struct runner *runner, const struct outcome *outcome)
     if (outcome_succeeded(outcome) && wants_summary(runner)) {
         report_summary(live->timeline, outcome, runner->baseline.outcome, remarks);
         buffer_append_byte(remarks, '\n');
+        merging_report(merging_between(outcome, runner->baseline.outcome), remarks);
         if (runner->baseline.outcome)
             report_spills(outcome, runner->baseline.outcome, remarks);
     }

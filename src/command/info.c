@@ -7,6 +7,8 @@
 
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/frames.h"
+#include "mlgodb/build/merging.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/policy/model_policy.h"
 #include "mlgodb/session/inspection.h"
@@ -151,9 +153,10 @@ static enum command_result info_decision(struct call *call)
     return command_result_of(found);
 }
 
-static void append_size(struct buffer *out, const char *label, const struct outcome *outcome,
+static void append_size(struct call *call, const char *label, const struct outcome *outcome,
                         const struct outcome *baseline)
 {
+    struct buffer *out = call->out;
     buffer_printf(out, "%s: ", label);
     if (!outcome_succeeded(outcome) || outcome->size < 0)
         buffer_append_text(out, "unknown");
@@ -162,8 +165,7 @@ static void append_size(struct buffer *out, const char *label, const struct outc
     if (baseline && outcome_succeeded(outcome) && outcome_succeeded(baseline) &&
         outcome->size >= 0 && baseline->size >= 0)
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - baseline->size);
-    if (outcome_is_scored(outcome))
-        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
+    report_cost(timeline_recording(session_timeline(call->session)), outcome, baseline, out);
     buffer_append_byte(out, '\n');
 }
 
@@ -180,6 +182,25 @@ static void append_allocation(const struct outcome *outcome, const struct outcom
     buffer_append_byte(out, '\n');
 }
 
+static enum command_result info_frames(struct call *call)
+{
+    if (call->cancelled || !session_fetch_sizes(call->session))
+        return COMMAND_WAITING;
+    struct session_status status = session_status(call->session);
+    const char *glob = call->argument;
+    if (!outcome_has_frames(status.projected) && !outcome_has_frames(status.baseline))
+        return command_result_of(
+            FAIL(call->error, "the stack frames are unknown; they are recorded when clang "
+                              "optimises one file to machine code"));
+    if (!frames_report(status.projected, status.baseline, *glob ? glob : "*", call->out) && *glob)
+        return command_result_of(FAIL(call->error, "no function called %s has a frame", glob));
+    bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));
+    buffer_printf(call->out, "largest frame%s: ", final ? "" : ", with the rest as suggested");
+    frames_format_largest(status.projected, status.baseline, call->out);
+    buffer_append_byte(call->out, '\n');
+    return COMMAND_DONE;
+}
+
 static enum command_result info_size(struct call *call)
 {
     if (call->cancelled || !session_fetch_sizes(call->session))
@@ -187,11 +208,12 @@ static enum command_result info_size(struct call *call)
     struct session_status status = session_status(call->session);
     bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));
     double reward = outcome_reward_over(status.projected, status.baseline);
-    append_size(call->out, "plain build", status.baseline, NULL);
-    append_size(call->out, final ? "yours" : "yours, with the rest as suggested", status.projected,
+    append_size(call, "plain build", status.baseline, NULL);
+    append_size(call, final ? "yours" : "yours, with the rest as suggested", status.projected,
                 status.baseline);
     if (!isnan(reward))
         buffer_printf(call->out, "reward: %.6f\n", reward);
+    merging_report(merging_between(status.projected, status.baseline), call->out);
     append_allocation(status.projected, status.baseline, call->out);
     session_describe_baseline(call->session, call->out);
     if (outcome_succeeded(status.projected)) {
@@ -308,6 +330,11 @@ static const struct command commands[] = {
      .usage = "",
      .summary = "Show the final or projected size beside the plain build's.",
      .run = info_size},
+    {.name = "info frames",
+     .usage = "[FUNCTION]",
+     .summary = "List the stack frames beside the plain build's, the largest first.",
+     .yields = true,
+     .run = info_frames},
     {.name = "info recount",
      .usage = "",
      .summary = "Count the features again, and compare them with what LLVM sent.",

@@ -87,7 +87,8 @@ static void add_scores(json_t *reply, const struct episode *episode)
                            json_pack("{s{} s{} s{}}", "score_policy", "score_default", "reward"));
     /* Inlining moves code between functions, so only the whole tells what it did. */
     const struct recording *recording = plan_recording(episode->plan);
-    if (!scored || (!recording->score && recording->advisors & advisors_at(STAGE_INLINER)))
+    if (!scored || recording->objective == OBJECTIVE_FRAME ||
+        (!recording->score && recording->advisors & advisors_at(STAGE_INLINER)))
         add_score(reply, "default", outcome_cost(outcome), outcome_cost(baseline));
     const struct names *contexts = scored ? &outcome->names : &episode->functions;
     for (size_t i = 0; i < contexts->count; i++) {

@@ -95,6 +95,8 @@ static void put_what_ships(struct buffer *out, const struct outcome *outcome)
         put_text(out, outcome->sections.items[i].text);
         put_signed(out, outcome->section_sizes[i]);
     }
+    put_signed(out, outcome->mergeable_size);
+    put_unsigned(out, outcome->has_frames);
 }
 
 static void take_what_ships(struct fields *fields, struct outcome *outcome)
@@ -111,6 +113,8 @@ static void take_what_ships(struct fields *fields, struct outcome *outcome)
         const char *name = take_text(fields);
         outcome_add_section(outcome, name, take_signed(fields));
     }
+    outcome->mergeable_size = take_signed(fields);
+    outcome->has_frames = take_below(fields, 2);
 }
 
 void put_outcome(struct buffer *out, const struct outcome *outcome)

@@ -7,7 +7,7 @@
 struct outcome *outcome_new(void)
 {
     struct outcome *outcome = memory_allocate(1, sizeof *outcome);
-    outcome->size = outcome->linked_size = -1;
+    outcome->size = outcome->linked_size = outcome->mergeable_size = -1;
     return outcome;
 }
 
@@ -70,7 +70,7 @@ int64_t outcome_section(const struct outcome *outcome, const char *name)
     return number < 0 ? 0 : outcome->section_sizes[number];
 }
 
-static int64_t bytes_of(const struct outcome *outcome)
+int64_t outcome_bytes(const struct outcome *outcome)
 {
     return outcome->linked_size >= 0 ? outcome->linked_size : outcome->size;
 }
@@ -92,7 +92,7 @@ double outcome_cost(const struct outcome *outcome)
             sum += outcome->measures[i].score;
         }
     }
-    return scored ? sum : bytes_of(outcome) >= 0 ? (double)bytes_of(outcome) : NAN;
+    return scored ? sum : outcome_bytes(outcome) >= 0 ? (double)outcome_bytes(outcome) : NAN;
 }
 
 bool outcome_has_allocation(const struct outcome *outcome)
@@ -111,6 +111,27 @@ double outcome_allocation(const struct outcome *outcome)
     return sum;
 }
 
+bool outcome_has_frames(const struct outcome *outcome)
+{
+    return outcome_succeeded(outcome) && outcome->has_frames;
+}
+
+int64_t outcome_largest_frame(const struct outcome *outcome, const char **function)
+{
+    const char *found = NULL;
+    int64_t largest = outcome_has_frames(outcome) ? 0 : -1;
+    for (size_t i = 0; largest >= 0 && i < outcome->names.count; i++) {
+        const struct measure *measure = &outcome->measures[i];
+        if (measure->has_frame && (!found || measure->frame > largest)) {
+            found = outcome->names.items[i].text;
+            largest = measure->frame;
+        }
+    }
+    if (function)
+        *function = found;
+    return largest;
+}
+
 double outcome_reward(double policy, double baseline)
 {
     return 1 - (policy + 1e-4) / (baseline + 1e-4);
@@ -119,7 +140,7 @@ double outcome_reward(double policy, double baseline)
 bool outcome_is_scored(const struct outcome *outcome)
 {
     double cost = outcome_cost(outcome);
-    return !isnan(cost) && cost != (double)bytes_of(outcome);
+    return !isnan(cost) && cost != (double)outcome_bytes(outcome);
 }
 
 double outcome_reward_over(const struct outcome *outcome, const struct outcome *baseline)

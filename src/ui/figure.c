@@ -143,7 +143,7 @@ struct figure figure_outcome(const struct outcome *outcome)
         return figure_printf("no size");
     if (outcome_is_scored(outcome))
         return figure_real(cost, 10);
-    return figure_printf("%s", text_size(outcome->size, false).text);
+    return figure_printf("%s", text_size(outcome_bytes(outcome), false).text);
 }
 
 void line_add_difference(struct line *line, double difference, int width)

@@ -11,6 +11,10 @@ void report_command(const struct recording *recording, struct buffer *out);
 /* How many decisions have advice other than their default. */
 int64_t report_overrides(struct timeline *timeline);
 
+/* What follows a size where the cost is something else, as in ", linked 805 B (+95)"; or nothing.
+ * The recording and the reference may be NULL. */
+void report_cost(const struct recording *recording, const struct outcome *outcome,
+                 const struct outcome *reference, struct buffer *out);
 /* One line, without its newline: the counts, the size and, with a baseline, the reward. */
 void report_summary(struct timeline *timeline, const struct outcome *outcome,
                     const struct outcome *baseline, struct buffer *out);

@@ -32,7 +32,7 @@ struct measure {
     bool has_frame;
     int64_t frame;      /* bytes of stack, as -fstack-usage counts them */
     bool dynamic_frame; /* it takes more at run time, as for alloca */
-    bool mergeable;     /* weak or in a group, so the linker may take another copy, or none */
+    bool mergeable;     /* weak or in a group, and not an alias of another that is */
 };
 
 struct outcome {
@@ -42,6 +42,9 @@ struct outcome {
     char *message;
     int64_t size;        /* the first column of llvm-size over all outputs, or -1 */
     int64_t linked_size; /* the same of the program that --link made, or -1 */
+    /* Of the size, what lies in mergeable functions and in their tables; or -1. */
+    int64_t mergeable_size;
+    bool has_frames; /* so a function without one was not compiled here, or is an alias */
     /* Of all outputs; empty if there are none, or if they embed mlgodb's own flags. */
     struct digest digest;
     bool capped; /* the inliner reached its size cap and stopped asking */
@@ -75,6 +78,11 @@ double outcome_cost(const struct outcome *outcome);
 /* Whether the plugin has scored any function, and the sum of those scores. */
 bool outcome_has_allocation(const struct outcome *outcome);
 double outcome_allocation(const struct outcome *outcome);
+bool outcome_has_frames(const struct outcome *outcome);
+/* The largest frame, or -1 if that is not known. `function` may be NULL, and gets NULL for none. */
+int64_t outcome_largest_frame(const struct outcome *outcome, const char **function);
+/* The linked size, or else the size. */
+int64_t outcome_bytes(const struct outcome *outcome);
 /* Whether the cost is other than the size, linked or not. */
 bool outcome_is_scored(const struct outcome *outcome);
 /* ml-compiler-opt's reward: 1 - (policy + 1e-4) / (baseline + 1e-4). */

@@ -28,7 +28,7 @@ struct site {
     /* The rest is known only with the plugin, and but for the last, with debug locations. */
     const struct frame *stack; /* where the call was written, and so on out to the caller */
     size_t depth;
-    const char *folder; /* from which the debug information's paths lead */
+    const char *folder;   /* from which the debug information's paths lead */
     const char *location; /* the stack as LLVM's replay file spells it */
     const char *callee_file;
     int64_t callee_line;

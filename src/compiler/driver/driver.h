@@ -102,6 +102,8 @@ const struct tool *plan_tool_of(const struct plan *plan, const struct job *job);
 /* Gets the plugin if the recording wants it and the command can use it, and says which in the
  * recording. It fails only where there is no doing without. */
 bool plan_settle_plugin(struct plan *plan, bool replaying, struct error *error);
+/* Refuses --objective frame for a command that reaches an advisor, but gives no frames. */
+bool plan_check_frames(const struct plan *plan, struct error *error);
 /* Works out the facts that follow from the tool and the jobs, or refuses the command. */
 bool plan_conclude(struct plan *plan, struct error *error);
 
@@ -117,6 +119,8 @@ void layout_choose_plugin(struct layout *layout);
 /* Adds the words that load it, if this run has the plugin. */
 void layout_add_plugin(const struct layout *layout, const struct plugin *plugin,
                        enum tool_kind spelling, struct strings *words);
+/* Adds the words that have cc1 list the stack frames, where the plan allows that. */
+void layout_add_frames(const struct layout *layout, struct strings *words);
 /* A scratch file as the compiler must spell it. The caller frees it. */
 char *layout_path(const struct layout *layout, const char *name);
 /* Names the file for a job's remarks, and returns it as layout_path does. */

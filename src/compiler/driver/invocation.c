@@ -105,6 +105,7 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         .step_count = from->step_count,
         .remark_pipe = string_copy(from->remark_pipe),
         .remark_files = string_copy(from->remark_files),
+        .frames_file = string_copy(from->frames_file),
         .stdout_file = string_copy(from->stdout_file),
         .output_parts = string_copy(from->output_parts),
         .has_records = from->has_records,
@@ -132,6 +133,7 @@ void invocation_release(struct invocation *invocation)
     free(invocation->output_parts);
     free(invocation->remark_pipe);
     free(invocation->remark_files);
+    free(invocation->frames_file);
     free(invocation->stdout_file);
     *invocation = (struct invocation){0};
 }

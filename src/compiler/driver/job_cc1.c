@@ -109,6 +109,7 @@ static void add_options(const struct layout *layout, const struct job *job, stru
         tool_add_option(TOOL_CLANG, layout->llvm.items[i], words);
     layout_add_plugin(layout, &layout->plan->plugin, TOOL_CLANG, words);
     add_remarks(layout, job, words);
+    layout_add_frames(layout, words);
     if (side)
         strings_add(words, "-fno-temp-file");
     if (!side && (layout->is_plain || job_find(job, "header-include-file", NULL)))

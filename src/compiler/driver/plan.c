@@ -235,7 +235,8 @@ static struct plan *attempt(const struct recording *recording, bool replaying,
         if (choose_driver(plan, error) && !inquiry->waiting &&
             plan_read_words(plan, replaying, error) && plan->driver->understand(plan, error) &&
             !inquiry->waiting && plan_conclude(plan, error) && !inquiry->waiting &&
-            plan_settle_plugin(plan, replaying, error) && !inquiry->waiting &&
+            plan_check_frames(plan, error) && plan_settle_plugin(plan, replaying, error) &&
+            !inquiry->waiting &&
             inquiry_check(inquiry, plan->command.count ? plan->command.items[0] : "", error)) {
             plan->inquiry = NULL;
             return plan;

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,11 +90,21 @@ static bool start_linking(struct run *run, struct error *error)
     return started;
 }
 
+static void score_by_frame(struct outcome *outcome)
+{
+    int64_t largest = outcome_largest_frame(outcome, NULL);
+    struct measure *whole = outcome_measure(outcome, "");
+    whole->has_score = true;
+    whole->score = largest < 0 ? NAN : (double)largest;
+}
+
 /* Reports the outcome once it has the cost that the recording asks for. */
 static void find_cost(struct run *run)
 {
     const struct recording *recording = plan_recording(run->options.plan);
     struct error error;
+    if (recording->objective == OBJECTIVE_FRAME)
+        score_by_frame(run->outcome);
     if (recording->link.command) {
         if (!start_linking(run, &error))
             report_failure(run, &error);
@@ -121,6 +132,7 @@ void run_measure(struct run *run)
         }
         outcome_free(run->outcome);
         run->outcome = measured;
+        invocation_measure_frames(invocation, run->scratch.path, run->outcome);
     }
     remarks_report(run->progress.remarks, run->outcome);
     if (has_outputs)

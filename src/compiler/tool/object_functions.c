@@ -1,5 +1,6 @@
 /* A function's bytes hold the distances to its neighbours, which change whenever one of those
  * grows. The hash leaves each distance out, and takes in the name of what it leads to. */
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -220,13 +221,80 @@ int64_t elf_count_function_bytes(Elf *elf)
     return (int64_t)bytes;
 }
 
-static bool is_mergeable(const struct object *object, const struct elf_symbol *symbol)
+static bool is_grouped(const struct object *object, size_t section)
 {
     GElf_Shdr header;
-    return object->header.e_type == ET_REL &&
-           (symbol->binding == STB_WEAK ||
-            (gelf_getshdr(elf_getscn(object->elf, symbol->section), &header) &&
-             header.sh_flags & SHF_GROUP));
+    return gelf_getshdr(elf_getscn(object->elf, section), &header) && header.sh_flags & SHF_GROUP;
+}
+
+static bool share_code(const struct function *left, const struct function *right)
+{
+    return left->symbol.section == right->symbol.section &&
+           left->symbol.value == right->symbol.value;
+}
+
+/* Of aliases only the last counts, and only if none of them holds the code in place. */
+static bool is_mergeable(const struct object *object, const struct function *function)
+{
+    if (object->header.e_type != ET_REL ||
+        (function + 1 < object->functions + object->count && share_code(function, function + 1)))
+        return false;
+    bool weak = true;
+    for (size_t i = (size_t)(function - object->functions) + 1;
+         i-- && share_code(function, &object->functions[i]);)
+        weak = weak && object->functions[i].symbol.binding == STB_WEAK;
+    return weak || is_grouped(object, function->symbol.section);
+}
+
+/* An entry of .eh_frame starts with its length, and names its function 8 bytes further on. */
+static int64_t count_grouped_unwinding(const struct object *object, Elf_Scn *relocations,
+                                       const GElf_Shdr *header)
+{
+    Elf_Data *table = elf_getdata(elf_getscn(object->elf, header->sh_info), NULL);
+    Elf_Data *data = elf_getdata(relocations, NULL);
+    bool is_big = object->header.e_ident[EI_DATA] == ELFDATA2MSB;
+    int64_t bytes = 0;
+    uint64_t start = 0;
+    GElf_Rela entry;
+    GElf_Rel short_entry;
+    for (int i = 0; table && table->d_buf; i++) {
+        if (gelf_getrel(data, i, &short_entry))
+            entry = (GElf_Rela){.r_offset = short_entry.r_offset, .r_info = short_entry.r_info};
+        else if (!gelf_getrela(data, i, &entry))
+            break;
+        while (start + 8 <= entry.r_offset && start + 4 <= table->d_size) {
+            uint32_t length;
+            memcpy(&length, (const char *)table->d_buf + start, sizeof length);
+            length = is_big ? be32toh(length) : le32toh(length);
+            struct elf_symbol target;
+            if (start + 8 < entry.r_offset && entry.r_offset < start + 4 + length)
+                break;
+            if (start + 8 == entry.r_offset &&
+                elf_symbols_get(&object->symbols, GELF_R_SYM(entry.r_info), &target) &&
+                is_grouped(object, target.section))
+                bytes += 4 + (int64_t)length;
+            start += 4 + (uint64_t)length;
+        }
+    }
+    return bytes;
+}
+
+static int64_t count_grouped(const struct object *object)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(object->elf, &names);
+    int64_t bytes = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+        if (object->header.e_type != ET_REL || !gelf_getshdr(section, &header))
+            continue;
+        const char *name = elf_strptr(object->elf, names, header.sh_name);
+        if (header.sh_flags & SHF_GROUP && elf_section_counts(&header))
+            bytes += (int64_t)header.sh_size;
+        else if (name && (!strcmp(name, ".rela.eh_frame") || !strcmp(name, ".rel.eh_frame")))
+            bytes += count_grouped_unwinding(object, section, &header);
+    }
+    return bytes;
 }
 
 void elf_measure_functions(Elf *elf, struct outcome *outcome)
@@ -235,12 +303,16 @@ void elf_measure_functions(Elf *elf, struct outcome *outcome)
     if (!read_object(elf, &object))
         return;
     read_sections(&object);
+    outcome->mergeable_size =
+        (outcome->mergeable_size < 0 ? 0 : outcome->mergeable_size) + count_grouped(&object);
     for (size_t i = 0; i < object.count; i++) {
         struct function *function = &object.functions[i];
         /* Local functions of several modules can share a name, and then share a measure. */
         struct measure *measure = outcome_measure(outcome, function->symbol.name);
         measure->size = (measure->size < 0 ? 0 : measure->size) + (int64_t)function->symbol.size;
-        measure->mergeable = is_mergeable(&object, &function->symbol);
+        measure->mergeable = is_mergeable(&object, function);
+        if (measure->mergeable && !is_grouped(&object, function->symbol.section))
+            outcome->mergeable_size += (int64_t)function->symbol.size;
         measure->hash += hash_function(&object, function);
     }
     free(object.functions);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../screen.h"
+#include "mlgodb/build/merging.h"
 #include "mlgodb/session/whatif.h"
 
 enum {
@@ -111,6 +112,51 @@ static void add_total_score(struct pane *pane, const struct outcome *outcome)
     line = page_add(&pane->body);
     line_left(line, STYLE_BOLD, "your allocation score", label_width(pane));
     add_score(pane->ui, outcome, NULL, line, OUTCOME_CELLS);
+}
+
+static void add_frame(struct pane *pane, const struct outcome *outcome)
+{
+    const char *function = NULL;
+    int64_t largest = outcome_largest_frame(outcome, &function);
+    int64_t plain = outcome_largest_frame(pane->ui->view.status.baseline, NULL);
+    if (!function || (pane->ui->view.allocating && pane->height <= ROOMY))
+        return;
+    struct line *line = page_add(&pane->body);
+    line_left(line, STYLE_PLAIN, "largest frame", label_width(pane));
+    line_right(line, STYLE_PLAIN,
+               figure_printf("%s%s", outcome_find(outcome, function)->dynamic_frame ? ">" : "",
+                             text_size(largest, false).text)
+                   .text,
+               OUTCOME_CELLS);
+    if (plain >= 0)
+        line_add_difference(line, (double)(largest - plain), DIFFERENCE_CELLS);
+    if (pane->width - line->width < 2 + LEAST_NAME)
+        return;
+    line_add(line, STYLE_PLAIN, "  ");
+    spellings_add_brief(&pane->ui->spellings, line, STYLE_DIM, function, pane->width - line->width);
+}
+
+static void add_merging(struct pane *pane, const struct outcome *outcome)
+{
+    struct merging merging = merging_between(outcome, pane->ui->view.status.baseline);
+    if ((!merging.gains && !merging.losses) || pane->ui->view.allocating)
+        return;
+    struct line *line = page_add(&pane->body);
+    line_left(line, STYLE_PLAIN, "of that, mergeable", label_width(pane) + OUTCOME_CELLS);
+    line_add_difference(line, (double)(merging.losses - merging.gains), DIFFERENCE_CELLS);
+    if (merging_could_turn(merging))
+        page_add_text(&pane->footer, STYLE_YELLOW, "Linking could turn this; see --link.",
+                      pane->width);
+}
+
+static const char *legend_of(const struct pane *pane)
+{
+    const struct recording *recording = timeline_recording(ui_timeline(pane->ui));
+    if (recording->link.command)
+        return " linked sizes ";
+    if (recording->objective == OBJECTIVE_FRAME)
+        return " largest frames ";
+    return pane->width >= 36 ? " against the plain build " : " against plain ";
 }
 
 /* Of many alternatives only the best is shown; the what-if pane has them all. */
@@ -272,10 +318,10 @@ static void compose(struct pane *pane)
     const struct outcome *outcome = running ? status->projected : timeline_outcome(timeline);
     const char *projected =
         label_width(pane) < 24 ? "yours, projected" : "yours, rest as suggested";
-    line_add(&pane->legend, STYLE_DIM,
-             pane->width >= 36 ? " against the plain build " : " against plain ");
+    line_add(&pane->legend, STYLE_DIM, legend_of(pane));
     add_size(pane, STYLE_PLAIN, "plain build", status->baseline, false);
     add_size(pane, STYLE_BOLD, running ? projected : "yours", outcome, true);
+    add_merging(pane, outcome);
     double reward = outcome_reward_over(outcome, status->baseline);
     if (!running && !isnan(reward)) {
         struct line *line = page_add(&pane->body);
@@ -291,6 +337,7 @@ static void compose(struct pane *pane)
         page_add_text(&pane->body, STYLE_OVERRIDE, "Size cap reached: LLVM stops inlining there.",
                       pane->width);
     add_alternative(pane);
+    add_frame(pane, outcome);
     add_caveat(pane, outcome);
     /* Where the table of spills needs the room, the line of messages still says it. */
     if (status->missing && (!pane->ui->view.allocating || pane->height >= ROOMY))
@@ -323,7 +370,7 @@ static void release(struct pane *pane)
 const struct pane_type pane_outcome = {
     .name = "outcome",
     .title = "Outcome",
-    .summary = "The size beside a plain build's; for the allocator, its score and spills.",
+    .summary = "The size and largest frame beside a plain build's; the allocator's spills.",
     .state_size = sizeof(struct functions),
     .compose = compose,
     .row = row,

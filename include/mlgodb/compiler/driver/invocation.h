@@ -35,6 +35,7 @@ struct invocation {
      * module after another in strverscmp's order; both are NULL if there are none. */
     char *remark_pipe;
     char *remark_files;
+    char *frames_file;      /* where clang lists the stack frames, or NULL */
     bool has_records;       /* the plugin is loaded */
     struct strings outputs; /* what is measured, the main one first */
     /* A glob for the files that stand for the first output where it comes in parts; or NULL. */
@@ -60,5 +61,8 @@ bool invocation_finish(const struct invocation *invocation, struct plan *plan, s
 /* Fills in the size, the digest and each function's size and hash. */
 void invocation_measure(const struct invocation *invocation, struct plan *plan, const char *scratch,
                         struct inquiry *inquiry, struct outcome *outcome);
+/* Then adds the stack frames, where the run has listed them. */
+void invocation_measure_frames(const struct invocation *invocation, const char *scratch,
+                               struct outcome *outcome);
 
 #endif
