@@ -4,13 +4,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "driver.h"
 #include "listing.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/line_diff.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/compiler/tool/object_copy.h"
 
@@ -37,7 +37,7 @@ struct assembly_diff {
     char *function;
     char *symbolizer; /* may be NULL */
     struct side sides[SIDES];
-    struct capture comparison;
+    struct line_diff comparison;
     int running; /* programs of this round */
     bool finished;
     struct error failure;
@@ -51,31 +51,11 @@ static void finish(struct assembly_diff *diff, bool succeeded)
     diff->result.failure = succeeded ? NULL : diff->failure.message;
 }
 
-static bool check_status(struct assembly_diff *diff, struct capture *capture, int highest,
-                         const char *program)
+static bool check_disassembly(struct assembly_diff *diff, struct capture *capture)
 {
-    return capture->status <= highest ||
-           FAIL(&diff->failure, "%s failed with status %d: %s", program, capture->status,
+    return !capture->status ||
+           FAIL(&diff->failure, "llvm-objdump failed with status %d: %s", capture->status,
                 capture->err.length ? text_trim(capture->err.data) : "no message");
-}
-
-/* The context is so long that a diff holds every line, unless it is empty. */
-static void read_signs(const struct assembly_diff *diff, struct buffer *signs)
-{
-    const char *hunk = strstr(buffer_text(&diff->comparison.out), "\n@@");
-    for (const char *end = hunk; end; end = strchr(end + 1, '\n'))
-        if (end[1] && strchr(" -+", end[1]))
-            buffer_append_byte(signs, end[1]);
-    for (size_t i = 0; !hunk && i < diff->sides[1].listing.count; i++)
-        buffer_append_byte(signs, diff->sides[0].object ? ' ' : '+');
-}
-
-static bool covers(const char *signs, char other, const struct listing *listing)
-{
-    size_t count = 0;
-    for (; *signs; signs++)
-        count += *signs != other;
-    return count == listing->count;
 }
 
 static void conclude(struct assembly_diff *diff)
@@ -87,15 +67,15 @@ static void conclude(struct assembly_diff *diff)
             listing_add_frames(&side->listing, side->places.out.data);
         diff->result.lacks_lines |= side->listing.count && !side->listing.frame_count;
     }
-    struct buffer text = {0};
-    read_signs(diff, &text);
-    const char *signs = buffer_text(&text);
-    bool compared = check_status(diff, &diff->comparison, 1, "diff") &&
-                    ((covers(signs, '+', before) && covers(signs, '-', after)) ||
-                     FAIL(&diff->failure, "diff did not account for every instruction"));
+    struct buffer signs = {0};
+    for (size_t i = 0; !diff->sides[0].object && i < after->count; i++)
+        buffer_append_byte(&signs, '+');
+    bool compared =
+        !diff->sides[0].object || line_diff_signs(&diff->comparison, &signs, &diff->failure);
     if (compared)
-        diff->result.rows = diff->rows = listing_pair(before, after, signs, &diff->result.count);
-    buffer_release(&text);
+        diff->result.rows = diff->rows =
+            listing_pair(before, after, buffer_text(&signs), &diff->result.count);
+    buffer_release(&signs);
     finish(diff, compared);
 }
 
@@ -106,38 +86,7 @@ static void on_compared(void *data)
         conclude(diff);
 }
 
-/* Takes the text, and returns an anonymous file that holds it, or -1. */
-static int store(struct buffer *text)
-{
-    int descriptor = memfd_create("listing", MFD_CLOEXEC);
-    if (descriptor >= 0 && (!file_write_all(descriptor, text->data, text->length) ||
-                            lseek(descriptor, 0, SEEK_SET) != 0))
-        file_close(&descriptor);
-    buffer_release(text);
-    return descriptor;
-}
-
-/* Gives the program one file as its input and another as descriptor 3, and closes them. */
-static bool start_on_files(struct assembly_diff *diff, struct capture *capture, const char *program,
-                           const char *arguments, int input, int other)
-{
-    struct strings command = {0};
-    struct redirection files[] = {{.from = input, .to = STDIN_FILENO}, {.from = other, .to = 3}};
-    struct child_options options = {
-        .command = &command, .redirections = files, .redirection_count = COUNT_OF(files)};
-    strings_add(&command, program);
-    strings_split(&command, arguments, NULL);
-    bool started =
-        ((input >= 0 && other >= 0) || FAIL_ERRNO(&diff->failure, "cannot store a disassembly")) &&
-        capture_start(capture, diff->loop, &options, PATIENCE_SECONDS, on_compared, diff,
-                      &diff->failure);
-    diff->running += started;
-    file_close(&input);
-    file_close(&other);
-    strings_release(&command);
-    return started;
-}
-
+/* Without it, the listing only lacks its lines. */
 static void start_symbolizer(struct assembly_diff *diff, struct side *side, const char *object)
 {
     uint64_t distance = 0;
@@ -147,9 +96,21 @@ static void start_symbolizer(struct assembly_diff *diff, struct side *side, cons
         if (!side->listing.entries[i].is_label)
             buffer_printf(&addresses, "0x%" PRIx64 "\n",
                           side->listing.entries[i].address + distance);
-    start_on_files(diff, &side->places, diff->symbolizer,
-                   "--inlines --verbose --no-demangle --no-debuginfod --obj=/proc/self/fd/3",
-                   store(&addresses), copy);
+    struct redirection files[] = {{.from = file_in_memory(&addresses), .to = STDIN_FILENO},
+                                  {.from = copy, .to = 3}};
+    struct strings command = {0};
+    strings_add(&command, diff->symbolizer);
+    strings_split(&command,
+                  "--inlines --verbose --no-demangle --no-debuginfod --obj=/proc/self/fd/3", NULL);
+    struct child_options options = {
+        .command = &command, .redirections = files, .redirection_count = COUNT_OF(files)};
+    diff->running += files[0].from >= 0 && copy >= 0 &&
+                     capture_start(&side->places, diff->loop, &options, PATIENCE_SECONDS,
+                                   on_compared, diff, NULL);
+    file_close(&files[0].from);
+    file_close(&copy);
+    strings_release(&command);
+    buffer_release(&addresses);
 }
 
 static bool read_comments(const struct assembly_diff *diff, struct side *side)
@@ -180,11 +141,17 @@ static void explain(struct assembly_diff *diff, struct side *side)
         start_symbolizer(diff, side, same ? side->noted_object : side->object);
 }
 
-static int store_keys(const struct side *side)
+static bool start_comparison(struct assembly_diff *diff)
 {
-    struct buffer keys = {0};
-    listing_append_keys(&side->listing, &keys);
-    return store(&keys);
+    struct buffer keys[SIDES] = {0};
+    for (size_t i = 0; i < SIDES; i++)
+        listing_append_keys(&diff->sides[i].listing, &keys[i]);
+    bool started =
+        line_diff_start(&diff->comparison, diff->loop, keys, on_compared, diff, &diff->failure);
+    diff->running += started;
+    for (size_t i = 0; i < SIDES; i++)
+        buffer_release(&keys[i]);
+    return started;
 }
 
 static void on_listed(void *data)
@@ -193,7 +160,7 @@ static void on_listed(void *data)
     if (--diff->running)
         return;
     for (struct side *side = diff->sides; side < diff->sides + SIDES; side++) {
-        if (!check_status(diff, &side->disassembly, 0, "llvm-objdump")) {
+        if (!check_disassembly(diff, &side->disassembly)) {
             finish(diff, false);
             return;
         }
@@ -204,9 +171,7 @@ static void on_listed(void *data)
     /* With marks on one side alone, equal instructions would get different keys. */
     diff->sides[0].listing.hides_slots = diff->sides[1].listing.hides_slots =
         !diff->result.lacks_spills;
-    if (diff->sides[0].object &&
-        !start_on_files(diff, &diff->comparison, "diff", "-a -U 100000000 - /proc/self/fd/3",
-                        store_keys(&diff->sides[0]), store_keys(&diff->sides[1])))
+    if (diff->sides[0].object && !start_comparison(diff))
         finish(diff, false);
     else if (!diff->running)
         conclude(diff);
@@ -288,7 +253,7 @@ void assembly_diff_free(struct assembly_diff *diff)
         free(side->noted_object);
         free(side->object);
     }
-    capture_release(&diff->comparison);
+    capture_release(&diff->comparison.capture);
     free(diff->rows);
     free(diff->symbolizer);
     free(diff->function);
