@@ -5,7 +5,7 @@
 static int64_t mergeable_bytes(const struct outcome *outcome, const char *function)
 {
     const struct measure *measure = outcome_find(outcome, function);
-    return measure && measure->mergeable ? measure->size : 0;
+    return measure && measure->mergeable ? measure->size - measure->shared : 0;
 }
 
 static void add_change(struct merging *merging, int64_t change)

@@ -129,6 +129,9 @@ static void report(struct runner *runner, const struct outcome *outcome)
         fwrite(runner->held_output.data, 1, runner->held_output.length, stdout);
     }
     report_ending(live->timeline, live->plan, outcome, build_saturated(runner->build), remarks);
+    /* A line of advice that has lost its call matters also where the file has none left. */
+    if (is_quiet(runner) && outcome_succeeded(outcome))
+        buffer_clear(remarks);
     if (outcome_succeeded(outcome))
         policies_report(live->policies, remarks);
     /* Where both fail, the compiler has had its say. */
@@ -144,7 +147,7 @@ static void report(struct runner *runner, const struct outcome *outcome)
     if (!outcome_succeeded(outcome) && timeline_count(live->timeline) &&
         timeline_path(live->timeline))
         buffer_printf(remarks, "the trace is %s\n", timeline_path(live->timeline));
-    if (!outcome_succeeded(outcome) || !is_quiet(runner))
+    if (!outcome_succeeded(outcome) || !wants(runner, "quiet"))
         cli_say_lines(buffer_text(remarks));
     if (wants(runner, "json")) {
         json_t *object = cli_outcome_json(live->timeline, outcome, runner->baseline.outcome);

@@ -89,7 +89,9 @@ static void put_what_ships(struct buffer *out, const struct outcome *outcome)
         put_signed(out, measure->frame);
         put_unsigned(out, measure->dynamic_frame);
         put_unsigned(out, measure->mergeable);
+        put_signed(out, measure->shared);
     }
+    put_signed(out, outcome->code_size);
     put_unsigned(out, outcome->sections.count);
     for (size_t i = 0; i < outcome->sections.count; i++) {
         put_text(out, outcome->sections.items[i].text);
@@ -108,7 +110,9 @@ static void take_what_ships(struct fields *fields, struct outcome *outcome)
         measure->frame = take_signed(fields);
         measure->dynamic_frame = take_below(fields, 2);
         measure->mergeable = take_below(fields, 2);
+        measure->shared = take_signed(fields);
     }
+    outcome->code_size = take_signed(fields);
     for (uint64_t count = take_unsigned(fields); count && !fields->bad; count--) {
         const char *name = take_text(fields);
         outcome_add_section(outcome, name, take_signed(fields));
@@ -164,7 +168,7 @@ struct outcome *take_outcome(struct fields *fields)
 bool site_has_details(const struct site *site)
 {
     return site->has_cost || site->has_threshold || site->depth || site->callee_file ||
-           site->inliner;
+           site->inliner || site->source;
 }
 
 void put_site(struct buffer *out, const struct site *site)
@@ -194,6 +198,7 @@ void put_site(struct buffer *out, const struct site *site)
         put_signed(out, frame->column);
     }
     put_text(out, site->location);
+    put_text(out, site->source);
 }
 
 /* The frames are kept among the strings, as bytes. */
@@ -237,6 +242,7 @@ struct site take_site(struct fields *fields, struct names *strings)
     site.inliner = names_intern(strings, take_optional_text(fields));
     take_stack(fields, strings, &site);
     site.location = fields->left ? names_intern(strings, take_optional_text(fields)) : NULL;
+    site.source = fields->left ? names_intern(strings, take_optional_text(fields)) : NULL;
     return site;
 }
 

@@ -32,7 +32,8 @@ struct measure {
     bool has_frame;
     int64_t frame;      /* bytes of stack, as -fstack-usage counts them */
     bool dynamic_frame; /* it takes more at run time, as for alloca */
-    bool mergeable;     /* weak or in a group, and not an alias of another that is */
+    bool mergeable;     /* weak or in a group, so the linker may take another copy, or none */
+    int64_t shared;     /* of its size, the bytes that another function, as an alias, has first */
 };
 
 struct outcome {
@@ -56,6 +57,7 @@ struct outcome {
      * under the one that a linker puts it in. Empty in older traces. */
     struct names sections;
     int64_t *section_sizes; /* one for each */
+    int64_t code_size;      /* of those that are executable */
 };
 
 /* Starts as a clean exit with nothing measured. */

@@ -49,4 +49,8 @@ void elf_measure_functions(Elf *elf, struct outcome *outcome);
 /* The bytes that lie in some function. Aliases share theirs, so it may be less than the sum. */
 int64_t elf_count_function_bytes(Elf *elf);
 
+bool elf_is_grouped(Elf *elf, size_t section);
+/* Of the size, what lies in groups, with the entries of .eh_frame that go where those go. */
+int64_t elf_count_grouped_bytes(Elf *elf);
+
 #endif

@@ -33,6 +33,8 @@ static void measure_elf(Elf *elf, void *data)
         if (!gelf_getshdr(section, &header) || !elf_section_counts(&header) || !header.sh_size)
             continue;
         measuring->size += (int64_t)header.sh_size;
+        if (header.sh_flags & SHF_EXECINSTR)
+            measuring->outcome->code_size += (int64_t)header.sh_size;
         outcome_add_section(measuring->outcome,
                             output_section(elf_strptr(elf, names, header.sh_name)),
                             (int64_t)header.sh_size);

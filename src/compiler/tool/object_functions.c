@@ -1,6 +1,5 @@
 /* A function's bytes hold the distances to its neighbours, which change whenever one of those
  * grows. The hash leaves each distance out, and takes in the name of what it leads to. */
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -200,31 +199,30 @@ static bool read_object(Elf *elf, struct object *object)
     return true;
 }
 
+/* The bytes of a function that none before it has. `reached` carries on from one to the next. */
+static int64_t own_bytes(const struct object *object, size_t number, uint64_t *reached)
+{
+    const struct elf_symbol *symbol = &object->functions[number].symbol;
+    if (!number || symbol->section != object->functions[number - 1].symbol.section ||
+        *reached < symbol->value)
+        *reached = symbol->value;
+    uint64_t start = *reached;
+    if (*reached < symbol->value + symbol->size)
+        *reached = symbol->value + symbol->size;
+    return (int64_t)(*reached - start);
+}
+
 int64_t elf_count_function_bytes(Elf *elf)
 {
     struct object object;
     if (!read_object(elf, &object))
         return 0;
-    uint64_t bytes = 0;
+    int64_t bytes = 0;
     uint64_t reached = 0;
-    for (size_t i = 0; i < object.count; i++) {
-        const struct elf_symbol *symbol = &object.functions[i].symbol;
-        if (!i || symbol->section != object.functions[i - 1].symbol.section ||
-            reached < symbol->value)
-            reached = symbol->value;
-        if (reached < symbol->value + symbol->size) {
-            bytes += symbol->value + symbol->size - reached;
-            reached = symbol->value + symbol->size;
-        }
-    }
+    for (size_t i = 0; i < object.count; i++)
+        bytes += own_bytes(&object, i, &reached);
     free(object.functions);
-    return (int64_t)bytes;
-}
-
-static bool is_grouped(const struct object *object, size_t section)
-{
-    GElf_Shdr header;
-    return gelf_getshdr(elf_getscn(object->elf, section), &header) && header.sh_flags & SHF_GROUP;
+    return bytes;
 }
 
 static bool share_code(const struct function *left, const struct function *right)
@@ -233,68 +231,17 @@ static bool share_code(const struct function *left, const struct function *right
            left->symbol.value == right->symbol.value;
 }
 
-/* Of aliases only the last counts, and only if none of them holds the code in place. */
+/* An alias that is not weak holds the code in place. */
 static bool is_mergeable(const struct object *object, const struct function *function)
 {
-    if (object->header.e_type != ET_REL ||
-        (function + 1 < object->functions + object->count && share_code(function, function + 1)))
-        return false;
+    const struct function *alias = function;
+    while (alias > object->functions && share_code(function, alias - 1))
+        alias--;
     bool weak = true;
-    for (size_t i = (size_t)(function - object->functions) + 1;
-         i-- && share_code(function, &object->functions[i]);)
-        weak = weak && object->functions[i].symbol.binding == STB_WEAK;
-    return weak || is_grouped(object, function->symbol.section);
-}
-
-/* An entry of .eh_frame starts with its length, and names its function 8 bytes further on. */
-static int64_t count_grouped_unwinding(const struct object *object, Elf_Scn *relocations,
-                                       const GElf_Shdr *header)
-{
-    Elf_Data *table = elf_getdata(elf_getscn(object->elf, header->sh_info), NULL);
-    Elf_Data *data = elf_getdata(relocations, NULL);
-    bool is_big = object->header.e_ident[EI_DATA] == ELFDATA2MSB;
-    int64_t bytes = 0;
-    uint64_t start = 0;
-    GElf_Rela entry;
-    GElf_Rel short_entry;
-    for (int i = 0; table && table->d_buf; i++) {
-        if (gelf_getrel(data, i, &short_entry))
-            entry = (GElf_Rela){.r_offset = short_entry.r_offset, .r_info = short_entry.r_info};
-        else if (!gelf_getrela(data, i, &entry))
-            break;
-        while (start + 8 <= entry.r_offset && start + 4 <= table->d_size) {
-            uint32_t length;
-            memcpy(&length, (const char *)table->d_buf + start, sizeof length);
-            length = is_big ? be32toh(length) : le32toh(length);
-            struct elf_symbol target;
-            if (start + 8 < entry.r_offset && entry.r_offset < start + 4 + length)
-                break;
-            if (start + 8 == entry.r_offset &&
-                elf_symbols_get(&object->symbols, GELF_R_SYM(entry.r_info), &target) &&
-                is_grouped(object, target.section))
-                bytes += 4 + (int64_t)length;
-            start += 4 + (uint64_t)length;
-        }
-    }
-    return bytes;
-}
-
-static int64_t count_grouped(const struct object *object)
-{
-    size_t names = 0;
-    elf_getshdrstrndx(object->elf, &names);
-    int64_t bytes = 0;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
-        if (object->header.e_type != ET_REL || !gelf_getshdr(section, &header))
-            continue;
-        const char *name = elf_strptr(object->elf, names, header.sh_name);
-        if (header.sh_flags & SHF_GROUP && elf_section_counts(&header))
-            bytes += (int64_t)header.sh_size;
-        else if (name && (!strcmp(name, ".rela.eh_frame") || !strcmp(name, ".rel.eh_frame")))
-            bytes += count_grouped_unwinding(object, section, &header);
-    }
-    return bytes;
+    for (; alias < object->functions + object->count && share_code(function, alias); alias++)
+        weak = weak && alias->symbol.binding == STB_WEAK;
+    return object->header.e_type == ET_REL &&
+           (weak || elf_is_grouped(object->elf, function->symbol.section));
 }
 
 void elf_measure_functions(Elf *elf, struct outcome *outcome)
@@ -304,15 +251,18 @@ void elf_measure_functions(Elf *elf, struct outcome *outcome)
         return;
     read_sections(&object);
     outcome->mergeable_size =
-        (outcome->mergeable_size < 0 ? 0 : outcome->mergeable_size) + count_grouped(&object);
+        (outcome->mergeable_size < 0 ? 0 : outcome->mergeable_size) + elf_count_grouped_bytes(elf);
+    uint64_t reached = 0;
     for (size_t i = 0; i < object.count; i++) {
         struct function *function = &object.functions[i];
         /* Local functions of several modules can share a name, and then share a measure. */
         struct measure *measure = outcome_measure(outcome, function->symbol.name);
         measure->size = (measure->size < 0 ? 0 : measure->size) + (int64_t)function->symbol.size;
+        int64_t own = own_bytes(&object, i, &reached);
+        measure->shared += (int64_t)function->symbol.size - own;
         measure->mergeable = is_mergeable(&object, function);
-        if (measure->mergeable && !is_grouped(&object, function->symbol.section))
-            outcome->mergeable_size += (int64_t)function->symbol.size;
+        if (measure->mergeable && !elf_is_grouped(elf, function->symbol.section))
+            outcome->mergeable_size += own;
         measure->hash += hash_function(&object, function);
     }
     free(object.functions);
