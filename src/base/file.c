@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -338,4 +339,12 @@ int file_in_memory(const struct buffer *text)
                             lseek(descriptor, 0, SEEK_SET) != 0))
         file_close(&descriptor);
     return descriptor;
+}
+
+bool path_end_matches(const char *glob, const char *path)
+{
+    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
+        if (strcmp(glob, tail) == 0 || fnmatch(glob, tail, 0) == 0)
+            return true;
+    return false;
 }

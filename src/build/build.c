@@ -288,6 +288,8 @@ struct build *build_start(const struct build_options *options, struct error *err
     build->last_module = -1;
     if (!options->events)
         build->options.events = &no_events;
+    if (options->policies && !plan_facts(options->plan)->passes_through)
+        policies_begin(options->policies, plan_recording(options->plan));
     if (needs_scout(options))
         build->scout = new_scout(build, *options, timeline_answered(options->timeline));
     if (!followers_start(build, error)) {

@@ -10,7 +10,7 @@ policy_constructor(const char *argument, const struct policy_options *options, s
 
 policy_constructor default_policy_new, always_policy_new, never_policy_new, first_legal_policy_new,
     lightest_policy_new, random_policy_new, expression_policy_new, model_policy_new,
-    exec_policy_new, trace_policy_new;
+    exec_policy_new, trace_policy_new, advice_policy_new;
 
 /* A zeroed struct of `size` bytes that starts with a struct policy. */
 NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *operations);

@@ -164,6 +164,15 @@ void policies_guess(struct policies *policies, const struct question *question,
     advice_default(question->decision, advice);
 }
 
+void policies_begin(struct policies *policies, const struct recording *recording)
+{
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        struct policy *policy = first_use(policies, kind);
+        if (policy && policy->operations->begin)
+            policy->operations->begin(policy, recording);
+    }
+}
+
 void policies_cancel(struct policies *policies)
 {
     for (int kind = 0; kind < ADVISOR_KINDS; kind++) {

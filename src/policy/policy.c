@@ -19,6 +19,7 @@ static const struct kind {
     {.name = "model", .argument = "PATH", .construct = model_policy_new},
     {.name = "exec", .argument = "COMMAND", .construct = exec_policy_new},
     {.name = "trace", .argument = "FILE", .construct = trace_policy_new},
+    {.name = "advice", .argument = "FILE", .construct = advice_policy_new},
 };
 
 static const struct kind *find_kind(const char *name, size_t length, struct error *error)

@@ -1,6 +1,5 @@
 #include "mlgodb/session/location.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,12 +100,11 @@ bool location_is_everywhere(const struct location *location)
     return !location->function && !location->caller && !location->file;
 }
 
-/* As in gdb, a name matches any whole number of a path's last components. */
+/* The user may also give more of the path than the debug information has. */
 static bool file_matches(const char *name, const char *path)
 {
-    for (const char *tail = path; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL)
-        if (strcmp(name, tail) == 0 || fnmatch(name, tail, 0) == 0)
-            return true;
+    if (path_end_matches(name, path))
+        return true;
     path += text_starts_with(path, "./") ? 2 : 0;
     return *name == '/' && *path != '/' && text_ends_with(name, path) &&
            name[strlen(name) - strlen(path) - 1] == '/';

@@ -40,6 +40,9 @@ NEVER_NULL char *path_absolute(const char *path);
 NEVER_NULL char *path_folder(const char *path);
 /* Points into `path`. */
 const char *path_base(const char *path);
+/* Whether the glob matches any whole number of the path's last components, as a name does in gdb.
+ */
+bool path_end_matches(const char *glob, const char *path);
 /* Finds a program as a shell in `folder` (NULL for the current one) would. NULL if absent. */
 char *path_find_program(const char *name, const char *folder);
 /* A number that changes whenever the file does; 0 if there is none. */

@@ -27,6 +27,8 @@ struct policy_operations {
     const char *name; /* what a decision's `by` says */
     /* Narrows a mask of advisors to those that it serves, or says why it serves none. */
     bool (*suit)(struct policy *policy, unsigned *advisors, struct error *error);
+    /* Learns of the compile that it is about to serve. It may then find that it needs no sites. */
+    void (*begin)(struct policy *policy, const struct recording *recording);
     /* Reports, before any answer, a header that it cannot serve. */
     bool (*prepare)(struct policy *policy, const struct schema *schema, struct error *error);
     /* Replaces the content of `advice`. The caller checks that it is legal. */
@@ -79,6 +81,7 @@ void policies_adopt(struct policies *policies, unsigned advisors, struct policy 
 struct policy *policies_get(const struct policies *policies, enum advisor_kind kind, bool side);
 /* The same for the advisor that has sites. */
 struct policy *policies_for_sites(const struct policies *policies, bool side);
+void policies_begin(struct policies *policies, const struct recording *recording);
 /* Prepares the right policy for the decision's header if that is new, and asks it. An error names
  * the policy; the caller adds the decision. */
 enum policy_result policies_ask(struct policies *policies, const struct question *question,

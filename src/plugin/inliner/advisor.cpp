@@ -124,6 +124,7 @@ class ReportingInliner : public InlineAdvisor
         record.addText("caller", symbolOf(*call.getCaller()));
         record.addText("callee", symbolOf(callee));
         addStack(record, call);
+        record.addText("source", call.getModule()->getSourceFileName());
         if (const DISubprogram *definition = callee.getSubprogram()) {
             record.addText("callee_file", definition->getFilename());
             record.addInteger("callee_line", definition->getLine());
