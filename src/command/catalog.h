@@ -31,7 +31,7 @@ struct command_group {
 
 extern const struct command_group motion_commands, breakpoint_commands, policy_commands,
     whatif_commands, why_commands, branch_commands, info_commands, inliner_commands,
-    allocator_commands, code_commands, general_commands;
+    allocator_commands, code_commands, export_commands, general_commands;
 
 /* For handlers */
 

@@ -261,7 +261,7 @@ struct interpreter *interpreter_new(struct session *session)
     static const struct command_group *const groups[] = {
         &motion_commands,    &breakpoint_commands, &policy_commands, &whatif_commands,
         &why_commands,       &branch_commands,     &info_commands,   &inliner_commands,
-        &allocator_commands, &code_commands,       &general_commands};
+        &allocator_commands, &code_commands,       &export_commands, &general_commands};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         catalog_add(&interpreter->catalog, groups[i]->commands, groups[i]->count, NULL);
     displays_add_commands(&interpreter->displays, interpreter);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/compiler/driver/invocation.h"
 #include "mlgodb/trace/packed.h"
 
@@ -81,6 +82,9 @@ bool output_write(struct session *session, const struct strings *places, struct 
     if (written && outputs.count > places->count)
         session_say(session, "that is the first of %zu outputs; 'write FOLDER' saves them all",
                     outputs.count);
+    if (written && report_overrides(session->timeline))
+        session_say(session, "a build system will replace that at its next compile; 'export FILE' "
+                             "keeps the overrides for every build");
     strings_release(&outputs);
     return written;
 }
