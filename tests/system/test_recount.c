@@ -29,9 +29,23 @@ static void a_stale_count_of_users_is_found(void **state)
         shell(box, 0, JSONL "t | jq -j '.features.callee_users, .recount.callee_users, \" \"'");
         assert_string_equal(box->out, "33 32 31 ");
     }
-    shell(box, 0, "clang-22 -O2 -Xclang -disable-llvm-passes -emit-llvm -c stale_users.c");
-    audit(box, "", "opt-22", "-O2 stale_users.bc -o out.bc");
+}
+
+/* $MLGODB_TEST_LLVM, as "/opt/llvm/bin/%", picks another release. */
+static void opt_loads_the_plugin(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          DATA "eval \"pattern=${MLGODB_TEST_LLVM:-%%-22}\"; ln -s \"$(which "
+               "\"${pattern/\\%%/opt}\")\" opt\n"
+               "clang-19 -O2 -g -Xclang -disable-llvm-passes -emit-llvm -c stale_users.c\n"
+               "./opt -O2 stale_users.bc -o plain.bc");
+    audit(box, "", "./opt", "-O2 stale_users.bc -o out.bc");
     assert_string_equal(box->out, "recount callee_users 2 1\n");
+    shell(box, 0, "cmp plain.bc out.bc");
+    script(box, 0, "replay t", "info cost;backtrace");
+    assert_contains(box->out, "      5 the callee's instructions\n    -35 the call");
+    assert_contains(box->out, "#0  a at stale_users.c:2:23\n");
 }
 
 static void the_debugger_recounts_without_an_audit(void **state)
@@ -245,6 +259,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(a_stale_count_of_users_is_found),
+        sandbox_test(opt_loads_the_plugin),
         sandbox_test(the_debugger_recounts_without_an_audit),
         sandbox_test(recursion_raises_no_alarm_about_blocks),
         sandbox_test(deleted_comdats_explain_the_count_of_nodes),
