@@ -11,23 +11,18 @@
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/cli/common.h"
-#include "mlgodb/cli/corpus_options.h"
-#include "mlgodb/search/bisect.h"
+#include "mlgodb/search/blame.h"
 #include "mlgodb/session/value.h"
 #include "mlgodb/trace/packed.h"
 #include "mlgodb/wire/json.h"
 #include "progress.h"
+#include "trials.h"
 
 static const struct option_spec option_test = {
     .name = "test",
     .type = OPTION_TEXT,
     .value = "COMMAND",
     .help = "the fault is that COMMAND FILE fails; 125 skips, and 128 up stops"};
-static const struct option_spec option_reference = {
-    .name = "policy",
-    .type = OPTION_TEXT,
-    .value = "[ADVISOR=]SPEC",
-    .help = "compare against this policy, not the default"};
 
 struct bisector {
     const struct arguments *arguments;
@@ -49,44 +44,22 @@ static bool proceed(void *data, const struct bisection *so_far)
     return !bisector->signal_number;
 }
 
-/* A --score or --objective on the command line replaces whichever the trace has. */
 static bool make_plan(struct bisector *bisector, struct error *error)
 {
     struct rerun *rerun = &bisector->rerun;
-    const char *score = arguments_text(bisector->arguments, "score");
-    if (!rerun_prepare(rerun, bisector->trace, error))
+    if (!trials_prepare(bisector->arguments, bisector->trace, rerun, error))
         return false;
-    struct recording *recording = &rerun->recording;
-    if (score || arguments_have(bisector->arguments, "objective")) {
-        free(recording->score);
-        recording->score = string_copy(score);
-        recording->objective = OBJECTIVE_SIZE;
-    }
-    if (!cli_objective(bisector->arguments, recording, error))
-        return false;
-    recording->plugin |= recording->objective == OBJECTIVE_ALLOCATION;
     cli_announce(&rerun->recording);
-    struct plan *plan = plan_new(&rerun->recording, true, error);
-    return plan && rerun_adopt(rerun, bisector->trace, plan, error);
+    return trials_plan(bisector->trace, rerun, error);
 }
 
 static bool search(struct bisector *bisector, struct error *error)
 {
-    const struct arguments *arguments = bisector->arguments;
-    struct bisect_options options = {
-        .loop = bisector->loop,
-        .plan = bisector->rerun.plan,
-        .trace = bisector->trace,
-        .reference = cli_policy_source(arguments),
-        .checkpoints =
-            arguments_have(arguments, "no-checkpoints") ? NULL : checkpoints_new(bisector->loop),
-        .test = arguments_text(arguments, "test"),
-        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
-        .timeout = arguments_number(arguments, "timeout", 0),
-        .max_decisions = arguments_count(arguments, "max-decisions", 0),
-        .proceed = proceed,
-        .data = bisector,
-    };
+    struct bisect_options options =
+        trials_options(bisector->arguments, bisector->loop, bisector->trace, &bisector->rerun);
+    options.test = arguments_text(bisector->arguments, "test");
+    options.proceed = proceed;
+    options.data = bisector;
     bool done = bisect(&options, &bisector->result, error);
     progress_end(&bisector->line);
     checkpoints_free(options.checkpoints);
@@ -187,6 +160,34 @@ static void append_culprit(const struct bisector *bisector, size_t number, struc
     decision_release(&decision);
 }
 
+/* Of the whole trace's excess over the reference; NaN where that means nothing. */
+static double share_of_culprits(const struct bisection *result)
+{
+    double excess = result->trace_cost - result->reference_cost;
+    if (result->blame != BLAME_OVERRIDES || result->fault != FAULT_COST || !(excess > 0))
+        return NAN;
+    return (outcome_cost(timeline_outcome(result->timeline)) - result->reference_cost) / excess;
+}
+
+static void append_share(const struct bisector *bisector, struct buffer *out)
+{
+    const struct bisection *result = &bisector->result;
+    double share = share_of_culprits(result);
+    if (isnan(share))
+        return;
+    buffer_printf(out, "the culprits explain %s of that", blame_format_share(share).text);
+    if (share < 1 && result->culprit_count < result->overrides)
+        buffer_append_text(out, "; 'mlgodb blame' ranks all the overrides");
+    buffer_append_byte(out, '\n');
+}
+
+static bool has_only_llvms_choices(const struct bisector *bisector)
+{
+    const struct bisection *result = &bisector->result;
+    return !result->overrides && !arguments_have(bisector->arguments, "policy") &&
+           timeline_advisors(bisector->trace) & advisors_with_sites();
+}
+
 static void append_culprits(const struct bisector *bisector, const char *fault, struct buffer *out)
 {
     const struct bisection *result = &bisector->result;
@@ -227,6 +228,9 @@ static void append_blame(const struct bisector *bisector, struct buffer *out)
                         timeline_baseline(result->timeline), out);
     }
     append_costs(bisector, "the whole trace", result->trace_cost, out);
+    append_share(bisector, out);
+    if (has_only_llvms_choices(bisector))
+        buffer_append_text(out, TRIALS_NO_OVERRIDES "\n");
     free(fault);
 }
 
@@ -264,13 +268,14 @@ static void print_json(const struct bisector *bisector)
     }
     double cost =
         result->timeline ? outcome_cost(timeline_outcome(result->timeline)) : result->trace_cost;
-    cli_print_json(
-        json_pack("{so so ss ss sI sI sI so so so}", "culprits", culprits, "culprits_in_trace",
-                  renumbered, "fault", faults[result->fault], "blame", blames[result->blame],
-                  "overrides", (json_int_t)result->overrides, "trials", (json_int_t)result->trials,
-                  "skipped", (json_int_t)result->skipped, "size", summary_cost_json(cost),
-                  "baseline_size", summary_cost_json(result->reference_cost), "trace",
-                  bisector->written ? json_from_text(bisector->written) : json_null()));
+    cli_print_json(json_pack(
+        "{so so ss ss sI sI sI so so so so? so}", "culprits", culprits, "culprits_in_trace",
+        renumbered, "fault", faults[result->fault], "blame", blames[result->blame], "overrides",
+        (json_int_t)result->overrides, "trials", (json_int_t)result->trials, "skipped",
+        (json_int_t)result->skipped, "size", summary_cost_json(cost), "baseline_size",
+        summary_cost_json(result->reference_cost), "trace_size",
+        summary_cost_json(result->trace_cost), "share", json_real(share_of_culprits(result)),
+        "trace", bisector->written ? json_from_text(bisector->written) : json_null()));
 }
 
 static int report(const struct bisector *bisector)
@@ -281,18 +286,17 @@ static int report(const struct bisector *bisector)
         print_json(bisector);
     if (arguments_have(bisector->arguments, "json") && bisector->result.blame == BLAME_SIZE_CAP)
         cli_say("the size cap is to blame, not a decision");
+    if (arguments_have(bisector->arguments, "json") && has_only_llvms_choices(bisector))
+        cli_say(TRIALS_NO_OVERRIDES);
     return bisector->result.blame == BLAME_NOTHING ? EXIT_FINE : EXIT_FINDING;
 }
 
 static int run_bisect(const struct arguments *arguments)
 {
     const char *path = arguments_text(arguments, "trace");
-    if (path && arguments_have(arguments, "no-trace"))
-        return cli_usage_error(arguments, "--trace and --no-trace contradict each other");
-    if (path && file_exists(path) && !arguments_have(arguments, "force")) {
-        cli_say("%s exists; --force replaces it", path);
-        return EXIT_TROUBLE;
-    }
+    int refusal = trials_check_trace_option(arguments);
+    if (refusal != EXIT_FINE)
+        return refusal;
     struct error error;
     struct bisector bisector = {.arguments = arguments};
     bisector.trace =
@@ -320,11 +324,7 @@ const struct subcommand subcommand_bisect = {
     .usage = "[OPTIONS] [TRACE]",
     .summary = "find the overrides that make an object bigger, or a test fail",
     .example = "mlgodb bisect results/image.c.trace --trace culprits.trace",
-    .options =
-        (const struct option_spec *const[]){
-            &option_test, &option_reference, &option_score, &option_objective, &option_trace,
-            &option_no_trace, &option_force, &option_jobs, &option_timeout, &option_max_decisions,
-            &option_sites, &option_no_checkpoints, &option_json, NULL},
+    .options = (const struct option_spec *const[]){&option_test, TRIALS_OPTIONS, NULL},
     .most_operands = 1,
     .run = run_bisect,
 };

@@ -1,10 +1,10 @@
 #include "mlgodb/search/bisect.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bisect_overrides.h"
 #include "bisect_trial.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/base/text.h"
@@ -49,61 +49,18 @@ static void wake(void *data)
     (void)data;
 }
 
-static bool ask_reference(struct search *search, struct policies *reference,
-                          const struct decision *decision, struct buffer *advice,
-                          struct error *error)
-{
-    struct question question = {
-        .timeline = search->options->trace, .decision = decision, .wake = wake};
-    enum policy_result result;
-    while ((result = policies_ask(reference, &question, advice, error)) == POLICY_PENDING) {
-        if (!turn(search, error)) {
-            policies_cancel(reference);
-            return false;
-        }
-    }
-    if (result == POLICY_FAILED)
-        return FAIL_PREFIX(error, "decision %" PRId64, decision->index);
-    decision->schema->advisor->saturate(decision->schema, advice->data);
-    return true;
-}
-
-/* A plain build follows LLVM's own choices, which for the allocator only the plugin knows. */
-static bool stands_for_baseline(const struct policies *reference, const struct recording *recording)
-{
-    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
-        if (recording->advisors & ADVISOR_BIT(kind) &&
-            (strcmp(policies_get(reference, kind, false)->spec, "default") != 0 ||
-             (advisor_get(kind)->has_stand_in && !recording->plugin)))
-            return false;
-    return recording->advisors != 0;
-}
-
 static bool find_overrides(struct search *search, struct error *error)
 {
-    const struct bisect_options *options = search->options;
-    struct policies *reference = bisect_reference(options, error);
-    if (!reference)
-        return false;
-    search->result->against_baseline =
-        stands_for_baseline(reference, plan_recording(options->plan));
-    int64_t count = timeline_answered(options->trace);
-    struct candidate *set = &search->set;
-    set->members = memory_allocate((size_t)count + 1, sizeof *set->members);
-    struct decision decision = {0};
-    struct buffer advice = {0};
-    bool read = true;
-    for (int64_t index = 0; read && index < count; index++) {
-        read = timeline_get(options->trace, index, &decision, error) &&
-               ask_reference(search, reference, &decision, &advice, error);
-        if (read && memcmp(decision.advice, advice.data, advice.length) != 0)
-            set->members[set->count++] = index;
-    }
-    decision_release(&decision);
-    buffer_release(&advice);
-    policies_free(reference);
-    search->result->overrides = search->result->suspects = set->count;
-    return read;
+    struct override_scan scan = {.options = search->options, .wake = wake};
+    enum policy_result state;
+    while ((state = override_scan_advance(&scan, error)) == POLICY_PENDING && turn(search, error))
+        continue;
+    search->set = (struct candidate){.members = scan.indexes, .count = scan.count};
+    search->result->against_baseline = scan.reference_is_plain;
+    search->result->overrides = search->result->suspects = scan.count;
+    scan.indexes = NULL;
+    override_scan_release(&scan);
+    return state == POLICY_ANSWERED;
 }
 
 static bool fail_with_test(const struct bisect_trial *trial, const char *what, struct error *error)
@@ -275,17 +232,11 @@ static bool renumber(struct search *search, struct error *error)
     return read;
 }
 
-static bool knows_questions(const struct search *search)
-{
-    const struct recording *recording = plan_recording(search->options->plan);
-    return recording->plugin && recording->advisors & advisors_at(STAGE_ALLOCATOR);
-}
-
 /* The trace's indexes hold for the whole build if that got as far as the last override. */
 static bool read_questions(struct search *search, struct error *error)
 {
     struct timeline *whole = search->whole.timeline;
-    return !knows_questions(search) ||
+    return !bisect_knows_questions(search->options) ||
            timeline_answered(whole) <= search->set.members[search->set.count - 1] ||
            keyed_timeline_read(&search->questions, whole, error);
 }
@@ -309,16 +260,6 @@ static bool name_culprits(struct search *search, struct error *error)
     return named && renumber(search, error);
 }
 
-/* NaN where the trace was measured in another way than the trials are. */
-static double recorded_cost(const struct bisect_options *options)
-{
-    const struct recording *then = timeline_recording(options->trace);
-    const struct recording *now = plan_recording(options->plan);
-    bool alike = then->objective == now->objective &&
-                 strcmp(then->score ? then->score : "", now->score ? now->score : "") == 0;
-    return alike ? outcome_cost(timeline_outcome(options->trace)) : NAN;
-}
-
 static bool find_blame(struct search *search, struct error *error)
 {
     struct bisection *result = search->result;
@@ -327,13 +268,14 @@ static bool find_blame(struct search *search, struct error *error)
         bool capped = search->empty.outcome->capped;
         result->blame =
             capped && !is_faulty(search, &search->baseline) ? BLAME_SIZE_CAP : BLAME_ELSEWHERE;
-        result->trace_cost = recorded_cost(search->options);
+        result->trace_cost = bisect_recorded_cost(search->options);
         return keep(search, &search->empty, error);
     }
     const struct bisect_trial *whole = set->count ? &search->whole : &search->empty;
-    if (set->count && (!bisect_trial_start(&search->whole, search->options, set->members,
-                                           set->count, knows_questions(search), error) ||
-                       !wait_for(search, whole, error)))
+    if (set->count &&
+        (!bisect_trial_start(&search->whole, search->options, set->members, set->count,
+                             bisect_knows_questions(search->options), error) ||
+         !wait_for(search, whole, error)))
         return false;
     result->trace_cost = outcome_cost(whole->outcome);
     if (compiler_failed(whole->outcome))

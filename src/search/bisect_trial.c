@@ -5,10 +5,20 @@
 
 #include "mlgodb/policy/choices.h"
 
-static void on_tested(void *data)
+static void finish(void *data)
 {
     struct bisect_trial *trial = data;
     trial->finished = true;
+    if (trial->done)
+        trial->done(trial->data);
+}
+
+void bisect_trial_outputs(const struct bisect_trial *trial, struct strings *paths)
+{
+    if (trial->build)
+        build_outputs(trial->build, paths);
+    else
+        run_outputs(trial->baseline.run, paths);
 }
 
 static bool start_test(struct bisect_trial *trial, const struct strings *outputs,
@@ -21,7 +31,7 @@ static bool start_test(struct bisect_trial *trial, const struct strings *outputs
     strings_add_shell(&command, options->test, outputs->items[0]);
     bool started =
         capture_start(&trial->test, options->loop, &(struct child_options){.command = &command},
-                      options->timeout, on_tested, trial, error);
+                      options->timeout, finish, trial, error);
     strings_release(&command);
     return started;
 }
@@ -30,18 +40,16 @@ static void test_or_finish(void *data, const struct outcome *outcome)
 {
     struct bisect_trial *trial = data;
     trial->outcome = outcome;
-    trial->finished = !trial->options->test || !outcome_succeeded(outcome);
-    if (trial->finished)
+    if (!trial->options->test || !outcome_succeeded(outcome)) {
+        finish(trial);
         return;
+    }
     struct error error;
     struct strings outputs = {0};
-    if (trial->build)
-        build_outputs(trial->build, &outputs);
-    else
-        run_outputs(trial->baseline.run, &outputs);
+    bisect_trial_outputs(trial, &outputs);
     if (!start_test(trial, &outputs, &error)) {
         trial->trouble = string_copy(error.message);
-        trial->finished = true;
+        finish(trial);
     }
     strings_release(&outputs);
 }
@@ -90,6 +98,12 @@ struct policies *bisect_reference(const struct bisect_options *options, struct e
     return policies;
 }
 
+bool bisect_knows_questions(const struct bisect_options *options)
+{
+    const struct recording *recording = plan_recording(options->plan);
+    return recording->plugin && recording->advisors & advisors_at(STAGE_ALLOCATOR);
+}
+
 static bool make_policies(struct bisect_trial *trial, const int64_t *indexes, size_t count,
                           struct error *error)
 {
@@ -114,9 +128,14 @@ bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options 
 {
     static const struct build_events events = {.finished = test_or_finish};
     trial->options = options;
-    trial->timeline = timeline_create(NULL, false, plan_recording(options->plan), error);
-    if (!trial->timeline || !plan_check_inputs(options->plan, error) ||
-        !make_policies(trial, indexes, count, error))
+    if (!plan_check_inputs(options->plan, error) || !make_policies(trial, indexes, count, error))
+        return false;
+    /* In a trial the default would stand in for a policy with state. */
+    bool in_full = to_keep || trial->questions || policies_keep_state(trial->reference);
+    trial->timeline = trial->parent && !in_full
+                          ? timeline_derive(trial->parent, trial->shared, error)
+                          : timeline_create(NULL, false, plan_recording(options->plan), error);
+    if (!trial->timeline)
         return false;
     struct build_options build = {
         .loop = options->loop,
@@ -124,10 +143,7 @@ bool bisect_trial_start(struct bisect_trial *trial, const struct bisect_options 
         .timeline = trial->timeline,
         .policies = count ? trial->policies : trial->reference,
         .checkpoints = options->checkpoints,
-        /* In a trial the default would stand in for a policy with state. */
-        .purpose = to_keep || trial->questions || policies_keep_state(trial->reference)
-                       ? BUILD_IN_SCRATCH
-                       : BUILD_TRIAL,
+        .purpose = in_full ? BUILD_IN_SCRATCH : BUILD_TRIAL,
         .sites = SITES_RECORDED,
         .timeout = options->timeout,
         .max_decisions = options->max_decisions,

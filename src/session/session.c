@@ -155,17 +155,19 @@ void session_advance(void *data)
 static void go_to_culprit(struct session *session)
 {
     const struct timeline *timeline = session->timeline;
+    const struct note *found = NULL;
     for (size_t i = 0; !session->has_moved && i < timeline_note_count(timeline); i++) {
         const struct note *note = timeline_note(timeline, i);
-        if (text_starts_with(note->text, NOTE_CULPRIT) &&
+        if ((text_starts_with(note->text, NOTE_COSTLIEST) ||
+             (!found && text_starts_with(note->text, NOTE_CULPRIT))) &&
             note->branch == timeline_current_branch(timeline) && note->index >= 0 &&
-            note->index < timeline_count(timeline)) {
-            session->cursor = note->index;
-            session_say(session, "decision %lld here is the %s", (long long)note->index,
-                        note->text);
-            return;
-        }
+            note->index < timeline_count(timeline))
+            found = note;
     }
+    if (!found)
+        return;
+    session->cursor = found->index;
+    session_say(session, "decision %lld here is the %s", (long long)found->index, found->text);
 }
 
 static void index_more(void *data)

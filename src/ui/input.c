@@ -128,12 +128,14 @@ static void interrupt(struct ui *ui)
 {
     struct buffer way = {0};
     keymap_format_way(&ui->keymap, "quit", &way);
-    if (ui_is_working(ui) || session_status(ui->session).background)
+    if (ui_is_working(ui) || session_status(ui->session).background ||
+        blaming_is_running(&ui->blaming))
         ui_say(ui, false, "Interrupted.");
     else
         ui_say(ui, false, "Nothing is running. %s quits.", buffer_text(&way));
     buffer_release(&way);
     ui->answer_queued = false;
+    blaming_stop(&ui->blaming);
     if (!ui->scripted)
         interpreter_interrupt(ui->interpreter);
 }

@@ -62,6 +62,7 @@ static const struct {
     {"L", "flip", "source: call or callee"},
     {"R", "renames", "hide renamed registers"},
     {"S", "pane spills", "show the spills"},
+    {"W", "pane blame", "show where the bytes went"},
     {"M", "pane mir", "show machine instructions"},
     {"T", "pane features", "show the table of features"},
     {"t", "pane tensor", "inspect a tensor"},

@@ -267,8 +267,8 @@ static bool is_visited(const struct ui *ui, enum pane_id id)
         return view->described && view->has_candidates == (id == PANE_CANDIDATES);
     if (id == PANE_SPILLS || id == PANE_MIR || (id == PANE_SOURCE && view->allocating))
         return view->described;
-    /* Passing through it would start two compiles. */
-    if (id == PANE_DISASSEMBLY)
+    /* Passing through these would start compiles. */
+    if (id == PANE_DISASSEMBLY || id == PANE_BLAME)
         return false;
     bool needs_site = id == PANE_SOURCE || id == PANE_IR || id == PANE_INLINED;
     bool needs_trace = needs_site || id == PANE_OUTCOME || id == PANE_WHATIF ||

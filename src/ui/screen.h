@@ -2,6 +2,7 @@
 #ifndef MLGODB_UI_SCREEN_H
 #define MLGODB_UI_SCREEN_H
 
+#include "blaming.h"
 #include "dividers.h"
 #include "figure.h"
 #include "keymap.h"
@@ -30,6 +31,7 @@ enum pane_id {
     PANE_IR,
     PANE_SPILLS,
     PANE_MIR,
+    PANE_BLAME,
     PANE_TENSOR,
     PANE_STATS,
     PANE_BREAKPOINTS,
@@ -45,7 +47,7 @@ enum pane_id {
 extern const struct pane_type pane_decisions, pane_features, pane_source, pane_outcome, pane_diff,
     pane_contexts, pane_whatif, pane_assembly, pane_inlined, pane_ir, pane_tensor, pane_stats,
     pane_breakpoints, pane_branches, pane_output, pane_messages, pane_site, pane_help,
-    pane_candidates, pane_priority, pane_spills, pane_mir;
+    pane_candidates, pane_priority, pane_spills, pane_blame, pane_mir;
 
 /* What the panes show. view_refresh fills it in, and it lasts until the loop's next turn. */
 struct view {
@@ -97,6 +99,7 @@ struct ui {
     struct spellings spellings;
     struct survey survey;
     struct sieve sieve;
+    struct blaming blaming;
     bool scanning;
     bool awaiting;     /* a pane of the last frame lacks something that is on its way */
     struct timer wake; /* turns the loop while sliced work is left */

@@ -23,6 +23,7 @@ static const struct pane_type *const pane_types[PANES] = {
     [PANE_IR] = &pane_ir,
     [PANE_SPILLS] = &pane_spills,
     [PANE_MIR] = &pane_mir,
+    [PANE_BLAME] = &pane_blame,
     [PANE_TENSOR] = &pane_tensor,
     [PANE_STATS] = &pane_stats,
     [PANE_BREAKPOINTS] = &pane_breakpoints,
@@ -67,6 +68,7 @@ void ui_free(struct ui *ui)
     spellings_release(&ui->spellings);
     survey_release(&ui->survey);
     sieve_release(&ui->sieve);
+    blaming_release(&ui->blaming);
     grid_release(&ui->grid);
     keymap_release(&ui->keymap);
     prompt_release(&ui->prompt);
@@ -141,6 +143,7 @@ void ui_wake(struct ui *ui)
 
 void ui_scan(struct ui *ui)
 {
+    blaming_advance(&ui->blaming, ui->session);
     /* The filter comes first, since the user is waiting for it. */
     ui->scanning = sieve_update(&ui->sieve, ui->session) || survey_update(&ui->survey, ui->session);
     if (ui->scanning)
@@ -160,5 +163,6 @@ bool ui_script_must_wait(struct ui *ui)
         return false;
     ui_scan(ui);
     struct session_status status = session_status(ui->session);
-    return ui->scanning || status.background || status.state == SESSION_WORKING;
+    return ui->scanning || blaming_is_running(&ui->blaming) || status.background ||
+           status.state == SESSION_WORKING;
 }

@@ -15,7 +15,7 @@ enum fault {
     FAULT_COMPILE, /* the compiler fails, crashes or times out */
 };
 
-enum blame {
+enum blamed {
     BLAME_NOTHING, /* the trace does not show the fault */
     BLAME_OVERRIDES,
     BLAME_SIZE_CAP,
@@ -25,7 +25,7 @@ enum blame {
 /* Zero-initialise it. Costs are NaN where they are unknown. */
 struct bisection {
     enum fault fault;
-    enum blame blame;
+    enum blamed blame;
     size_t overrides; /* in the trace */
     size_t suspects;  /* in the smallest faulty set so far */
     size_t trials;
@@ -51,7 +51,8 @@ struct bisect_options {
     size_t jobs;      /* 0 for one on each processor */
     double timeout;   /* of one compile or test */
     int64_t max_decisions;
-    /* Called after each turn of the loop. Returning false stops the search, which then fails. */
+    /* For `bisect`, after each turn of the loop. Returning false stops the search, which then
+     * fails. */
     bool (*proceed)(void *data, const struct bisection *so_far);
     void *data;
 };

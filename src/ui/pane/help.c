@@ -45,6 +45,7 @@ static const struct {
       {"prompt search", "search"},
       {"unasked", "unasked calls"},
       {"watch", NULL},
+      {"pane blame", "blame"},
       {"why", NULL}}},
     {"Read",
      {{"pane site", "site"},

@@ -1,0 +1,16 @@
+/* The model that a trace was recorded with. A model is only read, never run as a program, so a
+ * stranger's trace may name one; no other kind of recorded policy is taken up. */
+#ifndef MLGODB_ANALYSIS_RECORDED_MODEL_H
+#define MLGODB_ANALYSIS_RECORDED_MODEL_H
+
+#include "mlgodb/policy/policy.h"
+
+/* Whether the recording names a model. */
+bool recorded_model_is_named(const struct timeline *timeline);
+/* A set, which the caller frees, in which that model serves the decision's advisor. The file may
+ * have been replaced since, so it must give the recorded advice at the decisions around that one.
+ */
+struct policies *recorded_model_open(struct timeline *timeline, const struct decision *decision,
+                                     struct error *error);
+
+#endif

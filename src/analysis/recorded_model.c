@@ -1,0 +1,110 @@
+#include "mlgodb/analysis/recorded_model.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/policy/model_policy.h"
+
+#define MODEL "model:"
+
+enum {
+    CHECKED_EACH_WAY = 100
+};
+
+/* The path in "[ADVISOR=]model:PATH", or NULL for any other spec. */
+static const char *model_path(const char *spec)
+{
+    size_t length = strcspn(spec, "=:");
+    if (spec[length] == '=')
+        spec += length + 1;
+    return text_starts_with(spec, MODEL) ? spec + strlen(MODEL) : NULL;
+}
+
+bool recorded_model_is_named(const struct timeline *timeline)
+{
+    const struct recording *recording = timeline_recording(timeline);
+    for (size_t i = 0; recording && i < recording->policies.count; i++)
+        if (model_path(recording->policies.items[i]))
+            return true;
+    return false;
+}
+
+/* Reading a pipe or a terminal would hold up the screen. */
+static bool is_model_file(const char *path)
+{
+    struct stat status;
+    char *file = folder_exists(path) ? path_join(path, "model.tflite") : string_copy(path);
+    bool regular = stat(file, &status) == 0 && S_ISREG(status.st_mode);
+    free(file);
+    return regular;
+}
+
+static bool repeats_advice(struct policies *policies, struct timeline *timeline,
+                           const struct decision *around, struct error *error)
+{
+    struct decision decision = {0};
+    struct buffer advice = {0};
+    struct question question = {.timeline = timeline, .decision = &decision, .side = true};
+    bool same = true;
+    for (int64_t i = around->index < CHECKED_EACH_WAY ? 0 : around->index - CHECKED_EACH_WAY;
+         same && i <= around->index + CHECKED_EACH_WAY && i < timeline_answered(timeline); i++) {
+        same = timeline_get(timeline, i, &decision, error);
+        if (!same || decision.schema->advisor != around->schema->advisor || !decision.by ||
+            strcmp(decision.by, "model") != 0)
+            continue;
+        same = policies_ask(policies, &question, &advice, error) == POLICY_ANSWERED;
+        if (same)
+            decision.schema->advisor->saturate(decision.schema, advice.data);
+        same = same && (memcmp(advice.data, decision.advice, advice.length) == 0 ||
+                        FAIL(error, "it does not give the advice of decision %" PRId64, i));
+    }
+    decision_release(&decision);
+    buffer_release(&advice);
+    return same;
+}
+
+static struct policies *open_from(const char *folder, const char *spec, struct timeline *timeline,
+                                  const struct decision *decision, struct error *error)
+{
+    enum advisor_kind kind = decision->schema->advisor->kind;
+    const char *given = model_path(spec);
+    char *path = path_join(folder, given);
+    char *whole = string_format("%.*s%s", (int)(given - spec), spec, path);
+    struct policies *policies = is_model_file(path) ? policies_new(NULL) : NULL;
+    if (policies && !(policies_set(policies, whole, ADVISOR_BIT(kind), error) &&
+                      (policy_is_model(policies_get(policies, kind, false)) ||
+                       FAIL(error, "it serves another advisor")) &&
+                      repeats_advice(policies, timeline, decision, error))) {
+        policies_free(policies);
+        policies = NULL;
+    }
+    free(path);
+    free(whole);
+    return policies;
+}
+
+struct policies *recorded_model_open(struct timeline *timeline, const struct decision *decision,
+                                     struct error *error)
+{
+    const struct recording *recording = timeline_recording(timeline);
+    struct policies *policies = NULL;
+    struct error cause = {"it is not there"};
+    const char *spec = "";
+    for (size_t i = recording->policies.count; !policies && i-- > 0;) {
+        if (!model_path(recording->policies.items[i]))
+            continue;
+        spec = recording->policies.items[i];
+        /* The path led from where mlgodb ran, which for a corpus is not the compile's folder. */
+        policies = open_from(recording->folder, spec, timeline, decision, &cause);
+        if (!policies)
+            policies = open_from(NULL, spec, timeline, decision, &cause);
+    }
+    if (!policies)
+        error_set(error, "the recorded %s cannot be used: %s; choose one with 'policy model:PATH'",
+                  spec, cause.message);
+    return policies;
+}
