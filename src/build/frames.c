@@ -49,8 +49,20 @@ bool frames_differ(const struct outcome *before, const struct outcome *after, co
 {
     const struct measure *left = find_frame(before, function);
     const struct measure *right = find_frame(after, function);
-    return left && right &&
-           (left->frame != right->frame || left->dynamic_frame != right->dynamic_frame);
+    if (right && !left)
+        return outcome_has_frames(before) && (right->frame || right->dynamic_frame);
+    return right && (left->frame != right->frame || left->dynamic_frame != right->dynamic_frame);
+}
+
+void frames_format_change(const struct outcome *before, const struct outcome *after,
+                          const char *function, struct buffer *out)
+{
+    const struct measure *left = find_frame(before, function);
+    if (left) {
+        frames_format(left, out);
+        buffer_append_text(out, " -> ");
+    }
+    frames_format(find_frame(after, function), out);
 }
 
 static int compare_rows(const void *left, const void *right)

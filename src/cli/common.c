@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mlgodb/base/file.h"
+#include "linked.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
@@ -121,34 +121,26 @@ bool cli_objective(const struct arguments *arguments, struct recording *recordin
     return FAIL(error, "--objective is size, frame or allocation, not '%s'", name);
 }
 
-static bool take_link(const struct arguments *arguments, struct recording *recording,
-                      struct error *error)
-{
-    const char *command = arguments_text(arguments, "link");
-    if (!command)
-        return true;
-    if (!command[strspn(command, " \t\n")])
-        return FAIL(error, "--link needs a command, such as 'clang -Wl,--gc-sections'");
-    if (recording->score || recording->objective != OBJECTIVE_SIZE)
-        return FAIL(error, "--link and --%s contradict each other",
-                    recording->score ? "score" : "objective");
-    free(recording->link.command);
-    free(recording->link.folder);
-    recording->link.command = string_copy(command);
-    recording->link.folder = path_absolute(".");
-    return true;
-}
-
 bool cli_scoring(const struct arguments *arguments, const char *trace, struct recording *recording,
                  struct error *error)
 {
-    (void)trace;
     const char *score = arguments_text(arguments, "score");
-    if (score || arguments_have(arguments, "objective") || arguments_have(arguments, "link")) {
-        recording_drop_scoring(recording);
+    bool links = arguments_have(arguments, "link");
+    bool given = score || links || arguments_have(arguments, "objective");
+    if (given) {
+        free(recording->score);
         recording->score = string_copy(score);
+        recording->objective = OBJECTIVE_SIZE;
     }
-    return cli_objective(arguments, recording, error) && take_link(arguments, recording, error);
+    /* Another link command still needs the recorded objects. */
+    if (given && !links)
+        link_release(&recording->link);
+    if (!cli_objective(arguments, recording, error) ||
+        !linked_take_option(arguments, &recording->link, error))
+        return false;
+    if (links && recording_is_scored(recording))
+        return FAIL(error, "--link and --%s contradict each other", score ? "score" : "objective");
+    return !trace || linked_join_folder(arguments, trace, !given, &recording->link, error);
 }
 
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "linked.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
@@ -53,6 +54,11 @@ static void append_notes(const struct results *results, const struct totals *tot
         buffer_printf(out, "%zu reached the inliner's size cap; --size-cap=off lifts it\n",
                       totals->capped);
     append_caveats(results, out);
+    if (!results->link.command)
+        merging_report(totals->merging, out);
+    if (!results->link.command && totals->uncertain)
+        buffer_printf(out, "linking could turn the result of %zu of the %zu modules that changed\n",
+                      totals->uncertain, totals->grown + totals->shrunk);
     if (totals->measured && !totals->decisions)
         buffer_append_text(out, "no module asked for advice; 'mlgodb debug --corpus PATH MODULE' "
                                 "says why\n");
@@ -104,21 +110,35 @@ static int report(const struct arguments *arguments, const struct results *resul
     return failed ? EXIT_FINDING : EXIT_FINE;
 }
 
+static int link_and_report(const struct arguments *arguments, struct results *results)
+{
+    size_t top = arguments_have(arguments, "json")
+                     ? SIZE_MAX
+                     : (size_t)arguments_count(arguments, "top", DEFAULT_TOP);
+    int linked = linked_measure(arguments, results, top, arguments_text(arguments, "out"));
+    if (linked > 128)
+        return linked;
+    int status = report(arguments, results);
+    return linked == EXIT_FINE ? status : linked;
+}
+
 static int merge(const struct arguments *arguments)
 {
     for (size_t i = 0; i < arguments->option_count; i++) {
         const struct option_spec *spec = arguments->options[i].spec;
         if (spec != &option_merge && spec != &option_out && spec != &option_json &&
-            spec != &option_top)
+            spec != &option_top && spec != &option_link)
             return cli_usage_error(arguments, "--merge builds nothing, so it takes no --%s",
                                    spec->name);
     }
     struct error error;
     struct results results = {0};
-    int status =
-        out_folder_merge(&arguments->operands, arguments_text(arguments, "out"), &results, &error)
-            ? report(arguments, &results)
-            : cli_fail(EXIT_TROUBLE, &error);
+    bool merged = out_folder_merge(&arguments->operands, arguments_text(arguments, "out"), &results,
+                                   &error) &&
+                  linked_take_option(arguments, &results.link, &error) &&
+                  (!results.scored || !results.link.command ||
+                   FAIL(&error, "--link measures sizes, and these results are scores"));
+    int status = merged ? link_and_report(arguments, &results) : cli_fail(EXIT_TROUBLE, &error);
     results_release(&results);
     return status;
 }
@@ -156,7 +176,7 @@ static bool make_recording(const struct arguments *arguments, struct loop *loop,
 }
 
 static int follow(const struct arguments *arguments, const struct corpus_run_options *options,
-                  const struct corpus_run *run)
+                  struct corpus_run *run)
 {
     struct corpus_progress progress = corpus_run_progress(run);
     struct progress_line line = {0};
@@ -178,6 +198,10 @@ static int follow(const struct arguments *arguments, const struct corpus_run_opt
         cli_say("%s", progress.trouble);
         return EXIT_TROUBLE;
     }
+    if (progress.finished && options->shards == 1)
+        return link_and_report(arguments, corpus_run_results(run));
+    if (progress.finished && options->recording->link.command)
+        cli_say("a link needs every shard; 'mlgodb corpus --merge' on their folders makes it");
     if (progress.finished)
         return report(arguments, corpus_run_results(run));
     cli_say("interrupted after %zu of %zu modules; %s", progress.done, progress.total,
@@ -208,6 +232,8 @@ static int run_corpus(const struct arguments *arguments)
     const char *shard = arguments_text(arguments, "shard");
     if (!parse_shard(shard ? shard : "1/1", &options))
         return cli_usage_error(arguments, "--shard needs I/N with I from 1 to N, not '%s'", shard);
+    if (options.shards > 1 && !out && arguments_have(arguments, "link"))
+        return cli_usage_error(arguments, "--link with --shard needs --out, to keep the objects");
 
     struct error error;
     struct corpus *corpus = cli_corpus(arguments, arguments->operands.items[0], &error);
@@ -238,6 +264,7 @@ const struct subcommand subcommand_corpus = {
                                                    CORPUS_OPTIONS,
                                                    &option_score,
                                                    &option_objective,
+                                                   &option_link,
                                                    &option_no_plugin,
                                                    &option_timeout,
                                                    &option_launcher,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "linked.h"
 #include "mlgodb/cli/common.h"
 
 const struct option_spec option_corpus = {
@@ -93,7 +94,8 @@ bool cli_corpus_module(const struct arguments *arguments, const char *name,
     struct corpus *corpus = cli_corpus(arguments, arguments_text(arguments, "corpus"), error);
     size_t module = 0;
     bool prepared = corpus && corpus_find(corpus, name, &module, error) &&
-                    cli_prepare_module(corpus, module, recording, error);
+                    cli_prepare_module(corpus, module, recording, error) &&
+                    linked_join_corpus(arguments, corpus, module, recording, error);
     corpus_free(corpus);
     return prepared;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "linked.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
@@ -33,7 +34,8 @@ static bool look_up(const struct arguments *arguments, const char *path,
     bool found = corpus &&
                  (corpus_find_source(corpus, arguments->source, &module, &others, error) ||
                   FAIL_PREFIX(error, "%s", path)) &&
-                 cli_prepare_module(corpus, module, recording, error);
+                 cli_prepare_module(corpus, module, recording, error) &&
+                 linked_join_corpus(arguments, corpus, module, recording, error);
     if (found && others.count && !arguments_have(arguments, "quiet"))
         cli_say("%s is compiled in %zu ways; this is the first, and '%s' names the next",
                 arguments->source, others.count + 1, others.items[0]);

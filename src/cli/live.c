@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "linked.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/build/destination.h"
 #include "mlgodb/compiler/tool/tool.h"
@@ -85,6 +86,8 @@ int live_open(struct live *live, const struct arguments *arguments, struct recor
         return status;
     if (arguments_have(arguments, "trace") && arguments_have(arguments, "no-trace"))
         return cli_usage_error(arguments, "--trace and --no-trace contradict each other");
+    if (!arguments_have(arguments, "quiet"))
+        linked_say_if_alone(&recording->link);
 
     /* The plan settles the advisors, which settle the policies, which may settle the size cap. */
     live->plan = plan_new(recording, false, &error);

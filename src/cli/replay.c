@@ -5,6 +5,8 @@
 #include "debugger.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/corpus/out_folder.h"
+#include "mlgodb/trace/packed.h"
+#include "mlgodb/trace/store.h"
 #include "mlgodb/ui/ui.h"
 
 static const struct option_spec option_other_compiler = {
@@ -57,10 +59,43 @@ static int debug_timeline(const struct arguments *arguments, struct timeline *ti
     return status;
 }
 
+/* The recorded sizes are of another kind, so the session goes on in a copy without them. */
+static struct timeline *copy_for_link(const struct arguments *arguments, struct timeline *timeline,
+                                      struct error *error)
+{
+    if (!timeline_recording(timeline) || timeline_is_packed(timeline)) {
+        error_set(error, "--link needs a trace that is not packed");
+        return NULL;
+    }
+    struct recording recording;
+    recording_copy(&recording, timeline_recording(timeline));
+    struct timeline *copy = NULL;
+    if (cli_scoring(arguments, timeline_path(timeline), &recording, error))
+        copy = store_copy_as(timeline, &recording, &recording.command, error);
+    recording_release(&recording);
+    if (copy && timeline_add_inputs(copy, timeline_inputs(timeline), error)) {
+        cli_say("sizes will now be linked ones; going on in the copy %s", timeline_path(copy));
+        return copy;
+    }
+    timeline_close(copy, NULL);
+    return NULL;
+}
+
+static struct timeline *open_first(const struct arguments *arguments, const char *path,
+                                   struct error *error)
+{
+    if (!arguments_have(arguments, "link"))
+        return cli_open_with(timeline_open_lazily, path, error);
+    struct timeline *opened = cli_open(path, error);
+    struct timeline *copy = opened ? copy_for_link(arguments, opened, error) : NULL;
+    timeline_close(opened, NULL);
+    return copy;
+}
+
 int cli_replay(const struct arguments *arguments, const char *path, const char *compared)
 {
     struct error error;
-    struct timeline *first = cli_open_with(timeline_open_lazily, path, &error);
+    struct timeline *first = open_first(arguments, path, &error);
     struct timeline *second = first && compared ? cli_open(compared, &error) : NULL;
     int status = first && (second || !compared) ? debugger_check_terminal(arguments)
                                                 : cli_fail(EXIT_TROUBLE, &error);
@@ -134,10 +169,10 @@ const struct subcommand subcommand_replay = {
     .usage = "[OPTIONS] [FILE | FOLDER [MODULE]]",
     .summary = "open a trace, a log or a corpus's results in the debugger",
     .example = "mlgodb replay --ex 'break if advice != default' --ex continue",
-    .options =
-        (const struct option_spec *const[]){DEBUGGER_OPTIONS, &option_policy, &option_sites,
-                                            &option_timeout, &option_max_decisions,
-                                            &option_no_checkpoints, &option_other_compiler, NULL},
+    .options = (const struct option_spec *const[]){DEBUGGER_OPTIONS, &option_policy, &option_sites,
+                                                   &option_timeout, &option_max_decisions,
+                                                   &option_no_checkpoints, &option_other_compiler,
+                                                   &option_link, NULL},
     .most_operands = 2,
     .run = run,
 };

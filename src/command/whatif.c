@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/build/frames.h"
+#include "mlgodb/build/merging.h"
+#include "mlgodb/build/report.h"
 #include "mlgodb/session/changes.h"
 
 enum {
@@ -26,6 +29,33 @@ static void append_change(const struct function_change *change, struct buffer *o
     free(name);
 }
 
+static void append_frames(const struct alternative *alternative, const struct outcome *reference,
+                          struct buffer *out)
+{
+    for (size_t i = 0, shown = 0; i < alternative->change_count && shown < CHANGES_SHOWN; i++) {
+        const char *symbol = alternative->changes[i].name;
+        if (!frames_differ(reference, alternative->outcome, symbol))
+            continue;
+        char *name = text_demangle(symbol, true);
+        buffer_append_text(out, "    frame     ");
+        frames_format_change(reference, alternative->outcome, symbol, out);
+        buffer_append_text(out, "  ");
+        text_append_safe(out, name);
+        buffer_append_byte(out, '\n');
+        free(name);
+        shown++;
+    }
+}
+
+static void append_merging(struct merging merging, struct buffer *out)
+{
+    if (merging.gains || merging.losses)
+        buffer_printf(out,
+                      "    of all that, %+" PRId64 " B in what the linker may merge or drop%s\n",
+                      merging.losses - merging.gains,
+                      merging_could_turn(merging) ? "; linking could turn this" : "");
+}
+
 static void append_cost(const struct alternative *alternative, const struct alternative *reference,
                         struct buffer *out)
 {
@@ -38,7 +68,7 @@ static void append_cost(const struct alternative *alternative, const struct alte
 }
 
 static void append_alternative(const struct whatif_result *result, size_t number,
-                               struct buffer *out)
+                               const struct recording *recording, struct buffer *out)
 {
     const struct alternative *alternative = &result->alternatives[number];
     const struct outcome *reference = result->alternatives[0].outcome;
@@ -58,8 +88,7 @@ static void append_alternative(const struct whatif_result *result, size_t number
         buffer_printf(out, " (%+" PRId64 ")", outcome->size - reference->size);
     if (!isnan(alternative->cost.score))
         append_cost(alternative, &result->alternatives[0], out);
-    if (outcome_is_scored(outcome))
-        buffer_printf(out, ", score %.10g", outcome_cost(outcome));
+    report_cost(recording, outcome, alternative->reference ? NULL : reference, out);
     buffer_append_text(out, outcome->capped ? ", at the size cap\n" : "\n");
     if (alternative->inlined_later)
         buffer_printf(out,
@@ -79,6 +108,8 @@ static void append_alternative(const struct whatif_result *result, size_t number
     for (size_t i = 0; i < alternative->part_count; i++)
         buffer_printf(out, "    besides   %+" PRId64 " B  %s\n", alternative->parts[i].difference,
                       alternative->parts[i].name);
+    append_frames(alternative, reference, out);
+    append_merging(merging_between(outcome, reference), out);
 }
 
 /* The first changed function that the glob matches, with its alternative; or NULL. */
@@ -107,7 +138,8 @@ static enum command_result report(struct call *call, const struct whatif_result 
     if (code && !code->finished)
         return COMMAND_WAITING;
     for (size_t i = 0; i < result->count; i++)
-        append_alternative(result, result->ranking[i], call->out);
+        append_alternative(result, result->ranking[i],
+                           timeline_recording(session_timeline(call->session)), call->out);
     if (code && (code->count || code->renamed || code->failure)) {
         char *name = text_demangle(function, true);
         buffer_printf(call->out, "--- %s, if %s\n+++ %s, if %s\n", name,

@@ -129,6 +129,27 @@ const char *corpus_name(const struct corpus *corpus, size_t module)
     return corpus->names.items[module].text;
 }
 
+struct digest corpus_identity(const struct corpus *corpus)
+{
+    const struct corpus_options *options = &corpus->options;
+    const struct strings *lists[] = {&options->override, &options->edits.added,
+                                     &options->edits.deleted, &options->edits.replaced};
+    struct buffer text = {0};
+    buffer_printf(&text, "%s\n", corpus->compiler ? corpus->compiler : "");
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        strings_quote(lists[i], &text);
+        buffer_append_byte(&text, '\n');
+    }
+    for (const struct module *module = corpus->modules;
+         module < corpus->modules + corpus_count(corpus); module++) {
+        buffer_printf(&text, "%s\n%s\n", module->path, module->folder ? module->folder : "");
+        strings_quote(&module->flags, &text);
+    }
+    struct digest digest = digest_bytes(text.data, text.length);
+    buffer_release(&text);
+    return digest;
+}
+
 bool corpus_preprocesses(const struct corpus *corpus, size_t module)
 {
     return corpus->modules[module].kind == MODULE_ENTRY;

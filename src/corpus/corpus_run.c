@@ -5,6 +5,8 @@
 
 #include "corpus_settings.h"
 #include "mlgodb/base/jobs.h"
+#include "mlgodb/base/scratch.h"
+#include "mlgodb/corpus/out_folder.h"
 #include "module_job.h"
 
 struct corpus_run {
@@ -15,6 +17,7 @@ struct corpus_run {
     size_t next; /* the next module of this shard to start */
     struct corpus_progress progress;
     struct results results;
+    struct scratch objects; /* for --link without a folder */
     char *trouble;
 };
 
@@ -24,7 +27,8 @@ static void start_next(struct corpus_run *run, struct module_job *job)
 {
     if (run->next >= corpus_count(run->options.corpus))
         return;
-    module_job_start(job, &run->options, run->next, &run->settings, on_job_done, run);
+    module_job_start(job, &run->options, run->next, &run->settings,
+                     run->options.out ? run->options.out : run->objects.path, on_job_done, run);
     run->next += run->options.shards;
 }
 
@@ -67,7 +71,8 @@ static bool open_out_folder(struct corpus_run *run, struct error *error)
     for (size_t i = run->next; i < manifest.total; i += options->shards)
         strings_add(&manifest.modules, corpus_name(options->corpus, i));
     run->settings = settings_digest(manifest.settings);
-    bool opened = manifest_write(&manifest, options->out, &run->progress.replacing, error);
+    bool opened = manifest_write(&manifest, options->out, &run->progress.replacing, error) &&
+                  out_folder_keep_link(options->out, &run->results, error);
     manifest_release(&manifest);
     return opened;
 }
@@ -78,7 +83,9 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
     run->options = *options;
     run->next = options->shard - 1;
     run->results.scored = recording_is_scored(options->recording);
-    if (options->out && !open_out_folder(run, error)) {
+    link_copy(&run->results.link, &options->recording->link);
+    if (options->out ? !open_out_folder(run, error)
+                     : run->results.link.command && !scratch_make(&run->objects, error)) {
         corpus_run_free(run);
         return NULL;
     }
@@ -101,6 +108,7 @@ void corpus_run_free(struct corpus_run *run)
     for (size_t i = 0; i < run->job_count; i++)
         module_job_release(&run->jobs[i]);
     results_release(&run->results);
+    scratch_release(&run->objects);
     free(run->jobs);
     free(run->trouble);
     free(run);
@@ -111,7 +119,7 @@ struct corpus_progress corpus_run_progress(const struct corpus_run *run)
     return run->progress;
 }
 
-const struct results *corpus_run_results(const struct corpus_run *run)
+struct results *corpus_run_results(struct corpus_run *run)
 {
     return &run->results;
 }

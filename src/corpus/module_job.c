@@ -21,12 +21,33 @@ static bool keep(struct module_job *job, struct error *error)
     return result_file_write(out, &job->result, &job->provenance, error);
 }
 
+static bool keep_objects(const struct module_job *job, struct error *error)
+{
+    const struct module_result *result = &job->result;
+    struct strings plain = {0};
+    struct strings advised = {0};
+    run_outputs(job->baseline.run, &plain);
+    if (!result->failure)
+        build_outputs(job->build, &advised);
+    bool kept = kept_object_store(result->home, result->name, KEPT_PLAIN, &plain, error) &&
+                (result->failure ||
+                 kept_object_store(result->home, result->name, KEPT_ADVISED, &advised, error));
+    strings_release(&plain);
+    strings_release(&advised);
+    return kept;
+}
+
 static void finish(struct module_job *job, const struct error *failure)
 {
     struct error error;
     if (failure)
         job->result.failure = string_copy(failure->message);
-    if (job->options->out && !job->reused && !keep(job, &error))
+    job->result.place = job->module;
+    if (!job->reused)
+        job->result.home = string_copy(job->home);
+    bool links = job->options->recording->link.command && job->build;
+    if (!job->reused &&
+        ((job->options->out && !keep(job, &error)) || (links && !keep_objects(job, &error))))
         job->trouble = string_copy(error.message);
     job->done(job->data, job);
 }
@@ -39,6 +60,7 @@ static void on_built(void *data, const struct outcome *outcome)
     job->result.overrides = report_overrides(job->timeline);
     job->result.cost = outcome_cost(outcome);
     job->result.capped = outcome->capped;
+    job->result.merging = merging_between(outcome, job->baseline.outcome);
     struct buffer caveat = {0};
     report_baseline(job->timeline, job->plan, outcome, job->baseline.outcome, &caveat);
     if (caveat.length)
@@ -210,7 +232,7 @@ static void on_prepared(void *data, const struct error *failure)
 }
 
 void module_job_start(struct module_job *job, const struct corpus_run_options *options,
-                      size_t module, const struct digest *settings,
+                      size_t module, const struct digest *settings, const char *home,
                       void (*done)(void *data, struct module_job *job), void *data)
 {
     *job = (struct module_job){
@@ -219,11 +241,14 @@ void module_job_start(struct module_job *job, const struct corpus_run_options *o
                    .baseline = NAN},
         .options = options,
         .module = module,
+        .home = home,
         .provenance = {.settings = *settings},
         .done = done,
         .data = data,
     };
     recording_copy(&job->recording, options->recording);
+    /* No module can be linked until all are built. */
+    link_release(&job->recording.link);
     job->preparation =
         corpus_prepare(options->corpus, module, &job->recording, options->loop, on_prepared, job);
 }

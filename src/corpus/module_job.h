@@ -16,6 +16,7 @@ struct module_job {
 
     const struct corpus_run_options *options; /* NULL while it is idle */
     size_t module;
+    const char *home;           /* where its objects are kept, for --link */
     struct digest preprocessed; /* of its source, where that is needed and could be had */
     bool may_have_changed;      /* the preprocessor failed */
     struct provenance provenance;
@@ -34,7 +35,7 @@ struct module_job {
 
 /* `done` comes from the loop, and may release the job and start it again. */
 void module_job_start(struct module_job *job, const struct corpus_run_options *options,
-                      size_t module, const struct digest *settings,
+                      size_t module, const struct digest *settings, const char *home,
                       void (*done)(void *data, struct module_job *job), void *data);
 /* Leaves it zeroed. */
 void module_job_release(struct module_job *job);

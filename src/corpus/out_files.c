@@ -144,6 +144,14 @@ char *out_file_path(const char *folder, const char *name, const char *extension)
     return path;
 }
 
+char *out_object_path(const char *folder, const char *name, enum kept_object kind)
+{
+    char *path = out_file_path(folder, name, kind == KEPT_PLAIN ? ".plain.o" : ".advised.o");
+    char *absolute = path_absolute(path);
+    free(path);
+    return absolute;
+}
+
 static bool was_worked_on(const char *path)
 {
     struct timeline *trace = file_exists(path) ? timeline_open(path, NULL) : NULL;
@@ -177,6 +185,11 @@ bool out_files_clear(const char *folder, const char *name, struct error *error)
     /* The result goes first and comes back last, so it never describes another trace. */
     bool cleared = folder_make(parent, 0777, error) && remove_if_there(result, error) &&
                    (was_worked_on(trace) ? set_aside : remove_if_there)(trace, error);
+    for (enum kept_object kind = KEPT_PLAIN; cleared && kind <= KEPT_ADVISED; kind++) {
+        char *object = out_object_path(folder, name, kind);
+        cleared = remove_if_there(object, error);
+        free(object);
+    }
     free(parent);
     free(trace);
     free(result);
@@ -197,6 +210,7 @@ bool result_file_read(const char *folder, const char *name, struct module_result
     if (sound) {
         char *trace = out_file_path(folder, name, ".trace");
         result->trace = file_exists(trace) ? string_copy(trace) : NULL;
+        result->home = string_copy(folder);
         free(trace);
     }
     return sound;

@@ -4,7 +4,7 @@
 
 #include "mlgodb/base/hash.h"
 #include "mlgodb/base/strings.h"
-#include "mlgodb/corpus/results.h"
+#include "mlgodb/corpus/program.h"
 
 /* One shard's list. It owns what it points to. */
 struct manifest {
@@ -34,6 +34,8 @@ struct digest settings_digest(const json_t *settings);
 
 /* The path of a module's file, which lies inside the folder whatever the name is. */
 char *out_file_path(const char *folder, const char *name, const char *extension);
+/* That of a kept object, which is absolute. */
+char *out_object_path(const char *folder, const char *name, enum kept_object kind);
 /* Makes way for a module's new files. A trace that a person has worked on is renamed, not removed.
  */
 bool out_files_clear(const char *folder, const char *name, struct error *error);
@@ -43,5 +45,8 @@ bool result_file_read(const char *folder, const char *name, struct module_result
                       struct provenance *provenance);
 bool result_file_write(const char *folder, const struct module_result *result,
                        const struct provenance *provenance, struct error *error);
+
+/* Gives the results what out_folder_keep_link kept, or no link. */
+void out_link_read(const char *folder, struct results *results);
 
 #endif

@@ -20,7 +20,6 @@ struct gathering {
     struct names shards; /* "I/N" for each shard that has all of its results */
     size_t shard_count;  /* the first manifest's */
     struct results *results;
-    struct strings homes; /* the folder of each result */
 };
 
 static void gathering_release(struct gathering *gathering)
@@ -29,7 +28,6 @@ static void gathering_release(struct gathering *gathering)
     free(gathering->first_path);
     names_release(&gathering->done);
     names_release(&gathering->shards);
-    strings_release(&gathering->homes);
 }
 
 static bool check_settings(struct gathering *gathering, const struct manifest *manifest,
@@ -69,7 +67,8 @@ static bool check_settings(struct gathering *gathering, const struct manifest *m
     return same;
 }
 
-static bool gather_module(struct gathering *gathering, const char *folder, const char *name)
+static bool gather_module(struct gathering *gathering, const char *folder, const char *name,
+                          size_t place)
 {
     if (names_find(&gathering->done, name, strlen(name)) >= 0)
         return true;
@@ -79,8 +78,7 @@ static bool gather_module(struct gathering *gathering, const char *folder, const
                  strcmp(provenance.settings.text, gathering->settings.text) == 0;
     if (found) {
         names_intern(&gathering->done, name);
-        strings_add(&gathering->whole.modules, name);
-        strings_add(&gathering->homes, folder);
+        result.place = place;
         results_add(gathering->results, &result);
     }
     module_result_release(&result);
@@ -92,7 +90,9 @@ static void gather_shard(struct gathering *gathering, const struct manifest *man
 {
     bool whole = true;
     for (size_t i = 0; i < manifest->modules.count; i++)
-        whole = gather_module(gathering, folder, manifest->modules.items[i]) && whole;
+        whole = gather_module(gathering, folder, manifest->modules.items[i],
+                              manifest->shard - 1 + i * manifest->shards) &&
+                whole;
     char *shard = string_format("%zu/%zu", manifest->shard, manifest->shards);
     if (whole)
         names_intern(&gathering->shards, shard);
@@ -158,12 +158,25 @@ static char *copy_out_file(const char *home, const char *out, const char *name,
     return NULL;
 }
 
-static bool copy_module(struct module_result *result, const char *home, const char *out,
-                        struct error *error)
+static bool copy_objects(const struct module_result *result, const char *out, struct error *error)
 {
+    bool copied = true;
+    for (enum kept_object kind = KEPT_PLAIN; copied && kind <= KEPT_ADVISED; kind++) {
+        char *from = out_object_path(result->home, result->name, kind);
+        char *to = out_object_path(out, result->name, kind);
+        copied = !file_exists(from) || file_copy(from, to, error);
+        free(from);
+        free(to);
+    }
+    return copied;
+}
+
+static bool copy_module(struct module_result *result, const char *out, struct error *error)
+{
+    const char *home = result->home;
     if (same_folder(home, out))
         return true;
-    if (!out_files_clear(out, result->name, error))
+    if (!out_files_clear(out, result->name, error) || !copy_objects(result, out, error))
         return false;
     if (result->trace) {
         free(result->trace);
@@ -174,6 +187,8 @@ static bool copy_module(struct module_result *result, const char *home, const ch
     char *copy = copy_out_file(home, out, result->name, ".result", error);
     bool copied = copy != NULL;
     free(copy);
+    free(result->home);
+    result->home = string_copy(out);
     return copied;
 }
 
@@ -185,11 +200,17 @@ bool out_folder_merge(const struct strings *folders, const char *out, struct res
     bool merged = true;
     for (size_t i = 0; merged && i < folders->count; i++)
         merged = gather(&gathering, folders->items[i], error);
+    for (size_t i = 0; merged && !results->link.command && i < folders->count; i++)
+        out_link_read(folders->items[i], results);
+    results_forget_links(results);
+    struct strings objects = {0};
+    program_list(results, KEPT_PLAIN, NULL, &objects, &gathering.whole.modules);
+    strings_release(&objects);
     merged = merged && check_complete(&gathering, error) &&
-             (!out || manifest_write(&gathering.whole, out, &replacing, error));
-    for (size_t i = 0; merged && out && i < gathering.homes.count; i++)
-        merged = copy_module(&results->items[i], gathering.homes.items[i], out, error);
-    results_rank(results);
+             (!out || (manifest_write(&gathering.whole, out, &replacing, error) &&
+                       out_folder_keep_link(out, results, error)));
+    for (size_t i = 0; merged && out && i < results->count; i++)
+        merged = copy_module(&results->items[i], out, error);
     gathering_release(&gathering);
     return merged;
 }
@@ -218,16 +239,45 @@ static void fill_listing(struct module_listing *listing, const struct results *r
     buffer_release(&text);
 }
 
+bool out_folder_read(const char *path, struct results *results, size_t *total, struct error *error)
+{
+    struct gathering gathering = {.results = results};
+    bool read = gather(&gathering, path, error) &&
+                (results->count || FAIL(error, "%s has no finished module yet", path));
+    *total = gathering.whole.total;
+    if (read)
+        out_link_read(path, results);
+    results_rank(results);
+    gathering_release(&gathering);
+    return read;
+}
+
+char *out_folder_find(const char *trace, struct results *results, size_t *total,
+                      const char **module)
+{
+    char *folder = realpath(trace, NULL);
+    for (char *slash; folder && (slash = strrchr(folder, '/')) && slash != folder;) {
+        *slash = '\0';
+        bool read = out_folder_read(folder, results, total, NULL);
+        for (size_t i = 0; read && i < results->count; i++) {
+            *module = results->items[i].name;
+            if (results->items[i].trace && file_is_same(results->items[i].trace, trace))
+                return folder;
+        }
+        results_release(results);
+    }
+    free(folder);
+    *module = NULL;
+    return NULL;
+}
+
 bool out_folder_list(const char *path, struct module_listing *listing, struct error *error)
 {
     struct results results = {0};
-    struct gathering gathering = {.results = &results};
-    bool read = gather(&gathering, path, error) &&
-                (results.count || FAIL(error, "%s has no finished module yet", path));
-    results_rank(&results);
+    size_t total = 0;
+    bool read = out_folder_read(path, &results, &total, error);
     if (read)
-        fill_listing(listing, &results, gathering.whole.total);
-    gathering_release(&gathering);
+        fill_listing(listing, &results, total);
     results_release(&results);
     return read;
 }

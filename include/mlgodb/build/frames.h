@@ -5,14 +5,17 @@
 #include "mlgodb/base/buffer.h"
 #include "mlgodb/trace/outcome.h"
 
-/* Appends "1,336 B", with "+dynamic" for a frame that grows at run time. */
+/* Appends "1336 B", with "+dynamic" for a frame that grows at run time. */
 void frames_format(const struct measure *measure, struct buffer *out);
-/* Appends "1,336 B in entry (+720)", or "unknown". The difference is from the reference's largest.
+/* Appends "1336 B in entry (+720)", or "unknown". The difference is from the reference's largest.
  */
 void frames_format_largest(const struct outcome *outcome, const struct outcome *reference,
                            struct buffer *out);
-/* Whether a function that both have has another frame in each. */
+/* Whether the function has another frame afterwards, or is new and has one that is not empty. */
 bool frames_differ(const struct outcome *before, const struct outcome *after, const char *function);
+/* For such a function, appends "1336 B -> 616 B", or only the second. */
+void frames_format_change(const struct outcome *before, const struct outcome *after,
+                          const char *function, struct buffer *out);
 /* A table of the frames of both, the largest first, for the functions that the glob matches. False
  * if there are none. */
 bool frames_report(const struct outcome *outcome, const struct outcome *baseline, const char *glob,

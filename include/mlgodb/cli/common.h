@@ -32,6 +32,12 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
  * Their objects are built here if they are not yet kept. */
 bool cli_scoring(const struct arguments *arguments, const char *trace, struct recording *recording,
                  struct error *error);
+/* How a results folder's modules are linked, all plain and all advised: by --link, or else by the
+ * folder's command unless --score or --objective is given. Without a command they stay zeroed.
+ * `modules` gets the name of each object. Missing objects are built. */
+bool cli_folder_links(const struct arguments *arguments, const char *folder,
+                      struct link_recipe *plain, struct link_recipe *advised,
+                      struct strings *modules, struct error *error);
 /* Its part for --objective, which leaves the recording as it is where that is not given. */
 bool cli_objective(const struct arguments *arguments, struct recording *recording,
                    struct error *error);

@@ -4,6 +4,7 @@
 #ifndef MLGODB_CORPUS_CORPUS_H
 #define MLGODB_CORPUS_CORPUS_H
 
+#include "mlgodb/base/hash.h"
 #include "mlgodb/base/loop.h"
 #include "mlgodb/corpus/flags.h"
 #include "mlgodb/trace/recording.h"
@@ -26,6 +27,8 @@ void corpus_free(struct corpus *corpus);
 /* Modules are numbered in the same order on every machine. */
 size_t corpus_count(const struct corpus *corpus);
 const char *corpus_name(const struct corpus *corpus, size_t module);
+/* Tells it from other corpora on this machine, and from itself under other flags. */
+struct digest corpus_identity(const struct corpus *corpus);
 /* Whether its command reads headers, as a database's does. The others compile bitcode. */
 bool corpus_preprocesses(const struct corpus *corpus, size_t module);
 /* Takes a name, with or without a source's extension, or benchmark://DATASET/NAME. */

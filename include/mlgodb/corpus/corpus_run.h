@@ -39,7 +39,8 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
 void corpus_run_free(struct corpus_run *run);
 
 struct corpus_progress corpus_run_progress(const struct corpus_run *run);
-/* Ranked once the run has finished. They belong to it. */
-const struct results *corpus_run_results(const struct corpus_run *run);
+/* Ranked once the run has finished. They belong to it. With a link command, their objects are kept,
+ * for program_measure. */
+struct results *corpus_run_results(struct corpus_run *run);
 
 #endif

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "mlgodb/base/buffer.h"
+#include "mlgodb/build/merging.h"
+#include "mlgodb/trace/recording.h"
 
 /* It owns its strings. */
 struct module_result {
@@ -22,6 +23,11 @@ struct module_result {
     char *no_plugin; /* why the allocator's default was the stand-in against the user's wish, or
                         NULL */
     char *trace;     /* its path, or NULL */
+    char *home;      /* the folder of its files, or NULL if none are kept */
+    size_t place;    /* its number in the corpus */
+    struct merging merging;
+    bool is_linked;
+    int64_t linked_change; /* of the plain program, with this module alone advised */
 };
 
 /* Zero-initialise it. */
@@ -29,7 +35,11 @@ struct results {
     struct module_result *items;
     size_t count;
     size_t capacity;
-    bool scored; /* the costs come from --score or --objective */
+    bool scored;             /* the costs come from --score or --objective */
+    struct link_recipe link; /* without objects */
+    bool is_linked;
+    int64_t linked; /* the program's size */
+    int64_t linked_baseline;
 };
 
 /* Over the modules that did not fail. */
@@ -38,6 +48,8 @@ struct totals {
     size_t grown;
     size_t shrunk;
     size_t capped;
+    size_t uncertain; /* of those that changed, how many a link could turn */
+    struct merging merging;
     int64_t decisions;
     double cost;
     double baseline;
@@ -53,8 +65,13 @@ bool module_result_parse(struct module_result *result, const json_t *object);
 void results_release(struct results *results);
 /* Takes over the result's strings. */
 void results_add(struct results *results, struct module_result *result);
-/* The module that grew most comes first, and those that failed last. */
+/* The module that grew most comes first, and those that failed last. Growth is that of the
+ * program where it is known for every module. */
 void results_rank(struct results *results);
+/* Leaves only the link command, and ranks by the objects again. */
+void results_forget_links(struct results *results);
+/* Whether a list of `top` from each end has the module of that rank. */
+bool results_lists(size_t measured, size_t top, size_t rank);
 struct totals results_totals(const struct results *results);
 
 json_t *results_json(const struct results *results);

@@ -54,7 +54,8 @@ static void on_linked(void *data)
     }
     free(path);
     scratch_release(&linking->scratch);
-    linking->done(linking->data);
+    if (linking->done)
+        linking->done(linking->data);
 }
 
 bool linking_start(struct linking *linking, struct loop *loop, const struct link_recipe *link,

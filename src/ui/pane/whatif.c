@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "../screen.h"
+#include "mlgodb/build/frames.h"
+#include "mlgodb/build/merging.h"
 #include "mlgodb/session/changes.h"
 
 enum {
@@ -25,11 +27,14 @@ struct place {
     bool is_sum;
 };
 
-/* Where the alternative's own row gives a score, the bytes below it need their own total. */
+/* Where the alternative's own row gives a score or a linked size, the bytes below it need their own
+ * total. */
 static int64_t count_rows(const struct alternative *alternative)
 {
     int64_t below = (int64_t)(alternative->change_count + alternative->part_count);
-    return 1 + below + (below && outcome_is_scored(alternative->outcome));
+    return 1 + below +
+           (below &&
+            (outcome_is_scored(alternative->outcome) || alternative->outcome->linked_size >= 0));
 }
 
 static struct place locate_within(const struct alternative *alternative, size_t row)
@@ -73,7 +78,8 @@ bool whatif_selected(struct ui *ui, size_t *alternative, const char **function)
 
 static bool has_own_score(const struct pane *pane)
 {
-    return timeline_recording(ui_timeline(pane->ui))->score != NULL;
+    const struct recording *recording = timeline_recording(ui_timeline(pane->ui));
+    return recording->score || recording->link.command || recording->objective == OBJECTIVE_FRAME;
 }
 
 static int label_width(const struct pane *pane)
@@ -94,8 +100,13 @@ static void add_cost_heading(struct pane *pane)
     line_right(line, STYLE_DIM, "spills", SPILLS_CELLS);
     line_right(line, STYLE_DIM, "reloads", RELOADS_CELLS);
     line_right(line, STYLE_DIM, "bytes", BYTES_CELLS);
+    const struct recording *recording = timeline_recording(ui_timeline(pane->ui));
     if (has_own_score(pane))
-        line_right(line, STYLE_DIM, "--score", OUTCOME_CELLS);
+        line_right(line, STYLE_DIM,
+                   recording->score          ? "--score"
+                   : recording->link.command ? "linked"
+                                             : "frame",
+                   OUTCOME_CELLS);
 }
 
 static void offer_never(struct pane *pane, int64_t later)
@@ -105,6 +116,31 @@ static void offer_never(struct pane *pane, int64_t later)
     keymap_format_way(&pane->ui->keymap, "never", &text);
     buffer_append_text(&text, " says never, for this call.");
     page_add_text(&pane->footer, STYLE_YELLOW, text.data, pane->width);
+    buffer_release(&text);
+}
+
+/* What the rows' bytes leave out: the selected function's frame, and what a link may undo. */
+static void add_notes(struct pane *pane, const struct whatif_result *result, struct place place)
+{
+    const struct outcome *reference = result->alternatives[0].outcome;
+    const struct outcome *outcome = place.alternative->outcome;
+    struct buffer text = {0};
+    if (place.change && frames_differ(reference, outcome, place.change->name)) {
+        buffer_append_text(&text, "Its frame: ");
+        frames_format_change(reference, outcome, place.change->name, &text);
+        buffer_append_text(&text, ". ");
+    }
+    int64_t before = outcome_largest_frame(reference, NULL);
+    int64_t after = outcome_largest_frame(outcome, NULL);
+    if (before >= 0 && after >= 0 && before != after)
+        buffer_printf(&text, "Largest frame: %" PRId64 " -> %" PRId64 " B. ", before, after);
+    struct merging merging = merging_between(outcome, reference);
+    if (merging.gains || merging.losses)
+        buffer_printf(&text, "Mergeable: %+" PRId64 " B%s.", merging.losses - merging.gains,
+                      merging_could_turn(merging) ? ", so linking could turn this" : "");
+    if (text.length)
+        page_add_text(&pane->footer, merging_could_turn(merging) ? STYLE_YELLOW : STYLE_DIM,
+                      text_trim(text.data), pane->width);
     buffer_release(&text);
 }
 
@@ -143,6 +179,8 @@ static void compose(struct pane *pane)
     const struct alternative *selected = locate(result, pane->selected).alternative;
     if (selected && selected->outcome && selected->outcome->message)
         page_add_text(&pane->footer, STYLE_RED, selected->outcome->message, pane->width);
+    if (selected && !result->by_allocation)
+        add_notes(pane, result, locate(result, pane->selected));
     for (size_t i = 0; i < result->count; i++)
         if (result->alternatives[i].inlined_later)
             offer_never(pane, result->alternatives[i].inlined_later);
@@ -228,7 +266,8 @@ static void row(struct pane *pane, int64_t number, struct line *line)
         return;
     }
     if (place.is_sum) {
-        add_part(pane, "bytes in all",
+        add_part(pane,
+                 alternative->outcome->linked_size >= 0 ? "the object in all" : "bytes in all",
                  alternative->outcome->size - result->alternatives[0].outcome->size, line);
         return;
     }

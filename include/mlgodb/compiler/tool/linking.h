@@ -20,7 +20,7 @@ struct linking {
 };
 
 /* Runs COMMAND OBJECT... -o FILE, with `own` in the place that the link's objects leave for it.
- * `own` may be NULL. `done` comes from the loop, and may release the linking. */
+ * Either `own` or `done` may be NULL. `done` comes from the loop, and may release the linking. */
 bool linking_start(struct linking *linking, struct loop *loop, const struct link_recipe *link,
                    const struct strings *own, double timeout, loop_callback *done, void *data,
                    struct error *error);
