@@ -28,6 +28,8 @@ struct export
     bool announced;
     struct timer timer;
     struct replay_file replay;
+    struct names blocks;          /* the advice for each trace so far */
+    struct names sources;         /* the first field of each */
     struct expectation *expected; /* for each trace */
 
     /* The visit */
@@ -109,6 +111,22 @@ static bool prepare(struct export *export)
 
 /* Gathering */
 
+/* A build may compile one source twice, as for a shared and a static library. */
+static void add_block(struct export *export, const struct buffer *block)
+{
+    size_t known = export->blocks.count;
+    if (!block->length || names_add(&export->blocks, block->data, block->length) < known)
+        return;
+    size_t length = (size_t)(strstr(block->data, "  ") - block->data);
+    known = export->sources.count;
+    if (names_add(&export->sources, block->data, length) < known)
+        strings_add_format(
+            &export->result.unlike,
+            "%s gives other advice for %.*s than an earlier trace, and both will apply",
+            trace_name(export), (int)length, block->data);
+    buffer_append(&export->result.text, block->data, block->length);
+}
+
 static bool gather_advice(struct export *export)
 {
     struct timeline *timeline = export->timeline;
@@ -117,7 +135,11 @@ static bool gather_advice(struct export *export)
             return false;
         export_takes(&export->result, &export->decision, trace_name(export));
     }
-    return advice_file_add(timeline, &export->result.text, &export->failure);
+    struct buffer block = {0};
+    bool read = advice_file_add(timeline, &block, &export->failure);
+    add_block(export, &block);
+    buffer_release(&block);
+    return read;
 }
 
 static bool gather_replay(struct export *export, struct timeline *named)
@@ -346,6 +368,8 @@ void export_free(struct export *export)
     timer_stop(&export->timer);
     end_visit(export);
     replay_file_release(&export->replay);
+    names_release(&export->blocks);
+    names_release(&export->sources);
     export_result_release(&export->result);
     decision_release(&export->decision);
     free(export->expected);

@@ -77,7 +77,7 @@ static void describe_check(const struct export_result *result, struct buffer *ou
         buffer_append_byte(out, '\n');
     }
     append_more(result->unlike.count, out);
-    if (!result->unlike.count)
+    if (result->checked && !result->unlike.count)
         buffer_printf(out, "with these flags, the compiler alone builds %s %s\n",
                       result->checked == 1 ? "an output" : "outputs",
                       result->by_size        ? "of the same size; the bytes cannot be compared"
@@ -103,6 +103,5 @@ void export_describe(const struct export_options *options, const struct export_r
                            options->format == EXPORT_ADVICE
                                ? "the compile reached the size cap, so apply this with --size-cap\n"
                                : "the compile reached the size cap, which a replay file lacks\n");
-    if (options->format == EXPORT_REPLAY)
-        describe_check(result, out);
+    describe_check(result, out);
 }

@@ -188,6 +188,21 @@ static void a_folder_gives_one_file_for_all_its_modules(void **state)
           "[ $(jq .size a) = $(jq .size b) ] && [ $(jq .size a) != $(jq .baseline_size a) ]");
 }
 
+static void a_source_that_is_built_twice_is_written_once(void **state)
+{
+    struct sandbox *box = *state;
+    static const char corpus[] =
+        "jq -n '[(\"-Oz\", \"%s\") | {directory: env.PWD, file: \"reader.c\","
+        " command: \"clang-22 \\(.) -c reader.c\"}]' >compile_commands.json\n"
+        "mlgodb corpus . --policy never --out results >/dev/null";
+    shell(box, 0, corpus, "-Oz -fPIC");
+    shell(box, 0, "mlgodb export results | grep -c 'area  *twice'");
+    assert_string_equal(box->out, "1\n");
+    shell(box, 0, corpus, "-O2");
+    shell(box, 1, "mlgodb export results");
+    assert_contains(box->err, "gives other advice for reader.c");
+}
+
 static void the_debugger_exports_an_unfinished_branch(void **state)
 {
     struct sandbox *box = *state;
@@ -215,6 +230,7 @@ int main(void)
         sandbox_test(stock_clang_rebuilds_from_a_replay_file),
         sandbox_test(what_a_replay_file_cannot_say_is_named),
         sandbox_test(a_folder_gives_one_file_for_all_its_modules),
+        sandbox_test(a_source_that_is_built_twice_is_written_once),
         sandbox_test(the_debugger_exports_an_unfinished_branch),
     };
     return RUN_TESTS(tests);

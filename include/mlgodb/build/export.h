@@ -42,7 +42,7 @@ struct export_result {
     struct strings flags;  /* that make a compiler read a replay file */
     size_t checked;        /* builds with them */
     size_t by_size;        /* of those, the ones whose bytes cannot be compared */
-    struct strings unlike; /* a clause for each that gave another output */
+    struct strings unlike; /* a clause for each trace whose output the file will not give */
 };
 
 struct export;
