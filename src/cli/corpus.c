@@ -1,3 +1,5 @@
+#include "corpus.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +9,6 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
-#include "mlgodb/corpus/corpus_run.h"
 #include "mlgodb/corpus/out_folder.h"
 #include "progress.h"
 
@@ -16,16 +17,16 @@ enum {
     CAVEATS_SHOWN = 3,
 };
 
-static const struct option_spec option_out = {
+const struct option_spec option_out = {
     .name = "out",
     .type = OPTION_TEXT,
     .value = "DIR",
     .help = "keep each module's trace and result here, and resume from them"};
-static const struct option_spec option_shard = {
+const struct option_spec option_shard = {
     .name = "shard", .type = OPTION_TEXT, .value = "I/N", .help = "build only the Ith of N parts"};
 static const struct option_spec option_merge = {
     .name = "merge", .help = "report on the --out folders of shards, as one run"};
-static const struct option_spec option_top = {
+const struct option_spec option_top = {
     .name = "top",
     .type = OPTION_COUNT,
     .value = "N",
@@ -88,13 +89,15 @@ static void say_if_plugin_was_missing(const struct results *results)
                 count, results->count, reason);
 }
 
-static int report(const struct arguments *arguments, const struct results *results)
+static int report(const struct arguments *arguments, const struct results *results, json_t *more)
 {
     say_if_plugin_was_missing(results);
     struct totals totals = results_totals(results);
     size_t failed = results->count - totals.measured;
     if (arguments_have(arguments, "json")) {
-        cli_print_json(results_json(results));
+        json_t *object = results_json(results);
+        json_object_update(object, more);
+        cli_print_json(object);
         return failed ? EXIT_FINDING : EXIT_FINE;
     }
     struct buffer text = {0};
@@ -110,7 +113,7 @@ static int report(const struct arguments *arguments, const struct results *resul
     return failed ? EXIT_FINDING : EXIT_FINE;
 }
 
-static int link_and_report(const struct arguments *arguments, struct results *results)
+static int link_and_report(const struct arguments *arguments, struct results *results, json_t *more)
 {
     size_t top = arguments_have(arguments, "json")
                      ? SIZE_MAX
@@ -118,7 +121,7 @@ static int link_and_report(const struct arguments *arguments, struct results *re
     int linked = linked_measure(arguments, results, top, arguments_text(arguments, "out"));
     if (linked > 128)
         return linked;
-    int status = report(arguments, results);
+    int status = report(arguments, results, more);
     return linked == EXIT_FINE ? status : linked;
 }
 
@@ -138,7 +141,8 @@ static int merge(const struct arguments *arguments)
                   linked_take_option(arguments, &results.link, &error) &&
                   (!results.scored || !results.link.command ||
                    FAIL(&error, "--link measures sizes, and these results are scores"));
-    int status = merged ? link_and_report(arguments, &results) : cli_fail(EXIT_TROUBLE, &error);
+    int status =
+        merged ? link_and_report(arguments, &results, NULL) : cli_fail(EXIT_TROUBLE, &error);
     results_release(&results);
     return status;
 }
@@ -175,8 +179,8 @@ static bool make_recording(const struct arguments *arguments, struct loop *loop,
     return true;
 }
 
-static int follow(const struct arguments *arguments, const struct corpus_run_options *options,
-                  struct corpus_run *run)
+int cli_follow_corpus(const struct corpus_run_options *options, const struct corpus_run *run,
+                      bool tell_reuse)
 {
     struct corpus_progress progress = corpus_run_progress(run);
     struct progress_line line = {0};
@@ -192,21 +196,70 @@ static int follow(const struct arguments *arguments, const struct corpus_run_opt
         progress = corpus_run_progress(run);
     }
     progress_end(&line);
-    if (progress.reused)
+    if (progress.reused && tell_reuse)
         cli_say("reused %zu of %zu results from %s", progress.reused, progress.total, options->out);
     if (progress.trouble) {
         cli_say("%s", progress.trouble);
         return EXIT_TROUBLE;
     }
-    if (progress.finished && options->shards == 1)
-        return link_and_report(arguments, corpus_run_results(run));
-    if (progress.finished && options->recording->link.command)
-        cli_say("a link needs every shard; 'mlgodb corpus --merge' on their folders makes it");
     if (progress.finished)
-        return report(arguments, corpus_run_results(run));
+        return EXIT_FINE;
     cli_say("interrupted after %zu of %zu modules; %s", progress.done, progress.total,
             options->out ? "the same command resumes" : "with --out, a run can be resumed");
     return 128 + signal_number;
+}
+
+int cli_report_corpus(const struct arguments *arguments, const struct corpus_run_options *options,
+                      struct results *results, json_t *more)
+{
+    if (options->shards == 1)
+        return link_and_report(arguments, results, more);
+    if (options->recording->link.command)
+        cli_say("a link needs every shard; 'mlgodb corpus --merge' on their folders makes it");
+    return report(arguments, results, more);
+}
+
+int cli_with_corpus(const struct arguments *arguments, const char *path, corpus_work *work)
+{
+    struct recording recording = {0};
+    struct corpus_run_options options = {
+        .recording = &recording,
+        .policies = cli_policy_source(arguments),
+        .out = arguments_text(arguments, "out"),
+        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
+        .timeout = arguments_number(arguments, "timeout", 0),
+        .max_decisions = arguments_count(arguments, "max-decisions", 0),
+        .sites = arguments_have(arguments, "sites"),
+        .no_checkpoints = arguments_have(arguments, "no-checkpoints"),
+    };
+    const char *shard = arguments_text(arguments, "shard");
+    if (!parse_shard(shard ? shard : "1/1", &options))
+        return cli_usage_error(arguments, "--shard needs I/N with I from 1 to N, not '%s'", shard);
+    if (options.shards > 1 && !options.out && arguments_have(arguments, "link"))
+        return cli_usage_error(arguments, "--link with --shard needs --out, to keep the objects");
+
+    struct error error;
+    struct corpus *corpus = cli_corpus(arguments, path, &error);
+    options.corpus = corpus;
+    options.loop = cli_loop();
+    int status = corpus && make_recording(arguments, options.loop, &recording, &error)
+                     ? work(arguments, &options)
+                     : cli_fail(EXIT_TROUBLE, &error);
+    corpus_free(corpus);
+    recording_release(&recording);
+    loop_free(options.loop);
+    return status;
+}
+
+static int build_and_report(const struct arguments *arguments, struct corpus_run_options *options)
+{
+    struct error error;
+    struct corpus_run *run = corpus_run_start(options, &error);
+    int status = run ? cli_follow_corpus(options, run, true) : cli_fail(EXIT_TROUBLE, &error);
+    if (status == EXIT_FINE)
+        status = cli_report_corpus(arguments, options, corpus_run_results(run), NULL);
+    corpus_run_free(run);
+    return status;
 }
 
 static int run_corpus(const struct arguments *arguments)
@@ -218,36 +271,7 @@ static int run_corpus(const struct arguments *arguments)
         return merge(arguments);
     if (arguments->operands.count > 1)
         return cli_usage_error(arguments, "unexpected argument '%s'", arguments->operands.items[1]);
-    struct recording recording = {0};
-    struct corpus_run_options options = {
-        .recording = &recording,
-        .policies = cli_policy_source(arguments),
-        .out = out,
-        .jobs = (size_t)arguments_count(arguments, "jobs", 0),
-        .timeout = arguments_number(arguments, "timeout", 0),
-        .max_decisions = arguments_count(arguments, "max-decisions", 0),
-        .sites = arguments_have(arguments, "sites"),
-        .no_checkpoints = arguments_have(arguments, "no-checkpoints"),
-    };
-    const char *shard = arguments_text(arguments, "shard");
-    if (!parse_shard(shard ? shard : "1/1", &options))
-        return cli_usage_error(arguments, "--shard needs I/N with I from 1 to N, not '%s'", shard);
-    if (options.shards > 1 && !out && arguments_have(arguments, "link"))
-        return cli_usage_error(arguments, "--link with --shard needs --out, to keep the objects");
-
-    struct error error;
-    struct corpus *corpus = cli_corpus(arguments, arguments->operands.items[0], &error);
-    options.corpus = corpus;
-    options.loop = cli_loop();
-    struct corpus_run *run = corpus && make_recording(arguments, options.loop, &recording, &error)
-                                 ? corpus_run_start(&options, &error)
-                                 : NULL;
-    int status = run ? follow(arguments, &options, run) : cli_fail(EXIT_TROUBLE, &error);
-    corpus_run_free(run);
-    corpus_free(corpus);
-    recording_release(&recording);
-    loop_free(options.loop);
-    return status;
+    return cli_with_corpus(arguments, arguments->operands.items[0], build_and_report);
 }
 
 const struct subcommand subcommand_corpus = {

@@ -212,7 +212,7 @@ bool linked_join_corpus(const struct arguments *arguments, const struct corpus *
                                          .shards = 1,
                                          .jobs = wait.work.jobs,
                                          .timeout = wait.work.timeout};
-    const char *own = corpus_name(corpus, module);
+    const char *own = module == SIZE_MAX ? NULL : corpus_name(corpus, module);
     struct corpus_run *run = corpus_run_start(&options, error);
     bool joined = run && follow_corpus(&wait, run, error) &&
                   program_build(corpus_run_results(run), KEPT_PLAIN, own, &wait.work, error);

@@ -13,8 +13,8 @@ bool linked_take_option(const struct arguments *arguments, struct link_recipe *l
  * `inherit`, gives one without a command the folder's. For any other, at most says so. */
 bool linked_join_folder(const struct arguments *arguments, const char *trace, bool inherit,
                         struct link_recipe *link, struct error *error);
-/* Adds the objects of a corpus's other modules, which are kept in the user's cache. Without a link
- * command it does nothing. */
+/* Adds the objects of a corpus's other modules, which are kept in the user's cache. With SIZE_MAX
+ * for the module, it adds all. Without a link command it does nothing. */
 bool linked_join_corpus(const struct arguments *arguments, const struct corpus *corpus,
                         size_t module, struct recording *recording, struct error *error);
 /* Says so if a link has no other module. */

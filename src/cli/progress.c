@@ -1,10 +1,14 @@
 #include "progress.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "mlgodb/build/summary.h"
 
 enum {
     BAR_WIDTH = 20,
@@ -44,6 +48,24 @@ void progress_show(struct progress_line *line, double share, const char *format,
         fprintf(stderr, "\r%s\033[K", buffer_text(&text));
     buffer_release(&line->shown);
     line->shown = text;
+}
+
+void progress_show_search(struct progress_line *line, const struct search_status *status)
+{
+    struct buffer best = {0};
+    if (!isnan(status->best)) {
+        buffer_printf(&best, ", %s ", status->label ? status->label : "best");
+        summary_cost(status->best, &best);
+        buffer_append_text(&best, status->scored ? "" : " B");
+        if (status->reference > 0)
+            buffer_printf(&best, " (%+.2f%%)", 100 * (status->best / status->reference - 1));
+    }
+    double left = ceil(fmax(status->budget - status->seconds, 0));
+    progress_show(line, status->budget > 0 ? status->seconds / status->budget : 1,
+                  "%" PRId64 " trial%s%s, %.0f:%02.0f left", status->trials,
+                  status->trials == 1 ? "" : "s", buffer_text(&best), floor(left / 60),
+                  fmod(left, 60));
+    buffer_release(&best);
 }
 
 void progress_end(struct progress_line *line)

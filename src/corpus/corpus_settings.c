@@ -72,6 +72,8 @@ json_t *corpus_settings(const struct corpus_run_options *options)
     set_text(settings, "advisor", &advisors);
     set_policy_and_score(settings, recording);
     set_objective_and_plugin(settings, recording);
+    if (options->search)
+        json_object_set_new(settings, "tune", json_string(options->search));
     set_compiler(settings, options);
     return settings;
 }

@@ -116,6 +116,21 @@ struct digest settings_digest(const json_t *settings)
     return digest;
 }
 
+void settings_compare(json_t *left, json_t *right, struct buffer *out)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    /* Either may have keys that the other lacks. */
+    json_t *all = json_copy(left);
+    json_object_update_missing(all, right);
+    json_object_foreach(all, key, value)
+    {
+        if (!json_equal(value, json_object_get(right, key)) || !json_object_get(left, key))
+            buffer_printf(out, "%s%s", out->length ? ", " : "", key);
+    }
+    json_decref(all);
+}
+
 /* Parts that would lead elsewhere, as "..", "." and "" do, get a "%" in front. So do those that
  * start with one, which keeps different names apart. */
 static void append_part(struct buffer *out, const char *part, size_t length)
@@ -160,13 +175,27 @@ static bool was_worked_on(const char *path)
     return worked_on;
 }
 
-static bool set_aside(const char *path, struct error *error)
+static char *backup_path(const char *path)
 {
     char *backup = NULL;
     for (int number = 1; !backup || file_exists(backup); number++) {
         free(backup);
         backup = string_format("%s.~%d~", path, number);
     }
+    return backup;
+}
+
+bool out_trace_back_up(const char *path, struct error *error)
+{
+    char *backup = backup_path(path);
+    bool safe = !was_worked_on(path) || file_copy(path, backup, error);
+    free(backup);
+    return safe;
+}
+
+static bool set_aside(const char *path, struct error *error)
+{
+    char *backup = backup_path(path);
     bool moved = rename(path, backup) == 0 || FAIL_ERRNO(error, "cannot rename %s", path);
     free(backup);
     return moved;

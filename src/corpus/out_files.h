@@ -31,6 +31,8 @@ bool manifest_write(const struct manifest *manifest, const char *folder, bool *r
                     struct error *error);
 void manifest_release(struct manifest *manifest);
 struct digest settings_digest(const json_t *settings);
+/* Appends the keys in which they differ, each after a comma unless `out` is empty. */
+void settings_compare(json_t *left, json_t *right, struct buffer *out);
 
 /* The path of a module's file, which lies inside the folder whatever the name is. */
 char *out_file_path(const char *folder, const char *name, const char *extension);
@@ -39,6 +41,8 @@ char *out_object_path(const char *folder, const char *name, enum kept_object kin
 /* Makes way for a module's new files. A trace that a person has worked on is renamed, not removed.
  */
 bool out_files_clear(const char *folder, const char *name, struct error *error);
+/* Copies such a trace instead, so that it can be replaced in one step. */
+bool out_trace_back_up(const char *path, struct error *error);
 
 /* False where the folder has no sound result for that name. */
 bool result_file_read(const char *folder, const char *name, struct module_result *result,

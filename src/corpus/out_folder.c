@@ -46,20 +46,9 @@ static bool check_settings(struct gathering *gathering, const struct manifest *m
                                      json_object_get(manifest->settings, "objective");
     }
     struct buffer differences = {0};
-    const char *key = NULL;
-    const json_t *value = NULL;
     if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)
         buffer_append_text(&differences, "the corpus's modules");
-    /* Either may have keys that the other lacks. */
-    json_t *all = json_copy(gathering->whole.settings);
-    json_object_update_missing(all, manifest->settings);
-    json_object_foreach(all, key, value)
-    {
-        if (!json_equal(value, json_object_get(manifest->settings, key)) ||
-            !json_object_get(gathering->whole.settings, key))
-            buffer_printf(&differences, "%s%s", differences.length ? ", " : "", key);
-    }
-    json_decref(all);
+    settings_compare(gathering->whole.settings, manifest->settings, &differences);
     bool same =
         !differences.length || FAIL(error, "%s and %s are not shards of one run: they differ in %s",
                                     gathering->first_path, path, differences.data);

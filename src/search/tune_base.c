@@ -7,6 +7,21 @@
 #include "mlgodb/base/scratch.h"
 #include "mlgodb/build/summary.h"
 
+enum {
+    /* A cost below this holds the bonus for a function's last call, and says nothing of a copy. */
+    LEAST_PLAIN_COST = -5000
+};
+
+bool tune_call_key(struct timeline *timeline, const struct decision *decision,
+                   const struct tune_options *options, struct buffer *key)
+{
+    if (options->exportable)
+        return decision->has_site && !decision->site.inliner &&
+               site_replay_key(&decision->site, key);
+    timeline_key(timeline, decision->index, key);
+    return true;
+}
+
 bool advice_says_inline(const struct decision *decision, const uint8_t *advice)
 {
     return advice && number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
@@ -35,32 +50,53 @@ static size_t add_function(struct tune_base *base, const char *symbol)
     return (size_t)(row - base->functions);
 }
 
+/* An override speaks for all the decisions that share its key. */
+static void join_call(struct tune_base *base, struct call_row *call,
+                      const struct decision *decision)
+{
+    bool inlined = advice_says_inline(decision, decision->advice);
+    call->mixed = call->mixed || inlined != call->inlined;
+    if (call->override || !decision_is_override(decision))
+        return;
+    base->functions[call->callee].inlined_calls += (size_t)inlined - (size_t)call->inlined;
+    call->inlined = inlined;
+    call->override = true;
+}
+
 static void add_call(struct tune_base *base, const struct decision *decision,
                      const struct buffer *key)
 {
     size_t number = base->keys.count;
-    if (names_add(&base->keys, key->data, key->length) != number)
+    size_t known = names_add(&base->keys, key->data, key->length);
+    base->overrides += decision_is_override(decision);
+    lookalikes_add(&base->looks, decision, known);
+    if (known != number) {
+        join_call(base, &base->calls[known], decision);
         return;
+    }
     struct call_row call = {
         .index = decision->index,
         .caller = add_function(base, decision_function(decision)),
         .callee = add_function(base, decision->has_site ? decision->site.callee : ""),
         .inlined = advice_says_inline(decision, decision->advice),
         .override = decision_is_override(decision),
+        .has_cost =
+            decision->has_site && decision->site.has_cost && decision->site.cost > LEAST_PLAIN_COST,
+        .cost = decision->site.cost,
     };
     struct function_row *callee = &base->functions[call.callee];
     call.next_to_callee = callee->first_call;
     callee->first_call = number;
+    base->functions[call.caller].calls_others |= !call.inlined;
     callee->calls++;
     callee->inlined_calls += call.inlined;
     base->calls = memory_grow(base->calls, &base->call_capacity, number + 1, sizeof *base->calls);
     base->calls[number] = call;
-    base->overrides += call.override;
     base->named = base->named && decision->has_site;
-    lookalikes_add(&base->looks, decision, number);
 }
 
-struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct error *error)
+struct tune_base *tune_base_new(struct timeline *timeline, const struct weights *weights,
+                                const struct tune_options *options, struct error *error)
 {
     struct tune_base *base = memory_allocate(1, sizeof *base);
     base->references = 1;
@@ -70,13 +106,19 @@ struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct
     struct decision decision = {0};
     struct buffer key = {0};
     bool read = base->timeline != NULL;
-    for (int64_t index = fixed; read && index < timeline_count(base->timeline); index++) {
+    for (int64_t index = options->fixed; read && index < timeline_count(base->timeline); index++) {
         read = timeline_get(base->timeline, index, &decision, error);
-        if (read && decision.schema->advisor->has_sites) {
-            timeline_key(base->timeline, index, &key);
+        if (read && decision.schema->advisor->has_sites &&
+            tune_call_key(base->timeline, &decision, options, &key))
             add_call(base, &decision, &key);
-        }
     }
+    base->weighed = weights->symbols.count > 0;
+    for (size_t i = 0; i < base->symbols.count; i++)
+        base->functions[i].weight = weights_find(weights, base->symbols.items[i].text);
+    for (const struct call_row *call = base->calls; call && call < base->calls + base->keys.count;
+         call++)
+        base->functions[call->callee].kept_calls +=
+            !call->inlined && base->functions[call->caller].weight;
     decision_release(&decision);
     buffer_release(&key);
     if (read)

@@ -3,12 +3,14 @@
 #ifndef MLGODB_SEARCH_TUNE_BASE_H
 #define MLGODB_SEARCH_TUNE_BASE_H
 
+#include "mlgodb/compiler/tool/weights.h"
 #include "mlgodb/policy/lookalikes.h"
-#include "mlgodb/trace/timeline.h"
+#include "mlgodb/search/tune.h"
 
 #define NO_CALL SIZE_MAX
 
-/* An inlining decision that the search may change. Without a site, both functions are "". */
+/* An inlining decision that the search may change, or in an exportable search all that share a
+ * replay key. Without a site, both functions are "". */
 struct call_row {
     int64_t index;
     size_t caller;
@@ -16,21 +18,28 @@ struct call_row {
     size_t next_to_callee; /* the next call of the same function, or NO_CALL */
     bool inlined;
     bool override;
+    bool mixed; /* its decisions went both ways */
+    bool has_cost;
+    int64_t cost; /* the heuristic's, of a copy */
 };
 
 struct function_row {
     size_t first_call; /* of this function, or NO_CALL */
     size_t calls;
     size_t inlined_calls;
+    size_t kept_calls; /* not inlined, and from a function that the object has */
+    bool calls_others;
+    int64_t weight; /* 0 if the object lacks it */
 };
 
 struct tune_base {
     struct timeline *timeline;
     double cost;
     int64_t overrides;
-    bool named; /* every call has its site */
+    bool named;   /* every call has its site */
+    bool weighed; /* the functions have their weights */
 
-    struct names keys; /* timeline_key's, numbered as the calls are */
+    struct names keys; /* tune_call_key's, numbered as the calls are */
     struct call_row *calls;
     size_t call_capacity;
     struct lookalikes looks; /* each tag is a call's number */
@@ -40,8 +49,9 @@ struct tune_base {
     unsigned references;
 };
 
-/* Copies a finished compile. The calls are its inlining decisions from index `fixed` on. */
-struct tune_base *tune_base_new(struct timeline *timeline, int64_t fixed, struct error *error);
+/* Copies a finished compile. The calls are its inlining decisions after the fixed ones. */
+struct tune_base *tune_base_new(struct timeline *timeline, const struct weights *weights,
+                                const struct tune_options *options, struct error *error);
 struct tune_base *tune_base_hold(struct tune_base *base);
 /* Accepts NULL. */
 void tune_base_drop(struct tune_base *base);
@@ -49,6 +59,10 @@ void tune_base_drop(struct tune_base *base);
 /* By a compile that is cheaper, or as cheap with fewer overrides. */
 bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t overrides);
 
+/* Replaces `key` with what identifies the decision across trials. False for one that the search has
+ * to leave to the default. */
+bool tune_call_key(struct timeline *timeline, const struct decision *decision,
+                   const struct tune_options *options, struct buffer *key);
 /* Reads an inlining decision's advice or default. */
 bool advice_says_inline(const struct decision *decision, const uint8_t *advice);
 

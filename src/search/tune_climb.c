@@ -1,6 +1,6 @@
 /* The strategy for inlining.
  *
- * A climb starts from the default and goes in rounds, each of which tries every move once. It keeps
+ * A climb goes in rounds, each of which tries every move once. It keeps
  * a result that is cheaper, or as cheap with fewer overrides, so a round that finds nothing proves
  * that each override helps. The first climb begins with batches, for speed. Where a climb ends
  * depends on the order of its moves, so others follow, in other orders, while that pays. */
@@ -8,10 +8,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tune_batch.h"
 #include "tune_strategy.h"
 
 enum {
-    LARGEST_BATCH = 64,
+    /* The last trials gather at once: there is one to wait for, one to make, and a margin. */
+    LAST_TRIALS = 3,
     MOST_FRUITLESS_CLIMBS = 3,
 };
 
@@ -34,9 +36,8 @@ struct climber {
     struct names pool;  /* of the moves' names */
     struct names tried; /* each move that failed alone, with its base */
     struct moves pending;
-    struct moves promising; /* to be confirmed, together if that works */
-    bool confirming;        /* one trial at a time, or each would outdate the other */
-    size_t confirm_width;
+    size_t taken; /* of those */
+    struct batcher batcher;
 };
 
 static void set_base(struct tune_base **slot, struct tune_base *base)
@@ -76,14 +77,12 @@ static void shuffle(struct moves *moves, uint64_t seed)
 static void begin_round(struct climber *climber)
 {
     struct moves *pending = &climber->pending;
-    pending->count = 0;
+    pending->count = climber->taken = 0;
     if (!climber->pruning && climber->climb == 0)
         moves_list_callees(pending, climber->current, &climber->pool);
     moves_list_flips(pending, climber->current, climber->pruning, &climber->pool);
     if (!climber->pruning && climber->climb > 0)
         moves_list_callees(pending, climber->current, &climber->pool);
-    if (climber->climb == 0)
-        moves_put_bulky_last(pending, climber->current);
     if (climber->climb > 1)
         shuffle(pending, climber->climb);
     climber->improved = false;
@@ -94,16 +93,15 @@ static void *begin(struct tune_base *start, const struct tune_options *options, 
 {
     (void)error;
     struct climber *climber = memory_allocate(1, sizeof *climber);
-    /* Batches are judged by functions' sizes. */
-    bool by_size = !recording_is_scored(plan_recording(options->plan));
     climber->options = options;
     climber->start = start;
     set_base(&climber->best, start);
     set_base(&climber->current, start);
     climber->can_batch =
-        by_size && start->named && timeline_outcome(start->timeline)->names.count > 0;
+        !recording_is_scored(plan_recording(options->plan)) && start->named && start->weighed;
     climber->batching = climber->can_batch;
-    climber->confirm_width = SIZE_MAX;
+    if (climber->batching)
+        batcher_rebase(&climber->batcher, start);
     begin_round(climber);
     return climber;
 }
@@ -117,37 +115,44 @@ static void free_climber(void *search)
     names_release(&climber->pool);
     names_release(&climber->tried);
     free(climber->pending.items);
-    free(climber->promising.items);
+    batcher_release(&climber->batcher);
     free(climber);
+}
+
+static bool take_pending(struct climber *climber, struct trial *trial)
+{
+    struct moves *pending = &climber->pending;
+    while (climber->taken < pending->count) {
+        const struct move *move = &pending->items[climber->taken++];
+        if (move_changes(move, climber->current) &&
+            !was_tried(climber, climber->current, move, false)) {
+            moves_add(&trial->moves, *move);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool next(void *search, struct trial *trial)
 {
     struct climber *climber = search;
-    struct tune_base *base = climber->current;
-    struct moves *moves = &trial->moves;
-    if (!climber->confirming)
-        moves_take(&climber->promising, base, climber->confirm_width, false, moves);
-    trial->confirms = moves->count > 0;
-    climber->confirming = climber->confirming || trial->confirms;
-    while (!moves->count && climber->pending.count) {
-        moves_take(&climber->pending, base, climber->batching ? LARGEST_BATCH : 1,
-                   climber->batching, moves);
-        if (moves->count == 1 && was_tried(climber, base, moves->items, false))
-            moves->count = 0;
-    }
-    trial->base = moves->count ? tune_base_hold(base) : NULL;
-    return trial->base != NULL;
+    bool found = climber->batching ? batcher_next(&climber->batcher, climber->current, trial)
+                                   : take_pending(climber, trial);
+    trial->base = found ? tune_base_hold(climber->current) : NULL;
+    return found;
 }
 
 static bool adopt(struct climber *climber, const struct trial *trial, struct error *error)
 {
-    struct tune_base *base = tune_base_new(trial->timeline, trial->fixed, error);
+    struct tune_base *base =
+        tune_base_new(trial->timeline, &trial->weights, climber->options, error);
     if (!base)
         return false;
     tune_base_drop(climber->current);
     climber->current = base;
     climber->improved = true;
+    if (climber->batching)
+        batcher_rebase(&climber->batcher, base);
     if (tune_base_is_beaten(climber->best, base->cost, base->overrides)) {
         set_base(&climber->best, base);
         climber->paid = climber->climb;
@@ -159,35 +164,25 @@ static bool adopt(struct climber *climber, const struct trial *trial, struct err
 static bool judge(void *search, const struct trial *trial, struct error *error)
 {
     struct climber *climber = search;
-    const struct moves *moves = &trial->moves;
-    bool better = tune_base_is_beaten(trial->base, trial->cost, trial->overrides);
-    if (trial->confirms) {
-        climber->confirming = false;
-        climber->confirm_width = better || moves->count == 1 ? SIZE_MAX : moves->count / 2;
-    }
-    if (moves->count > 1 && !trial->confirms) {
-        if (!isnan(trial->cost))
-            moves_pick_promising(moves, trial->base, timeline_outcome(trial->timeline),
-                                 &climber->promising);
-    } else if (better && trial->base == climber->current) {
+    if (trial->attempt_count)
+        batcher_judge(&climber->batcher, trial);
+    if (trial->attempt_count && !trial->gathers)
+        return true;
+    if (tune_base_is_beaten(climber->current, trial->cost, trial->overrides))
         return adopt(climber, trial, error);
-    } else if (better || moves->count > 1) {
-        moves_add_all(&climber->promising, moves);
-    } else {
-        was_tried(climber, trial->base, moves->items, true);
-    }
+    if (!trial->attempt_count)
+        was_tried(climber, trial->base, trial->moves.items, true);
     return true;
 }
 
 static void take_back(void *search, const struct trial *trial)
 {
     struct climber *climber = search;
-    struct moves all = {0};
-    moves_add_all(&all, &trial->moves);
-    moves_add_all(&all, &climber->pending);
-    free(climber->pending.items);
-    climber->pending = all;
-    climber->confirming = climber->confirming && !trial->confirms;
+    /* Trials come back youngest first, but the round may have changed since they began. */
+    if (climber->taken)
+        climber->pending.items[--climber->taken] = *trial->moves.items;
+    else
+        moves_add(&climber->pending, *trial->moves.items);
 }
 
 static bool advance(void *search)
@@ -203,23 +198,27 @@ static bool advance(void *search)
         climber->climb++;
         set_base(&climber->current, climber->start);
     }
-    climber->batching = climber->batching && climber->improved;
+    climber->batching = false;
     begin_round(climber);
     return true;
 }
 
 /* The last of the budget goes to dropping overrides; in batches, if one by one takes too long. */
-static void prune_if_time_is_short(void *search, struct tune_time time)
+static void mind_time(void *search, struct tune_time time)
 {
     struct climber *climber = search;
     const struct tune_options *options = climber->options;
     double needed = time.trial * (2 + (double)climber->best->overrides / (double)options->jobs);
     double allowed = options->budget * most_pruning_share;
-    if (climber->pruning || climber->converged || !climber->best->overrides ||
-        time.left > fmin(needed, allowed))
+    climber->batcher.hurry = time.pausing || time.left < LAST_TRIALS * time.trial;
+    if (climber->pruning || climber->converged || climber->batcher.ungathered ||
+        !climber->best->overrides || time.left > fmin(needed, allowed))
         return;
-    climber->pruning = true;
+    climber->pruning = climber->batcher.pruning = true;
     climber->batching = climber->can_batch && needed > allowed;
+    set_base(&climber->current, climber->best);
+    if (climber->batching)
+        batcher_rebase(&climber->batcher, climber->best);
     begin_round(climber);
 }
 
@@ -227,21 +226,23 @@ static void prune_if_time_is_short(void *search, struct tune_time time)
 static bool is_outdated(const void *search, const struct trial *trial)
 {
     const struct climber *climber = search;
-    return !climber->batching && trial->base != climber->current;
+    return !climber->batching && !trial->attempt_count && trial->base != climber->current;
 }
 
 static struct tune_standing standing(const void *search)
 {
     const struct climber *climber = search;
-    return (struct tune_standing){
-        .best = climber->best, .round = climber->round, .converged = climber->converged};
+    return (struct tune_standing){.best = climber->best,
+                                  .round = climber->round,
+                                  .converged = climber->converged,
+                                  .has_winners = climber->batching && climber->batcher.ungathered};
 }
 
 const struct tune_strategy tune_inlining = {
     .begin = begin,
     .free = free_climber,
     .standing = standing,
-    .mind_time = prune_if_time_is_short,
+    .mind_time = mind_time,
     .next = next,
     .judge = judge,
     .advance = advance,

@@ -214,7 +214,8 @@ static bool judge(void *data, const struct trial *trial, struct error *error)
         return false;
     bool is_best = tune_base_is_beaten(search->best, trial->cost, overrides);
     if (is_best) {
-        struct tune_base *base = tune_base_new(trial->timeline, trial->fixed, error);
+        struct tune_base *base =
+            tune_base_new(trial->timeline, &trial->weights, search->options, error);
         if (!base)
             return false;
         base->overrides = overrides;
@@ -228,7 +229,7 @@ static bool judge(void *data, const struct trial *trial, struct error *error)
 static void mind_time(void *data, struct tune_time time)
 {
     struct search *search = data;
-    search->hurry = time.left < LAST_TRIALS * time.trial;
+    search->hurry = time.pausing || time.left < LAST_TRIALS * time.trial;
 }
 
 static struct tune_standing standing(const void *data)
@@ -236,6 +237,7 @@ static struct tune_standing standing(const void *data)
     const struct search *search = data;
     return (struct tune_standing){.best = search->best,
                                   .round = search->round,
+                                  .has_winners = search->ungathered > 0,
                                   .converged = !search->running && !search->ungathered &&
                                                !has_moves(search)};
 }

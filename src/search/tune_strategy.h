@@ -6,19 +6,21 @@
 #include "tune_trial.h"
 
 struct tune_standing {
-    const struct tune_base *best;
+    struct tune_base *best;
     int round;
     bool converged;
+    bool has_winners; /* gains that the best does not have yet */
 };
 
 struct tune_time {
     double left;  /* seconds of the budget */
+    bool pausing; /* only winners are still wanted, for now */
     double trial; /* what one takes, on average */
 };
 
 /* `search` is what `begin` returned. */
 struct tune_strategy {
-    /* Takes over the reference to the default's build. The options outlive the search. */
+    /* Takes over the reference to the first build. The options outlive the search. */
     void *(*begin)(struct tune_base *start, const struct tune_options *options,
                    struct error *error);
     void (*free)(void *search);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mlgodb/build/summary.h"
+#include "tune_footprint.h"
 
 enum wish {
     WISH_DEFAULT,
@@ -33,29 +34,49 @@ static void wish_for_callee(struct trial *trial, size_t callee, bool inlined)
         trial->call_wishes[call] = wish_for(inlined);
 }
 
+static void hold_functions(struct trial *trial)
+{
+    const struct tune_base *base = trial->base;
+    struct footprint footprint = footprint_new(base);
+    trial->held = memory_allocate(base->symbols.count + 1, sizeof *trial->held);
+    for (size_t i = 0; i < base->symbols.count; i++)
+        trial->held[i] = trial->attempt_count > 0;
+    for (size_t i = 0; i < trial->moves.count; i++)
+        if (trial->moves.items[i].loose &&
+            footprint_find(&footprint, &trial->moves.items[i], 1, base))
+            for (size_t j = 0; j < footprint.count; j++)
+                trial->held[footprint.members[j]] = false;
+    footprint_release(&footprint);
+}
+
+static signed char standing_wish(const struct trial *trial, const struct call_row *call)
+{
+    bool stays = call->override || (trial->held[call->caller] && !call->mixed);
+    return stays ? wish_for(call->inlined) : (signed char)WISH_DEFAULT;
+}
+
 /* Returns the first call whose advice changes. */
 static size_t make_wishes(struct trial *trial)
 {
     const struct tune_base *base = trial->base;
+    hold_functions(trial);
     trial->call_wishes = memory_allocate(base->keys.count + 1, 1);
     trial->callee_wishes = memory_allocate(base->symbols.count + 1, 1);
     for (size_t call = 0; call < base->keys.count; call++)
-        if (base->calls[call].override)
-            trial->call_wishes[call] = wish_for(base->calls[call].inlined);
+        trial->call_wishes[call] = standing_wish(trial, &base->calls[call]);
     for (size_t i = 0; i < trial->moves.count; i++) {
         const struct move *move = &trial->moves.items[i];
         size_t target = (size_t)move_target(move, base);
         if (move->whole_callee)
             wish_for_callee(trial, target, move->inlined);
-        else if (base->calls[target].override)
+        else if (base->calls[target].override && !trial->attempt_count)
             trial->call_wishes[target] = WISH_DEFAULT;
         else
             trial->call_wishes[target] = wish_for(move->inlined);
     }
     size_t first = 0;
     while (first + 1 < base->keys.count &&
-           trial->call_wishes[first] ==
-               (base->calls[first].override ? wish_for(base->calls[first].inlined) : WISH_DEFAULT))
+           trial->call_wishes[first] == standing_wish(trial, &base->calls[first]))
         first++;
     return first;
 }
@@ -63,8 +84,10 @@ static size_t make_wishes(struct trial *trial)
 static void end(struct trial *trial, double cost)
 {
     trial->cost = cost;
-    build_free(trial->build);
-    trial->build = NULL;
+    if (isnan(cost)) {
+        build_free(trial->build);
+        trial->build = NULL;
+    }
     trial->finished = true;
     trial->done(trial->data);
 }
@@ -88,32 +111,39 @@ static const char *grant(struct trial *trial, const struct decision *decision, e
     return "tune";
 }
 
+static enum wish true_wish(struct trial *trial, const struct decision *decision)
+{
+    const struct tune_base *base = trial->base;
+    if (!tune_call_key(trial->timeline, decision, trial->search, &trial->key))
+        return WISH_DEFAULT;
+    ptrdiff_t call = names_find(&base->keys, trial->key.data, trial->key.length);
+    if (call >= 0) {
+        trial->drift = decision->index - base->calls[call].index;
+        return (enum wish)trial->call_wishes[call];
+    }
+    const struct site *site = &decision->site;
+    ptrdiff_t callee = names_find(&base->symbols, site->callee, strlen(site->callee));
+    if (callee >= 0 && trial->callee_wishes[callee] != WISH_DEFAULT)
+        return (enum wish)trial->callee_wishes[callee];
+    /* A call that the base lacks is a copy of one that was not inlined. */
+    ptrdiff_t caller = names_find(&base->symbols, site->caller, strlen(site->caller));
+    return callee >= 0 && caller >= 0 && trial->held[caller] ? WISH_NO : WISH_DEFAULT;
+}
+
 /* Calls that inlining has copied are not in the base, but come in runs that look alike. So the
  * trial's own mistakes count as examples too. */
-static enum wish guess_wish(const struct trial *trial, const struct decision *decision)
+static enum wish guess_wish(struct trial *trial, const struct decision *decision)
 {
     if (!trial->base || trial->guide || !is_inlining(decision))
         return WISH_DEFAULT;
+    if (decision->has_site)
+        return true_wish(trial, decision);
     struct lookalike call =
         lookalikes_find(&trial->base->looks, decision, decision->index - trial->drift);
     struct lookalike mistake = lookalikes_find(&trial->mistakes, decision, decision->index);
     if (mistake.likeness > call.likeness)
         return (enum wish)mistake.tag;
     return call.tag < 0 ? WISH_DEFAULT : (enum wish)trial->call_wishes[call.tag];
-}
-
-static enum wish true_wish(struct trial *trial, const struct decision *decision)
-{
-    const struct tune_base *base = trial->base;
-    timeline_key(trial->timeline, decision->index, &trial->key);
-    ptrdiff_t call = names_find(&base->keys, trial->key.data, trial->key.length);
-    if (call >= 0) {
-        trial->drift = decision->index - base->calls[call].index;
-        return (enum wish)trial->call_wishes[call];
-    }
-    const char *symbol = decision->site.callee;
-    ptrdiff_t callee = names_find(&base->symbols, symbol, strlen(symbol));
-    return callee < 0 ? WISH_DEFAULT : (enum wish)trial->callee_wishes[callee];
 }
 
 static void on_decision(void *data, const struct decision *decision)
@@ -161,9 +191,12 @@ static void on_learnt(void *data)
 static void on_finished(void *data, const struct outcome *outcome)
 {
     struct trial *trial = data;
-    for (int64_t index = trial->fixed; index < timeline_count(trial->timeline); index++)
+    for (int64_t index = trial->search->fixed; index < timeline_count(trial->timeline); index++)
         trial->overrides += timeline_get(trial->timeline, index, &trial->row, NULL) &&
                             is_inlining(&trial->row) && decision_is_override(&trial->row);
+    build_outputs(trial->build, &trial->outputs);
+    for (size_t i = 0; i < trial->outputs.count && outcome_succeeded(outcome); i++)
+        weights_add_object(&trial->weights, trial->outputs.items[i]);
     summary_failure(outcome, buffer_text(timeline_output(trial->timeline)), &trial->failure);
     end(trial, outcome_cost(outcome));
 }
@@ -173,11 +206,13 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
     static const struct build_events events = {
         .decision = on_decision, .learnt = on_learnt, .finished = on_finished};
     trial->started = clock_now();
-    trial->checked = trial->fixed = options->fixed;
+    trial->search = options;
+    trial->checked = options->fixed;
+    size_t first = trial->base && !trial->guide ? make_wishes(trial) : 0;
     if (trial->guide)
         trial->checked = trial->guide->first;
-    else if (trial->base)
-        trial->checked = trial->base->calls[make_wishes(trial)].index;
+    else if (trial->base && trial->moves.count)
+        trial->checked = trial->base->calls[first].index;
     trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
                                       trial->checked, error);
     if (!trial->timeline || !plan_check_inputs(options->plan, error))
@@ -203,6 +238,10 @@ void trial_release(struct trial *trial)
     if (trial->guide)
         trial->guide->free(trial->guide);
     free(trial->moves.items);
+    free(trial->attempts);
+    strings_release(&trial->outputs);
+    weights_release(&trial->weights);
+    free(trial->held);
     free(trial->call_wishes);
     free(trial->callee_wishes);
     decision_release(&trial->row);

@@ -1,8 +1,9 @@
 /* One trial: a compile with a base's overrides and some moves, all matched by site.
  *
- * A site is named only after its decision has been answered, and a scout would double the cost of
- * every trial. So a trial guesses each site from the likeness of its observation, checks its answer
- * when the name comes, and goes back to a checkpoint in the rare case that it was wrong. */
+ * Without the plugin a site is named only after its decision has been answered, and a scout would
+ * double the cost of every trial. So the trial guesses each site from the likeness of its
+ * observation, checks its answer when the name comes, and goes back to a checkpoint in the rare
+ * case that it was wrong. */
 #ifndef MLGODB_SEARCH_TUNE_TRIAL_H
 #define MLGODB_SEARCH_TUNE_TRIAL_H
 
@@ -21,11 +22,15 @@ struct trial_guide {
 
 /* The caller owns it, zero-initialises it and fills the first members. */
 struct trial {
-    struct tune_base *base;    /* a reference; NULL for the default after the fixed decisions */
-    struct moves moves;        /* each changes the base */
+    struct tune_base *base; /* a reference; NULL for the default after the fixed decisions */
+    struct moves moves;     /* each changes the base; with none, its overrides are built afresh */
     struct trial_guide *guide; /* the trial frees it; may be NULL */
-    bool confirms;             /* the moves are known to be promising, and need not be separate */
-    loop_callback *done;       /* may release the trial */
+    /* Of a batch. There every other call stays as it is in the base, whatever the default says, so
+     * that nothing changes outside the footprints. */
+    size_t *attempts; /* the trial frees it */
+    size_t attempt_count;
+    bool gathers;        /* they are winners */
+    loop_callback *done; /* may release the trial */
     void *data;
 
     /* For the caller to read, once it has finished. */
@@ -33,14 +38,17 @@ struct trial {
     struct timeline *timeline;
     double cost; /* NaN if it failed */
     struct error failure;
-    int64_t overrides; /* of the inliner, after the fixed decisions */
-    int64_t fixed;
+    int64_t overrides;      /* of the inliner, after the fixed decisions */
+    struct strings outputs; /* the files last as long as the trial */
+    struct weights weights;
     double started;
 
+    const struct tune_options *search;
     struct build_options options;
     struct build *build;
     signed char *call_wishes; /* for each of the base's calls and functions: an enum wish */
     signed char *callee_wishes;
+    bool *held;      /* for each function: its calls do not follow the default */
     int64_t checked; /* the decisions before this one are known to be answered rightly */
     int64_t drift;   /* of the last checked decision that the base has too, from its index there */
     struct lookalikes mistakes; /* the decisions that were guessed wrongly; each tag is a wish */

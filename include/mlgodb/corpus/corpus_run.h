@@ -14,8 +14,9 @@ struct corpus_run_options {
     const struct corpus *corpus;
     const struct recording *recording; /* what the modules share: all but command and folder */
     struct policy_source policies;
-    const char *out; /* NULL to keep nothing */
-    size_t shard;    /* from 1 */
+    const char *out;    /* NULL to keep nothing */
+    const char *search; /* the kind of tuning that will improve the results, or NULL */
+    size_t shard;       /* from 1 */
     size_t shards;
     size_t jobs; /* 0 for one on each processor */
     double timeout;
