@@ -58,7 +58,7 @@ static void append_notes(const struct results *results, const struct totals *tot
     if (!results->link.command)
         merging_report(totals->merging, out);
     if (!results->link.command && totals->uncertain)
-        buffer_printf(out, "linking could turn the result of %zu of the %zu modules that changed\n",
+        buffer_printf(out, "a link could turn %zu of the %zu modules that changed\n",
                       totals->uncertain, totals->grown + totals->shrunk);
     if (totals->measured && !totals->decisions)
         buffer_append_text(out, "no module asked for advice; 'mlgodb debug --corpus PATH MODULE' "

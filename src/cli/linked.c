@@ -12,10 +12,15 @@
 #include "mlgodb/corpus/program.h"
 #include "progress.h"
 
+enum {
+    COMMANDS_SHOWN = 3
+};
+
 /* The wait for some work, which a signal ends. */
 struct wait {
     struct program_work work;
     struct progress_line line;
+    size_t announced;
     int signal_number;
     sigset_t blocked; /* by the caller's own loop, which must go on catching them */
 };
@@ -31,8 +36,13 @@ static bool go_on(void *data, const char *doing, size_t done, size_t total)
 static void announce(void *data, const struct recording *recording)
 {
     struct wait *wait = data;
+    if (wait->announced++ > COMMANDS_SHOWN)
+        return;
     progress_end(&wait->line);
-    cli_announce(recording);
+    if (wait->announced <= COMMANDS_SHOWN)
+        cli_announce(recording);
+    else
+        cli_say("and so on, once for each object that is not yet kept");
 }
 
 static void wait_start(struct wait *wait, const struct arguments *arguments)

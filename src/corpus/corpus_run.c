@@ -83,6 +83,7 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
     run->options = *options;
     run->next = options->shard - 1;
     run->results.scored = recording_is_scored(options->recording);
+    run->results.by_frame = options->recording->objective == OBJECTIVE_FRAME;
     link_copy(&run->results.link, &options->recording->link);
     if (options->out ? !open_out_folder(run, error)
                      : run->results.link.command && !scratch_make(&run->objects, error)) {

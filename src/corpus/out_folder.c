@@ -42,8 +42,11 @@ static bool check_settings(struct gathering *gathering, const struct manifest *m
                                              .total = manifest->total};
         gathering->settings = settings_digest(manifest->settings);
         gathering->shard_count = manifest->shards;
-        gathering->results->scored = json_is_string(json_object_get(manifest->settings, "score")) ||
-                                     json_object_get(manifest->settings, "objective");
+        const char *objective = json_string_value(json_object_get(manifest->settings, "objective"));
+        gathering->results->scored =
+            json_is_string(json_object_get(manifest->settings, "score")) || objective;
+        gathering->results->by_frame =
+            objective && strcmp(objective, objective_name(OBJECTIVE_FRAME)) == 0;
     }
     struct buffer differences = {0};
     if (strcmp(manifest->corpus.text, gathering->whole.corpus.text) != 0)

@@ -172,6 +172,8 @@ struct totals results_totals(const struct results *results)
         totals.merging.losses += result->merging.losses;
         totals.capped += result->capped;
         totals.decisions += result->decisions;
+        totals.largest = fmax(totals.largest, result->cost);
+        totals.largest_baseline = fmax(totals.largest_baseline, result->baseline);
         totals.cost += result->cost;
         totals.baseline += result->baseline;
     }
@@ -228,6 +230,12 @@ void results_format_totals(const struct results *results, struct buffer *out)
         buffer_append_text(out, "no module was measured");
         return;
     }
+    if (results->by_frame) {
+        buffer_append_text(out, "largest frame ");
+        summary_comparison(totals.largest, totals.largest_baseline, false, out);
+        buffer_printf(out, "; reward %+.2f%% over the modules' largest", 100 * totals.reward);
+        return;
+    }
     if (results->is_linked) {
         double linked = (double)results->linked;
         double baseline = (double)results->linked_baseline;
@@ -272,8 +280,10 @@ void results_format_modules(const struct results *results, size_t top, struct bu
     struct table table = {.layout = results->is_linked ? "rrrrrrrl" : "rrrrrrl"};
     if (results->is_linked)
         table_add(&table, "linked");
-    const char *headings[] = {"change",    measure_name(results), "baseline", "reward",
-                              "decisions", "overrides",           "module"};
+    const char *headings[] = {"change",    results->by_frame ? "frame" : measure_name(results),
+                              "baseline",  "reward",
+                              "decisions", "overrides",
+                              "module"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add(&table, "%s", headings[i]);
     size_t measured = results_totals(results).measured;

@@ -35,7 +35,8 @@ struct results {
     struct module_result *items;
     size_t count;
     size_t capacity;
-    bool scored;             /* the costs come from --score or --objective */
+    bool scored; /* the costs come from --score or --objective */
+    bool by_frame;
     struct link_recipe link; /* without objects */
     bool is_linked;
     int64_t linked; /* the program's size */
@@ -53,6 +54,8 @@ struct totals {
     int64_t decisions;
     double cost;
     double baseline;
+    double largest; /* of the costs */
+    double largest_baseline;
     double reward; /* of the sums, so each module weighs as much as its bytes */
     double median_reward;
 };
