@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "mlgodb/analysis/attribution.h"
+#include "mlgodb/analysis/recorded_model.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/policy/model_policy.h"
 #include "mlgodb/search/tune.h"
 
 static enum command_result policy(struct call *call)
@@ -29,6 +31,26 @@ static void complete_policy(struct call *call, struct strings *words)
                       "default always never first-legal random: expr: model: exec: trace:", NULL);
 }
 
+/* Where the suggestions do not come from a model, the trace's own stands in for this alone. */
+static bool attribute(struct call *call, const struct decision *decision,
+                      struct attribution *attribution)
+{
+    struct timeline *timeline = session_timeline(call->session);
+    enum advisor_kind kind = decision->schema->advisor->kind;
+    struct policy *policy = policies_get(session_policies(call->session), kind, false);
+    struct policies *recorded = NULL;
+    if (!policy_is_model(policy) && recorded_model_is_named(timeline)) {
+        recorded = recorded_model_open(timeline, decision, call->error);
+        if (!recorded)
+            return false;
+        policy = policies_get(recorded, kind, false);
+        buffer_printf(call->aside, "by the recorded policy, %s\n", policy->spec);
+    }
+    bool computed = attribution_compute(attribution, policy, timeline, decision, call->error);
+    policies_free(recorded);
+    return computed;
+}
+
 static enum command_result explain(struct call *call)
 {
     /* The medians are those of the whole file. */
@@ -37,10 +59,7 @@ static enum command_result explain(struct call *call)
     struct decision decision = {0};
     struct attribution attribution = {0};
     bool explained = session_current(call->session, &decision, call->error) &&
-                     attribution_compute(&attribution,
-                                         policies_get(session_policies(call->session),
-                                                      decision.schema->advisor->kind, false),
-                                         session_timeline(call->session), &decision, call->error);
+                     attribute(call, &decision, &attribution);
     if (explained)
         attribution_format(&attribution, &decision, call->out);
     attribution_release(&attribution);
