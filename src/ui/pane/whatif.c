@@ -126,22 +126,22 @@ static void add_notes(struct pane *pane, const struct whatif_result *result, str
     const struct outcome *outcome = place.alternative->outcome;
     struct buffer text = {0};
     if (place.change && frames_differ(reference, outcome, place.change->name)) {
-        buffer_append_text(&text, "Its frame: ");
+        buffer_append_text(&text, "its frame ");
         frames_format_change(reference, outcome, place.change->name, &text);
-        buffer_append_text(&text, ". ");
+        line_add(page_add(&pane->footer), STYLE_DIM, text.data);
     }
+    buffer_release(&text);
     int64_t before = outcome_largest_frame(reference, NULL);
     int64_t after = outcome_largest_frame(outcome, NULL);
     if (before >= 0 && after >= 0 && before != after)
-        buffer_printf(&text, "Largest frame: %" PRId64 " -> %" PRId64 " B. ", before, after);
+        line_printf(page_add(&pane->footer), STYLE_DIM, "largest frame %s -> %s",
+                    text_size(before, false).text, text_size(after, false).text);
     struct merging merging = merging_between(outcome, reference);
+    bool turns = merging_could_turn(merging);
     if (merging.gains || merging.losses)
-        buffer_printf(&text, "Mergeable: %+" PRId64 " B%s.", merging.losses - merging.gains,
-                      merging_could_turn(merging) ? ", so linking could turn this" : "");
-    if (text.length)
-        page_add_text(&pane->footer, merging_could_turn(merging) ? STYLE_YELLOW : STYLE_DIM,
-                      text_trim(text.data), pane->width);
-    buffer_release(&text);
+        line_printf(page_add(&pane->footer), turns ? STYLE_YELLOW : STYLE_DIM,
+                    "mergeable %+" PRId64 "%s", merging.losses - merging.gains,
+                    turns ? "; a link may turn this" : "");
 }
 
 static void compose(struct pane *pane)
