@@ -18,22 +18,22 @@ enum ending {
 
 /* What is known of one function or context. */
 struct measure {
-    int64_t size;    /* bytes, or -1 */
-    uint64_t hash;   /* of its code, or 0 */
-    bool has_spills; /* from the allocator's remarks: a static proxy for speed */
+    int64_t size;   /* bytes, or -1 */
+    int64_t shared; /* of its size, the bytes that another function, as an alias, has first */
+    uint64_t hash;  /* of its code, or 0 */
     int64_t spills;
     int64_t reloads;
     int64_t copies;
-    double spill_cost;   /* of all three */
-    bool has_allocation; /* from the plugin */
-    double allocation;   /* the score that MLGO trains the allocator on; lower is better */
-    bool has_score;      /* from --score or --objective */
+    double spill_cost; /* of all three */
+    double allocation; /* the score that MLGO trains the allocator on; lower is better */
     double score;
+    int64_t frame;       /* bytes of stack, as -fstack-usage counts them */
+    bool has_spills;     /* from the allocator's remarks: a static proxy for speed */
+    bool has_allocation; /* from the plugin */
+    bool has_score;      /* from --score or --objective */
     bool has_frame;
-    int64_t frame;      /* bytes of stack, as -fstack-usage counts them */
     bool dynamic_frame; /* it takes more at run time, as for alloca */
     bool mergeable;     /* weak or in a group, so the linker may take another copy, or none */
-    int64_t shared;     /* of its size, the bytes that another function, as an alias, has first */
 };
 
 struct outcome {

@@ -73,8 +73,9 @@ static const char *find_name(const char *place, const struct outcome *outcome)
 static void read_line(char *line, struct outcome *outcome)
 {
     char *kind = strrchr(line, '\t');
-    if (kind)
-        *kind++ = '\0';
+    if (!kind)
+        return;
+    *kind++ = '\0';
     char *size = strrchr(line, '\t');
     int64_t bytes = 0;
     if (!size || !text_parse_integer(size + 1, &bytes) || bytes < 0)
