@@ -189,9 +189,8 @@ static enum command_result info_frames(struct call *call)
     struct session_status status = session_status(call->session);
     const char *glob = call->argument;
     if (!outcome_has_frames(status.projected) && !outcome_has_frames(status.baseline))
-        return command_result_of(FAIL(call->error,
-                                      "the stack frames are unknown; they are recorded when clang "
-                                      "optimises one file to machine code"));
+        return command_result_of(
+            FAIL(call->error, "the stack frames are unknown; they need " FRAMES_NEED));
     if (!frames_report(status.projected, status.baseline, *glob ? glob : "*", call->out) && *glob)
         return command_result_of(FAIL(call->error, "no function called %s has a frame", glob));
     bool final = outcome_succeeded(timeline_outcome(session_timeline(call->session)));

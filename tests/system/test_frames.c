@@ -70,6 +70,13 @@ static void unknown_frames_are_not_guessed(void **state)
     shell(box, 125, "mlgodb run --objective frame -- " BIG " -flto");
     assert_contains(box->err, "--objective frame needs");
     shell(box, 125, "mlgodb run --objective frame -- " BIG " pressure.c");
+    shell(box, 125, "mlgodb run --objective frame -- " BIG " -fsanitize=address");
+    assert_contains(box->err, "add -fstack-usage");
+    shell(box, 0,
+          "mlgodb run --objective frame --json -- " BIG " -fsanitize=address -fstack-usage");
+    int64_t largest = integer_at(box, "size");
+    shell(box, 0, BIG " -fsanitize=address -fstack-usage; cut -f2 big_frame.su | sort -rn");
+    assert_int_equal(largest, strtoll(box->out, NULL, 10));
     shell(box, 0, "mlgodb --batch --ex 'info frames' -- " BIG " -flto || true");
     assert_contains(box->err, "the stack frames are unknown");
     shell(box, 0, "mlgodb replay --batch --ex 'info frames' $TESTS/data/version-1.trace || true");

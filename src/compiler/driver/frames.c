@@ -1,5 +1,6 @@
 /* Stack frames, from the file of clang's -fstack-usage. A remark also gives their sizes, but not
- * which are dynamic, and asking for remarks can change the output. */
+ * which are dynamic. Like remarks, the file makes clang track source locations, so it is not asked
+ * for where those show in the output. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,12 +19,16 @@ enum {
 static const struct job *find_job(const struct plan *plan)
 {
     const struct job *found = NULL;
+    bool changing = false;
     for (const struct job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         bool generates = job->dialect == &dialect_cc1 && !job->ends_in_ir;
         if ((generates && found) || (job->dialect == &dialect_linker && !job->idle))
             return NULL;
         found = generates ? job : found;
+        changing = changing || (!job->idle && job->remarks_change_output);
     }
+    if (found && changing && !job_find(found, "stack-usage-file", NULL))
+        return NULL;
     return found && !found->idle && !plan->facts.passes_through ? found : NULL;
 }
 
@@ -33,8 +38,7 @@ bool plan_check_frames(const struct plan *plan, struct error *error)
     for (size_t i = 0; i < plan->job_count; i++)
         advised = advised || !plan->jobs[i].idle;
     return plan->recording.objective != OBJECTIVE_FRAME || !advised || find_job(plan) ||
-           FAIL(error, "--objective frame needs clang to compile one file to machine code, "
-                       "without LTO; nothing else reports stack frames");
+           FAIL(error, "--objective frame needs " FRAMES_NEED);
 }
 
 void layout_add_frames(const struct layout *layout, struct strings *words)

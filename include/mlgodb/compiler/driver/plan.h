@@ -9,6 +9,11 @@
 struct plan;
 struct planning;
 
+/* What a command must be for its runs to learn their stack frames. */
+#define FRAMES_NEED                                                                                \
+    "clang to optimise one file to machine code, without LTO; with sanitizers, OpenMP, -S or "     \
+    "-save-temps, also add -fstack-usage"
+
 enum role {
     ROLE_REAL,     /* the user's own command; it alone writes the user's files */
     ROLE_SIDE,     /* the same compile, with every output in scratch */
