@@ -199,6 +199,7 @@ void put_site(struct buffer *out, const struct site *site)
     }
     put_text(out, site->location);
     put_text(out, site->source);
+    put_unsigned(out, site->at_link);
 }
 
 /* The frames are kept among the strings, as bytes. */
@@ -243,6 +244,7 @@ struct site take_site(struct fields *fields, struct names *strings)
     take_stack(fields, strings, &site);
     site.location = fields->left ? names_intern(strings, take_optional_text(fields)) : NULL;
     site.source = fields->left ? names_intern(strings, take_optional_text(fields)) : NULL;
+    site.at_link = fields->left && take_below(fields, 2);
     return site;
 }
 

@@ -52,6 +52,7 @@ struct subject_storage *site_parse(const char *text, size_t length, bool by_defa
     site->folder = subject_read_text(&reader, root, "folder", KEY_OPTIONAL);
     site->location = subject_read_text(&reader, root, "location", KEY_OPTIONAL);
     site->source = subject_read_text(&reader, root, "source", KEY_OPTIONAL);
+    site->at_link = subject_read_flag(&reader, root, "at_link");
     site->callee_file = subject_read_text(&reader, root, "callee_file", KEY_OPTIONAL);
     site->callee_line = subject_read_count(&reader, root, "callee_line", KEY_OPTIONAL);
     site->inliner = subject_read_text(&reader, root, "inliner", KEY_OPTIONAL);

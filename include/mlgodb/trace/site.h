@@ -25,7 +25,7 @@ struct site {
     int64_t cost;
     int64_t threshold;
 
-    /* The rest is known only with the plugin, and but for the last two, with debug locations. */
+    /* The rest is known only with the plugin, and but for the last three, with debug locations. */
     const struct frame *stack; /* where the call was written, and so on out to the caller */
     size_t depth;
     const char *folder;   /* from which the debug information's paths lead */
@@ -34,6 +34,7 @@ struct site {
     int64_t callee_line;
     const char *inliner; /* "early" or "full LTO", say, where stock LLVM would not have asked */
     const char *source;  /* from which the module was compiled */
+    bool at_link;
 };
 
 /* Reads the JSON of the plugin's `inline` record. The caller frees the storage that it returns,
