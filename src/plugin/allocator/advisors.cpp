@@ -69,10 +69,10 @@ class ReportingEviction : public RegAllocEvictionAdvisor
         Registers registers = rebuildOrder(range.reg());
         Record record(PLUGIN_KIND_EVICT, positionOf(own, registers));
         addRange(record, "range", allocation, range);
-        record.addInteger("order", registers.size());
+        record.addInteger("order", static_cast<int64_t>(registers.size()));
         if (size_t position = find(registers, own.id()) - registers.begin();
             position < registers.size())
-            record.addInteger("own", position);
+            record.addInteger("own", static_cast<int64_t>(position));
         SmallVector<Column, 8> columns;
         record.open("candidates", '[');
         for (size_t position = 0; position < registers.size(); position++) {
@@ -83,7 +83,7 @@ class ReportingEviction : public RegAllocEvictionAdvisor
                 !findEvicted(range, candidate, fixed, evicted))
                 continue;
             record.open(nullptr, '{');
-            record.addInteger("position", position);
+            record.addInteger("position", static_cast<int64_t>(position));
             record.addText("register", names.spell(candidate));
             record.open("evicts", '[');
             for (const LiveInterval *other : evicted)
