@@ -5,6 +5,7 @@
 #include "code_view.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/expr/expression.h"
+#include "mlgodb/session/location.h"
 #include "state.h"
 
 enum {
@@ -16,6 +17,7 @@ struct disassembly {
     struct recall recall;
     struct code_view *view;
     char *glob;
+    bool follows; /* the user named none, so one that it was inlined into will do */
     enum notes_detail detail;
     const char *function; /* the outcome's; NULL until the glob has been looked up */
     struct error failure;
@@ -79,7 +81,8 @@ static bool start_trial(struct session *session, struct error *error)
 bool disassembly_start(struct session *session, const char *glob, enum notes_detail detail,
                        struct error *error)
 {
-    if (!*glob) {
+    bool follows = !*glob;
+    if (follows) {
         int64_t last = timeline_count(session->timeline) - 1;
         if (last >= 0 && session_row(session, session->cursor < last ? session->cursor : last,
                                      &session->row, NULL))
@@ -96,6 +99,7 @@ bool disassembly_start(struct session *session, const char *glob, enum notes_det
     struct disassembly *disassembly = session->disassembly;
     free(disassembly->glob);
     disassembly->glob = copy;
+    disassembly->follows = follows;
     disassembly->detail = detail;
     disassembly->function = NULL;
     *disassembly->failure.message = '\0';
@@ -107,9 +111,56 @@ bool session_start_disassembly(struct session *session, const char *glob, struct
     return disassembly_start(session, glob, NOTES_LINES, error);
 }
 
-static const char *find_function(const struct outcome *outcome, const char *glob,
-                                 struct error *error)
+/* The function of the output in which an inlined one ended up, by way of its first caller; or NULL.
+ */
+static const char *find_host(const struct compiled *compiled, const char *glob)
 {
+    struct decision decision = {0};
+    const char *host = NULL;
+    const struct measure *measure = NULL;
+    for (int64_t index = 0;
+         index < timeline_answered(compiled->timeline) && (!measure || measure->size < 0) &&
+         timeline_get(compiled->timeline, index, &decision, NULL);
+         index++) {
+        const struct site *site = &decision.site;
+        if (decision.has_site && tensor_get(decision.schema->advice, decision.advice, 0).integer &&
+            (host ? strcmp(host, site->callee) == 0 : symbol_matches(glob, site->callee))) {
+            host = site->caller;
+            measure = outcome_find(build_outcome(compiled->build), host);
+        }
+    }
+    decision_release(&decision);
+    return measure && measure->size >= 0 ? host : NULL;
+}
+
+static const char *miss_function(const struct disassembly *disassembly, struct error *error)
+{
+    const struct outcome *outcome = build_outcome(disassembly->compiled.build);
+    const char *host = find_host(&disassembly->compiled, disassembly->glob);
+    if (host && disassembly->follows)
+        return host;
+    struct location location = {.function = text_demangle(disassembly->glob, false)};
+    struct nearest nearest = {0};
+    struct buffer hint = {0};
+    for (size_t i = 0; !host && i < outcome->names.count; i++)
+        if (outcome->measures[i].size >= 0)
+            nearest_add(&nearest, &location,
+                        &(struct site){.caller = outcome->names.items[i].text});
+    nearest_format(&nearest, &hint);
+    char *name = host ? text_demangle(host, false) : NULL;
+    error_set(error, "the output has no function called %s%s%s", location.function,
+              name ? "; it was inlined into " : "", name ? name : buffer_text(&hint));
+    free(name);
+    buffer_release(&hint);
+    nearest_release(&nearest);
+    location_release(&location);
+    return NULL;
+}
+
+static const char *find_function(const struct disassembly *disassembly, struct error *error)
+{
+    const struct outcome *outcome = build_outcome(disassembly->compiled.build);
+    const char *glob = disassembly->glob;
     const char *found = NULL;
     size_t matches = 0;
     bool has_functions = false;
@@ -131,8 +182,7 @@ static const char *find_function(const struct outcome *outcome, const char *glob
     if (!has_functions) {
         error_set(error, "the output is not ELF machine code with a symbol table");
     } else if (!found) {
-        error_set(error, "the output has no function called %s; it may be inlined everywhere",
-                  wanted);
+        found = miss_function(disassembly, error);
     } else if (matches > 1 && strcmp(found, glob) != 0) {
         error_set(error, "%zu functions are called %s, such as:%s", matches, wanted, names.data);
         found = NULL;
@@ -155,7 +205,7 @@ const struct code *session_fetch_disassembly(struct session *session)
         error_set(failure, "the compile fails%s%s", outcome->message ? ": " : "",
                   outcome->message ? outcome->message : "");
     else if (outcome && !disassembly->function && !*failure->message)
-        disassembly->function = find_function(outcome, disassembly->glob, failure);
+        disassembly->function = find_function(disassembly, failure);
     *code = (struct code){0};
     if (*failure->message)
         *code = (struct code){.failure = failure->message, .ready = true, .finished = true};

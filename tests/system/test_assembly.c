@@ -128,7 +128,9 @@ static void disassembly_follows_the_branch(void **state)
     shell(box, 0, "awk '/^churn/ { n++ } /<scramble>/ { print n }' listing");
     assert_string_equal(box->out, "2\n");
     drive(box, 2, "-- clang-22 " SPILLING, "disassemble scramble");
-    assert_contains(box->err, "no function called scramble; it may be inlined everywhere");
+    assert_contains(box->err, "no function called scramble; it was inlined into churn");
+    drive(box, 2, "-- clang-22 " SPILLING, "disassemble chrun");
+    assert_contains(box->err, "no function called chrun; the nearest is churn");
     drive(box, 2, "-- clang-22 " SPILLING, "advise no;disassemble *r*");
     assert_contains(box->err, "2 functions are called *r*");
     drive(box, 2, "-- clang-22 -emit-llvm " SPILLING, "disassemble churn");
