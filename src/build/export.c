@@ -127,16 +127,48 @@ static void add_block(struct export *export, const struct buffer *block)
     buffer_append(&export->result.text, block->data, block->length);
 }
 
+/* Each decision is put to the lines, which shows any that they cannot tell apart. */
+static bool try_block(struct export *export, const struct buffer *block)
+{
+    struct policy *policy = advice_policy_from_text("", block, &export->failure);
+    struct decision *decision = &export->decision;
+    struct question question = {.timeline = export->timeline, .decision = decision, .side = true};
+    struct buffer advice = {0};
+    bool fine = policy != NULL;
+    for (int64_t index = 0; fine && index < timeline_answered(export->timeline); index++) {
+        fine = timeline_get(export->timeline, index, decision, &export->failure);
+        if (!fine || !export_takes(&export->result, decision, trace_name(export)))
+            continue;
+        fine = policy->operations->ask(policy, &question, &advice, &export->failure) ==
+               POLICY_ANSWERED;
+        if (!fine || memcmp(advice.data, decision->advice, advice.length) == 0)
+            continue;
+        struct omission subject = omission_of(decision, trace_name(export));
+        strings_add_format(&export->result.unlike,
+                           "%s gets the advice of a call that looks the same", subject.description);
+        omission_release(&subject);
+    }
+    buffer_release(&advice);
+    policy_free(policy);
+    return fine;
+}
+
+/* What a line cannot say is at least written down beside it. */
+static void note_options(struct export *export, struct buffer *block)
+{
+    const struct outcome *outcome = timeline_outcome(export->timeline);
+    if (block->length && timeline_recording(export->timeline)->every_inliner)
+        buffer_append_text(block, "# Apply the lines above with --every-inliner.\n");
+    if (block->length && outcome && outcome->capped)
+        buffer_append_text(block, "# Apply the lines above with --size-cap, which was reached.\n");
+}
+
 static bool gather_advice(struct export *export)
 {
-    struct timeline *timeline = export->timeline;
-    for (int64_t index = 0; index < timeline_answered(timeline); index++) {
-        if (!timeline_get(timeline, index, &export->decision, &export->failure))
-            return false;
-        export_takes(&export->result, &export->decision, trace_name(export));
-    }
     struct buffer block = {0};
-    bool read = advice_file_add(timeline, &block, &export->failure);
+    bool read =
+        advice_file_add(export->timeline, &block, &export->failure) && try_block(export, &block);
+    note_options(export, &block);
     add_block(export, &block);
     buffer_release(&block);
     return read;

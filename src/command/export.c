@@ -46,7 +46,8 @@ static bool report(struct call *call, const struct exporting *state)
     export_describe(&state->options, result, call->aside);
     strings_quote(&result->flags, call->out);
     buffer_append_text(call->out, result->flags.count ? "\n" : "");
-    return true;
+    return export_is_whole(result) ||
+           FAIL(call->error, "the file does not give this branch's output");
 }
 
 static enum command_result run_export(struct call *call)

@@ -16,7 +16,7 @@ enum {
 
 /* What has become of a rule in this compile. */
 struct use {
-    bool concerned; /* it names one of the sources */
+    bool concerned; /* it names one of the sources, at a stage that this compile has */
     bool applies;   /* to the source of the last question */
     bool matched;
     int64_t questions; /* about its caller and callee */
@@ -58,8 +58,10 @@ static void begin(struct policy *policy, const struct recording *recording)
         const char *path = self->named.items[k];
         policy->needs_site |= text_ends_with(path, ".bc") || text_ends_with(path, ".ll");
         for (size_t i = 0; i < self->file.count; i++) {
-            self->uses[i].concerned |= source_matches(self->file.rules[i].source, path);
-            policy->needs_site |= self->uses[i].concerned;
+            const struct advice_rule *rule = &self->file.rules[i];
+            bool matches = source_matches(rule->source, path);
+            self->uses[i].concerned |= matches && rule->stage != INLINING_LINK;
+            policy->needs_site |= matches;
         }
     }
 }
@@ -72,10 +74,8 @@ static void enter_source(struct advice_policy *self, const struct question *ques
     bool is_new = !self->source || strcmp(source, self->source) != 0;
     free(self->source);
     self->source = source;
-    for (size_t i = 0; is_new && i < self->file.count; i++) {
+    for (size_t i = 0; is_new && i < self->file.count; i++)
         self->uses[i].applies = source_matches(self->file.rules[i].source, source);
-        self->uses[i].concerned |= self->uses[i].applies;
-    }
 }
 
 static bool is_at(const struct advice_rule *rule, const struct site *site, int64_t nth)
@@ -97,11 +97,15 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
     if (!decision->has_site)
         return POLICY_ANSWERED;
     enter_source(self, question);
+    enum inlining_stage stage = inlining_stage_of(site);
     int64_t nth = advice_count_question(question->timeline, decision->index, &self->key);
     for (size_t i = 0; i < self->file.count; i++) {
         const struct advice_rule *rule = &self->file.rules[i];
         struct use *use = &self->uses[i];
-        if (!use->applies || !symbols_match(&self->symbols, rule->callee, site->callee) ||
+        if (!use->applies || (rule->nth && rule->stage != stage))
+            continue;
+        use->concerned |= rule->nth || stage != INLINING_LINK;
+        if (!symbols_match(&self->symbols, rule->callee, site->callee) ||
             !symbols_match(&self->symbols, rule->caller, site->caller))
             continue;
         bool matches = is_at(rule, site, nth);
@@ -129,7 +133,9 @@ static void report_rule(const struct advice_policy *self, size_t number, struct 
     buffer_printf(&line, "%s:%zu: %s: ", self->path, rule->line,
                   use->matched ? "may now mean another call" : "matches nothing");
     if (!use->questions)
-        buffer_printf(&line, "LLVM did not ask about %s -> %s in %s", caller, callee, rule->source);
+        buffer_printf(
+            &line, "LLVM did not ask about %s -> %s in %s%s", caller, callee, rule->source,
+            rule->stage == INLINING_EARLY ? "; its early inliner needs --every-inliner" : "");
     else if (miscounted)
         buffer_printf(&line, "LLVM asked about %s -> %s %" PRId64 " time%s, not %" PRId64, caller,
                       callee, use->questions, use->questions == 1 ? "" : "s", rule->total);
@@ -172,20 +178,28 @@ static const struct policy_operations operations = {
     .free = release,
 };
 
-struct policy *advice_policy_new(const char *argument, const struct policy_options *options,
-                                 struct error *error)
+struct policy *advice_policy_from_text(const char *name, const struct buffer *text,
+                                       struct error *error)
 {
-    (void)options;
     struct advice_policy *self = policy_allocate(sizeof *self, &operations);
-    struct buffer text = {0};
-    bool read = file_read(argument, LARGEST_FILE, &text, error) &&
-                advice_file_parse(&self->file, buffer_text(&text), text.length, error);
-    buffer_release(&text);
-    self->path = string_copy(argument);
+    bool read = advice_file_parse(&self->file, buffer_text(text), text->length, error);
+    self->path = string_copy(name);
     self->uses = memory_allocate(self->file.count + 1, sizeof *self->uses);
     self->policy.needs_site = self->file.count > 0;
     if (read)
         return &self->policy;
     policy_free(&self->policy);
     return NULL;
+}
+
+struct policy *advice_policy_new(const char *argument, const struct policy_options *options,
+                                 struct error *error)
+{
+    (void)options;
+    struct buffer text = {0};
+    struct policy *policy = file_read(argument, LARGEST_FILE, &text, error)
+                                ? advice_policy_from_text(argument, &text, error)
+                                : NULL;
+    buffer_release(&text);
+    return policy;
 }

@@ -10,6 +10,19 @@ enum {
     FIELDS = 5
 };
 
+enum inlining_stage inlining_stage_of(const struct site *site)
+{
+    if (site->at_link)
+        return INLINING_LINK;
+    return site->inliner && strcmp(site->inliner, "early") == 0 ? INLINING_EARLY : INLINING_COMPILE;
+}
+
+const char *inlining_stage_prefix(enum inlining_stage stage)
+{
+    static const char *const prefixes[INLINING_STAGES] = {"", "early:", "link:"};
+    return prefixes[stage];
+}
+
 /* Inside quotes or a word, # is a character like any other. But a file that lacks its last newline
  * runs into the comment that opens the next, if they are concatenated. */
 static void cut_comment(char *line)
@@ -39,6 +52,20 @@ static bool cut_number(char *text, char separator, int64_t *number)
     return true;
 }
 
+static bool read_count(struct advice_rule *rule, char *text)
+{
+    for (enum inlining_stage stage = 0; stage < INLINING_STAGES; stage++)
+        if (text_starts_with(text, inlining_stage_prefix(stage)))
+            rule->stage = stage;
+    text += strlen(inlining_stage_prefix(rule->stage));
+    if (text_ends_with(text, "/?"))
+        *strrchr(text, '/') = '\0';
+    else if (!cut_number(text, '/', &rule->total))
+        return false;
+    return text_parse_integer(text, &rule->nth) && rule->nth >= 1 &&
+           (!rule->total || rule->nth <= rule->total);
+}
+
 static bool read_place(struct advice_file *file, struct advice_rule *rule, const char *given,
                        struct error *error)
 {
@@ -49,8 +76,8 @@ static bool read_place(struct advice_file *file, struct advice_rule *rule, const
         *(cut_number(text, ':', &rule->file_line) ? &rule->column : &rule->file_line) = last;
         rule->file = names_intern(&file->strings, text);
         valid = true;
-    } else if (cut_number(text, '/', &rule->total)) {
-        valid = text_parse_integer(text, &rule->nth) && rule->nth >= 1 && rule->nth <= rule->total;
+    } else if (!valid) {
+        valid = read_count(rule, text);
     }
     free(text);
     return valid ||

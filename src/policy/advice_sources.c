@@ -6,14 +6,17 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
+/* A source that is itself a link goes by its own name. */
 static char *resolve(const char *folder, const char *name)
 {
     char *joined = path_join(folder, name);
-    char *real = realpath(joined, NULL);
-    if (!real)
-        return joined;
+    char *parent = path_folder(joined);
+    char *real = realpath(parent, NULL);
+    char *path = real ? path_join(real, path_base(joined)) : string_copy(joined);
+    free(real);
+    free(parent);
     free(joined);
-    return real;
+    return path;
 }
 
 void sources_of_command(const struct recording *recording, struct strings *paths)

@@ -101,7 +101,11 @@ static void add_override(struct writer *writer, const struct decision *decision)
     int64_t nth = advice_count_question(writer->timeline, decision->index, &writer->key);
     int64_t total =
         *NAMES_ENTRY(&writer->calls, writer->totals, writer->key.data, writer->key.length);
-    strings_add_format(&writer->cells, "%" PRId64 "/%" PRId64, nth, total);
+    const char *stage = inlining_stage_prefix(inlining_stage_of(site));
+    if (outcome_succeeded(timeline_outcome(writer->timeline)))
+        strings_add_format(&writer->cells, "%s%" PRId64 "/%" PRId64, stage, nth, total);
+    else
+        strings_add_format(&writer->cells, "%s%" PRId64 "/?", stage, nth);
     strings_add(&writer->cells,
                 tensor_get(decision->schema->advice, decision->advice, 0).integer ? "yes" : "no");
     add_comment(&writer->cells, site);

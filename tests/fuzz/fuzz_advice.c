@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     for (size_t i = 0; i < file.count; i++) {
         const struct advice_rule *rule = &file.rules[i];
-        if (!*rule->caller || !*rule->callee || rule->nth > rule->total ||
+        if (!*rule->caller || !*rule->callee || (rule->total && rule->nth > rule->total) ||
             (rule->file && (rule->nth || rule->file_line < 1)))
             abort();
     }

@@ -160,6 +160,7 @@ static void what_a_replay_file_cannot_say_is_named(void **state)
           "mlgodb export t -o advice; " APPLY
           "-- clang-22 -Oz -c twins.c -o got.o; cmp got.o twins.o");
 
+    script(box, 2, "replay t", "export replay replay");
     shell(box, 0, "mlgodb run --advisor evict --policy lightest -- clang-22 -O2 -g -c pressure.c");
     shell(box, 1, "mlgodb export -o advice");
     assert_contains(box->err, "only inlining can be exported");
@@ -203,6 +204,44 @@ static void a_source_that_is_built_twice_is_written_once(void **state)
     assert_contains(box->err, "gives other advice for reader.c");
 }
 
+#define THIN "clang-22 -O2 -flto=thin -fPIC -fno-semantic-interposition "
+#define LINK THIN "-fuse-ld=lld -shared "
+
+static void each_run_of_the_inliner_has_lines_of_its_own(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "cp \"$TESTS\"/data/profiled.c .");
+    script(box, 0, "debug -- " LINK "profiled.c -o wanted", "advise no;complete;export advice");
+    shell(box, 0,
+          APPLY "-- " LINK "profiled.c -o got; cmp wanted got\n" APPLY "-- " THIN
+                "-c profiled.c\n" APPLY "-- " LINK
+                "profiled.o -o apart; [ $(stat -c %%s wanted) = $(stat -c %%s apart) ]\n"
+                "mlgodb dump --format jsonl | jq -se 'length > 0 and all(.advice == .default)'");
+    assert_lacks(box->err, "advice:3");
+    script(box, 0, "debug --no-plugin --trace t -- " LINK "profiled.c -o wanted",
+           "advise no;complete");
+    shell(box, 1, "mlgodb export t");
+    assert_contains(box->err, "gets the advice of a call that looks the same");
+
+    const char *compile = "-- clang-22 -O2 -fprofile-generate -c profiled.c";
+    char *way = string_format("debug --every-inliner %s -o wanted", compile);
+    script(box, 0, way, "advise no;advise no;complete;export advice");
+    free(way);
+    shell(box, 0, "grep -q every-inliner advice;" APPLY "--every-inliner %s -o got; cmp wanted got",
+          compile);
+    assert_string_equal(box->err, "");
+    shell(box, 0, APPLY "%s", compile);
+    assert_contains(box->err, "its early inliner needs --every-inliner");
+}
+
+static void a_source_that_is_a_link_goes_by_its_own_name(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("advice", "link.c get16 get8 2/2 yes\n");
+    shell(box, 0, "ln -s reader.c link.c;" APPLY "--json -- clang-22 -Oz -c link.c");
+    assert_int_equal(integer_at(box, "overrides"), 1);
+}
+
 static void the_debugger_exports_an_unfinished_branch(void **state)
 {
     struct sandbox *box = *state;
@@ -212,6 +251,9 @@ static void the_debugger_exports_an_unfinished_branch(void **state)
     assert_contains(box->err, "that is identical");
     assert_contains(box->err, "a build system will replace that");
     shell(box, 0, APPLY "-- " COMPILE "; cmp out.o reader.o");
+    script(box, 0, "debug -- " COMPILE, "advise yes;export early");
+    shell(box, 0, "grep -q ' 1/? ' early; mlgodb run --policy advice:early -- " COMPILE);
+    assert_string_equal(box->err, "");
     script(box, 2, "debug -- " COMPILE, "export reader.c");
     script(box, 0, "debug --policy advice:advice -- " COMPILE, "c");
     assert_lacks(box->err, "advice:3");
@@ -231,6 +273,8 @@ int main(void)
         sandbox_test(what_a_replay_file_cannot_say_is_named),
         sandbox_test(a_folder_gives_one_file_for_all_its_modules),
         sandbox_test(a_source_that_is_built_twice_is_written_once),
+        sandbox_test(each_run_of_the_inliner_has_lines_of_its_own),
+        sandbox_test(a_source_that_is_a_link_goes_by_its_own_name),
         sandbox_test(the_debugger_exports_an_unfinished_branch),
     };
     return RUN_TESTS(tests);

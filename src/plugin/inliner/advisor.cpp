@@ -53,7 +53,7 @@ class ReportingInliner : public InlineAdvisor
     ReportingInliner(Module &module, FunctionAnalysisManager &analyses, const InlineParams &params,
                      InlineContext context, const char *unusual)
         : InlineAdvisor(module, analyses), params(params), unusual(unusual),
-          heuristic(module, analyses, params, context),
+          phase(context.LTOPhase), heuristic(module, analyses, params, context),
           asking(getReleaseModeAdvisor(module, *moduleAnalyses,
                                        [this](CallBase &call) { return report(call); }))
     {
@@ -131,6 +131,9 @@ class ReportingInliner : public InlineAdvisor
         }
         if (unusual)
             record.addText("inliner", unusual);
+        if (phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
+            phase == ThinOrFullLTOPhase::FullLTOPostLink)
+            record.addBoolean("at_link", true);
         addCost(record, call, inlines);
         if (audits)
             recounter.recount(call, false);
@@ -141,6 +144,7 @@ class ReportingInliner : public InlineAdvisor
 
     const InlineParams params;
     const char *const unusual;
+    const ThinOrFullLTOPhase phase;
     const bool audits = hasPart(PLUGIN_PART_AUDIT);
     DefaultInlineAdvisor heuristic;
     std::unique_ptr<InlineAdvisor> asking;
