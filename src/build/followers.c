@@ -91,6 +91,7 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .sites = sites,
         .prompt_sites = sites && !real && options->sites >= SITES_PROMPT,
         .spills = !role_is_companion(role),
+        .unlinked = options->sketch,
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
         .llvm = options->printing,
@@ -265,7 +266,10 @@ static void answer(struct follower *follower, const void *advice)
 {
     struct build *build = follower->build;
     const struct build_options *options = &build->options;
-    if (options->checkpoints && follower->role != ROLE_REAL)
+    /* Without the plugin, a wrong guess of a site leads back to a checkpoint. */
+    bool useless = options->sketch && plan_recording(options->plan)->inliner_plugin &&
+                   checkpoints_count(options->checkpoints);
+    if (options->checkpoints && follower->role != ROLE_REAL && !useless)
         checkpoints_offer(options->checkpoints, follower->run,
                           timeline_path_hash(options->timeline, follower->position),
                           follower->position == build->keep_index);

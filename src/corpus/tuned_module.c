@@ -171,6 +171,8 @@ void tuned_module_run(struct tuned_module *module, size_t jobs)
         tune_resume(module->tune, jobs, module->checkpoints);
     else if (!module->trace && !start_planning(module, &error))
         fail(module, &error);
+    /* A search that was paused after its last trial ends at once. */
+    module->changed(module->data);
 }
 
 int64_t tuned_module_trials(const struct tuned_module *module)

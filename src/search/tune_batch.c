@@ -11,6 +11,7 @@ enum {
      * the climb. Batches take turns with two limits, so that combinations get room too. */
     NARROW_LIMIT = 40,
     WIDE_LIMIT = 150,
+    WIDENING = 20, /* for each fruitless batch */
     RETRY_PENALTY = 8,
     MOST_COMBINED_LOSS = 60,
     COMBINING_NOISE = 60,
@@ -61,7 +62,9 @@ static double rank_untried(const struct packing *packing, const struct attempt *
                   RETRY_PENALTY * attempt->tries;
     if (batcher->pruning)
         return !current && undoes_override(attempt, packing->base) ? rank : NAN;
-    return !current && rank <= (batcher->batches % 2 ? NARROW_LIMIT : WIDE_LIMIT) ? rank : NAN;
+    uint64_t limit =
+        batcher->batches % 2 ? NARROW_LIMIT : WIDE_LIMIT + WIDENING * batcher->fruitless;
+    return !current && rank <= (double)limit ? rank : NAN;
 }
 
 static double rank_near_miss(const struct packing *packing, const struct attempt *attempt,
@@ -233,12 +236,15 @@ bool batcher_next(struct batcher *batcher, const struct tune_base *base, struct 
 
 /* A function outside every footprint can still appear or vanish, by the doing of its callers. */
 static struct attempt *find_cause(struct attempt *const *owners, const struct tune_base *base,
-                                  size_t function)
+                                  size_t function, int64_t weight)
 {
     struct attempt *owner = owners[function];
+    if (weight && base->functions[function].weight)
+        return owner;
     for (size_t call = base->functions[function].first_call; !owner && call != NO_CALL;
          call = base->calls[call].next_to_callee)
-        owner = owners[base->calls[call].caller];
+        if (base->calls[call].inlined == (weight > 0))
+            owner = owners[base->calls[call].caller];
     return owner;
 }
 
@@ -256,9 +262,9 @@ static void estimate(struct batcher *batcher, const struct trial *trial)
             owners[footprint.members[j]] = attempt;
     }
     for (size_t i = 0; i < base->symbols.count; i++) {
-        int64_t change =
-            weights_find(&trial->weights, base->symbols.items[i].text) - base->functions[i].weight;
-        struct attempt *cause = change ? find_cause(owners, base, i) : NULL;
+        int64_t weight = weights_find(&trial->weights, base->symbols.items[i].text);
+        int64_t change = weight - base->functions[i].weight;
+        struct attempt *cause = change ? find_cause(owners, base, i, weight) : NULL;
         if (cause)
             cause->change += (double)change;
     }
@@ -270,7 +276,12 @@ static void judge_gathering(struct batcher *batcher, const struct trial *trial)
 {
     bool better = tune_base_is_beaten(trial->base, trial->cost, trial->overrides);
     batcher->gathering = false;
-    batcher->most_gathered = better ? 0 : trial->attempt_count / 2;
+    bool explained = false;
+    if (!isnan(trial->cost))
+        estimate(batcher, trial);
+    for (size_t i = 0; i < trial->attempt_count; i++)
+        explained = explained || !wins(&batcher->attempts.items[trial->attempts[i]], trial->base);
+    batcher->most_gathered = better || explained ? 0 : trial->attempt_count / 2;
     if (better || trial->attempt_count > 1)
         return;
     struct attempt *attempt = &batcher->attempts.items[trial->attempts[0]];

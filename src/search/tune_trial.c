@@ -221,6 +221,7 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
                                             .plan = options->plan,
                                             .timeline = trial->timeline,
                                             .checkpoints = options->checkpoints,
+                                            .sketch = trial->attempt_count && !trial->gathers,
                                             .purpose = BUILD_TRIAL,
                                             .sites = SITES_RECORDED,
                                             .timeout = options->timeout,

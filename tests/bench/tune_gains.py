@@ -6,19 +6,27 @@ The pass takes the decisions in order, flips each, and keeps the flip if the obj
 With --allocator it tunes the evictions of two loops instead. Each object is linked with a driver
 that prints a checksum, and the two programs take turns. Their time is the least user time of all
 turns, and the noise is how far the plain program's median lies above its least.
+
+With --program it tunes mlgodb's own source as one program, at -Oz and linked, and exports the
+advice. The compiler alone then builds the program with and without it, and the tuned one has to
+print the same as the plain one for a trace. It needs a configured tree beside the given mlgodb.
 """
 
 import argparse
 import json
+import os
 import pathlib
 import resource
+import shlex
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 MODULES = ["stb_dxt", "stb_ds", "stb_include", "stb_sprintf", "stb_rect_pack", "stb_image_write"]
-INPUTS = pathlib.Path(__file__).resolve().parent.parent / "inputs"
+TOP = pathlib.Path(__file__).resolve().parents[2]
+INPUTS = TOP / "tests" / "inputs"
 LOOPS = {
     "pressure": ("unsigned long f(long *, int);", "p[0] = f(p, 1000) + i"),
     "hot_loop": ("void churn(long *, int);", "churn(p, 1000)"),
@@ -103,16 +111,69 @@ def measure_loop(arguments: argparse.Namespace, loop: str, folder: pathlib.Path)
     )
 
 
+def make_expands(tree: pathlib.Path, text: str) -> list[str]:
+    rule = f"expand: ; $(info {text})"
+    return shlex.split(subprocess.check_output(
+        ["make", "-s", "--no-print-directory", "--eval", rule, "expand"], cwd=tree, text=True))
+
+
+def measure_program(arguments: argparse.Namespace, folder: pathlib.Path) -> str:
+    tree = pathlib.Path(arguments.mlgodb).resolve().parent
+    flags = make_expands(tree, "$(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu17")
+    libraries = [word for word in make_expands(tree, "$(LDADD) $(LIBS)") if word.startswith("-")]
+    link = [arguments.compiler, "-fuse-ld=lld", "-Wl,--gc-sections", *libraries]
+    sources = [path for path in sorted(TOP.glob("src/**/*.c")) if path.parent.name != "preload"]
+    objects = [str(folder / f"{number}.o") for number in range(len(sources))]
+    commands = [
+        [arguments.compiler, arguments.level, "-w", *flags, "-c", str(source), "-o", output]
+        for source, output in zip(sources, objects)
+    ]
+    (folder / "compile_commands.json").write_text(json.dumps([
+        {"directory": str(tree), "file": str(source), "arguments": command}
+        for source, command in zip(sources, commands)
+    ]))
+
+    def ask(*words: str) -> Any:
+        return json.loads(subprocess.check_output([tree / "mlgodb", *words, "--json"], cwd=folder))
+
+    def build(more: list[str]) -> tuple[int, bytes]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(lambda words: subprocess.check_call(words + more, cwd=tree), commands))
+        subprocess.check_call([*link, *objects, "-o", folder / "program"])
+        sizes = subprocess.check_output(["size", folder / "program"], text=True)
+        dump = [folder / "program", "dump", TOP / "tests" / "data" / "version-1.trace"]
+        return int(sizes.splitlines()[1].split()[0]), subprocess.check_output(dump)
+
+    tuned = ask("tune", "--corpus", ".", "--out", "tuned", "--exportable",
+                "--link", shlex.join(link), "--budget", arguments.budget or "600")
+    exported = ask("export", "tuned", "--format", "replay", "-o", "replay.txt")
+    plain, expected = build([])
+    size, printed = build(exported["flags"])
+    if (plain, size) != (tuned["linked_baseline_size"], tuned["linked_size"]):
+        raise SystemExit(f"the compiler alone gives {size} B against {plain} B, unlike tune")
+    if printed != expected:
+        raise SystemExit("the tuned program prints another result")
+    return (
+        f"{len(sources):>7}{plain:>10,}{size:>10,}{1 - size / plain:>8.2%}"
+        f"{exported['overrides']:>11}{tuned['trials']:>8}{tuned['seconds']:>9.1f}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mlgodb")
     parser.add_argument("modules", nargs="*", default=MODULES, help="stb headers, without .h")
-    parser.add_argument("--budget", help="tune's, in seconds (default 60; 20 for the allocator)")
+    parser.add_argument("--budget", help="tune's, in seconds (default 60; allocator 20; program 600)")
+    parser.add_argument("--program", action="store_true", help="tune mlgodb's own source, linked")
     parser.add_argument("--allocator", action="store_true", help="tune evictions, not inlining")
     parser.add_argument("--compiler", default="clang-22")
     parser.add_argument("--level", default="-Oz")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.program:
+            print("modules   plain B   tuned B    gain  overrides  trials  seconds")
+            print(measure_program(arguments, pathlib.Path(folder)))
+            return
         if arguments.allocator:
             print("loop       plain score    gain  trials  plain s  tuned time  noise")
             for loop in LOOPS:

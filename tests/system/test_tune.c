@@ -139,6 +139,61 @@ static void a_signal_keeps_the_best_so_far_and_writes_no_object(void **state)
     assert_overrides(box, "t", "add>mix subtract>mix\n");
 }
 
+static void a_policy_gives_the_start_but_never_a_worse_result(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          TUNABLE "mlgodb tune --budget 0 --policy 'expr:default || callee == \"mix\"' --json"
+                  " --trace t -- clang-22 -Oz -c tunable.c");
+    assert_true(integer_at(box, "size") < integer_at(box, "baseline_size"));
+    assert_overrides(box, "t", "add>mix subtract>mix\n");
+    shell(box, 0, "mlgodb tune --budget 0 --policy never --json -- clang-22 -Oz -c tunable.c");
+    assert_int_equal(integer_at(box, "overrides"), 0);
+    shell(box, 0, TUNE "--policy never --trace u -- clang-22 -Oz -c tunable.c");
+    assert_overrides(box, "u", "add>mix subtract>mix\n");
+    shell(box, 2, TUNE "--policy exec:false -- clang-22 -Oz -c tunable.c");
+    assert_contains(box->err, "under the policy");
+}
+
+/* The macro's calls have one place, and the score wants just one of them inlined. */
+static void an_exportable_search_keeps_the_calls_of_one_place_together(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("a.c", "int other(int);\n"
+                      "int leaf(int x) { return other(x) + other(x + 1) * other(x + 2); }\n"
+                      "#define BOTH(x) (leaf(x) * leaf(x + 7))\n"
+                      "int top(int x) { return BOTH(x); }\n");
+    write_text("score.sh", "case $(llvm-objdump-22 -r \"$1\" | grep -c leaf) in\n"
+                           "  1) echo all 1;; 0) echo all 2;; *) echo all 3;; esac\n");
+    shell(box, 0, TUNE "--score 'sh score.sh' --trace any -- clang-22 -Oz -c a.c");
+    assert_int_equal(integer_at(box, "size"), 1);
+    shell(box, 1, "mlgodb export any --format replay -o replay");
+    shell(box, 0, TUNE "--exportable --score 'sh score.sh' --trace t -- clang-22 -Oz -c a.c");
+    assert_int_equal(integer_at(box, "size"), 2);
+    shell(box, 0,
+          "clang-22 $(mlgodb export t --format replay -o whole) -Oz -c a.c -o alone.o;"
+          "cmp a.o alone.o");
+    shell(box, 0,
+          TUNE "--exportable --policy trace:any --score 'sh score.sh' -- clang-22 -Oz -c a.c");
+    assert_int_equal(integer_at(box, "size"), 2);
+    shell(box, 2, TUNE "--exportable --no-plugin -- clang-22 -Oz -c a.c");
+    assert_contains(box->err, "needs the plugin");
+    shell(box, 2, TUNE "--exportable --objective allocation -- clang-22 -O2 -c pressure.c");
+    assert_contains(box->err, "only inlining advice");
+}
+
+static void the_largest_frame_is_minimised(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cp \"$TESTS/data/big_frame.c\" .;" TUNE
+          "--objective frame -- clang-22 -O2 -fstack-usage -c big_frame.c;"
+          "cut -f 2 big_frame.su | sort -n | tail -n 1 >&2");
+    assert_int_equal(integer_at(box, "baseline_size"), 1336);
+    assert_true(integer_at(box, "size") < 1024);
+    assert_int_equal(integer_at(box, "size"), strtoll(box->err, NULL, 10));
+}
+
 #define CROWDED "clang-22 --target=i386-linux-gnu -O1 -fno-pic -c \"$TESTS/data/crowded.c\""
 
 static void evictions_are_tuned_in_every_function(void **state)
@@ -209,6 +264,9 @@ int main(void)
         sandbox_test(the_debugger_keeps_earlier_answers_and_adds_a_branch),
         sandbox_test(trouble_gives_status_two),
         sandbox_test(a_signal_keeps_the_best_so_far_and_writes_no_object),
+        sandbox_test(a_policy_gives_the_start_but_never_a_worse_result),
+        sandbox_test(an_exportable_search_keeps_the_calls_of_one_place_together),
+        sandbox_test(the_largest_frame_is_minimised),
         sandbox_test(evictions_are_tuned_in_every_function),
         sandbox_test(evictions_start_from_the_plain_build),
         sandbox_test(evictions_need_the_objective_and_the_plugin),

@@ -63,7 +63,10 @@ struct build_options {
     struct policies *policies; /* NULL to answer through build_answer */
     struct policies *guide;    /* for SITES_AHEAD: how the answers will probably go; may be NULL */
     struct checkpoints *checkpoints; /* NULL to re-execute */
-    bool inherit_stdout;             /* a real build's compiler writes to mlgodb's */
+    /* Only its functions are looked at, and no other build will take its path. So it is not linked,
+     * and leaves no checkpoints that it does not need itself. */
+    bool sketch;
+    bool inherit_stdout; /* a real build's compiler writes to mlgodb's */
     /* LLVM options that make the compiler print more, which is then not recorded; may be NULL. */
     const struct strings *printing;
     double timeout;

@@ -105,7 +105,7 @@ static void find_cost(struct run *run)
     struct error error;
     if (recording->objective == OBJECTIVE_FRAME)
         score_by_frame(run->outcome);
-    if (recording->link.command) {
+    if (recording->link.command && !run->options.unlinked) {
         if (!start_linking(run, &error))
             report_failure(run, &error);
     } else if (!recording->score) {

@@ -47,6 +47,7 @@ struct run_options {
     bool sites;          /* report sites, if this role can */
     bool prompt_sites;   /* a scout: report each as early as possible, and expect restarts */
     bool spills;         /* measure spills, if the allocator is advised */
+    bool unlinked;       /* leave out --link, so that the cost is the size of its own output */
     bool inherit_stdout; /* the compiler writes to mlgodb's, and no event tells of it */
     double timeout;      /* seconds, not counting those spent waiting for advice; 0 for none */
     const struct strings *llvm; /* further LLVM options, read only by run_start; may be NULL */
