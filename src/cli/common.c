@@ -215,8 +215,8 @@ int cli_take_signal(struct loop *loop)
 
 static json_t *object_size_json(const struct outcome *outcome)
 {
-    return outcome_succeeded(outcome) && outcome->size >= 0 ? json_integer(outcome->size)
-                                                            : json_null();
+    return outcome && outcome_succeeded(outcome) && outcome->size >= 0 ? json_integer(outcome->size)
+                                                                       : json_null();
 }
 
 json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcome,
