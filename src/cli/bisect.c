@@ -124,7 +124,7 @@ static void append_costs(const struct bisector *bisector, const char *label, dou
         return;
     buffer_printf(out, "%s: ", label);
     summary_comparison(cost, result->reference_cost,
-                       recording_is_scored(plan_recording(bisector->rerun.plan)), out);
+                       ledger_unit_of(plan_recording(bisector->rerun.plan)) == UNIT_SCORE, out);
     buffer_append_byte(out, '\n');
 }
 

@@ -57,15 +57,17 @@ static void append_ledger(const struct blame_report *report, const struct ledger
     struct ledger_row *rows = ledger_rank(ledger);
     struct ledger_row others = {.is_remainder = true};
     size_t hidden = 0;
+    size_t named = count;
+    while (named && rows[named - 1].is_remainder)
+        named--;
     struct table table = {.layout = "rrrrl"};
     strings_add(&table.cells, "change");
     strings_add(&table.cells, report->ledger.unit == UNIT_FRAME ? "" : "share");
     strings_split(&table.cells, report->against_baseline ? "trace plain" : "trace other", NULL);
     strings_add(&table.cells, noun);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < named; i++) {
         double growth = ledger_growth(&rows[i]);
-        if ((growth > 0 && i < top) || (growth < 0 && count - i <= (top + 1) / 2) ||
-            rows[i].is_remainder || count <= top) {
+        if ((growth > 0 && i < top) || (growth < 0 && named - i <= (top + 1) / 2) || named <= top) {
             add_row(&table, report, &rows[i], ledger == &report->ledger.functions);
             continue;
         }
@@ -77,6 +79,8 @@ static void append_ledger(const struct blame_report *report, const struct ledger
     others.name = name;
     if (hidden && report->ledger.unit != UNIT_FRAME)
         add_row(&table, report, &others, false);
+    for (size_t i = named; i < count; i++)
+        add_row(&table, report, &rows[i], false);
     buffer_append_byte(out, '\n');
     table_take(&table, out);
     free(name);

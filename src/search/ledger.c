@@ -114,6 +114,8 @@ static int compare_growth(const void *left, const void *right)
 {
     const struct ledger_row *a = left;
     const struct ledger_row *b = right;
+    if (a->is_remainder != b->is_remainder)
+        return a->is_remainder ? 1 : -1;
     if (ledger_growth(a) != ledger_growth(b))
         return ledger_growth(a) > ledger_growth(b) ? -1 : 1;
     return strcmp(a->name, b->name);

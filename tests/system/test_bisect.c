@@ -250,6 +250,37 @@ static void an_objective_replaces_the_traces(void **state)
     assert_contains(box->out, "does not show the fault (worse than mlgodb's stand-in");
 }
 
+static void the_culprits_share_is_told(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 1, NEVER("clang-22") "mlgodb bisect never.trace --json");
+    double plain = (double)integer_at(box, "baseline_size");
+    double share = ((double)integer_at(box, "size") - plain) /
+                   ((double)integer_at(box, "trace_size") - plain);
+    assert_true(share < 1);
+    assert_float_equal(json_real_value(json_at(box, "share")), share, 1e-6);
+    char *words = string_format("explain %.0f%% of that; 'mlgodb blame'", 100 * share);
+    shell(box, 1, "mlgodb bisect never.trace");
+    assert_contains(box->out, words);
+    assert_lacks(box->out, "--policy never");
+    free(words);
+    shell(box, 1, "mlgodb bisect never.trace --test false --json");
+    assert_true(json_is_null(json_at(box, "share")));
+}
+
+static void never_finds_the_call_behind_a_frame_among_llvms_choices(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run --trace t -- clang-22 -O2 -c \"$TESTS/data/big_frame.c\";"
+          "mlgodb bisect t --objective frame");
+    assert_contains(box->out, "--policy never");
+    shell(box, 1, "mlgodb bisect t --objective frame --policy never");
+    assert_contains(box->out, "1 of 4 overrides");
+    assert_contains(box->out, "stage -> parse");
+    assert_contains(box->out, "1336 B against 712 B");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +298,8 @@ int main(void)
         sandbox_test(replay_opens_at_the_culprit_under_its_new_number),
         sandbox_test(a_bad_eviction_is_found_among_harmless_ones),
         sandbox_test(an_objective_replaces_the_traces),
+        sandbox_test(the_culprits_share_is_told),
+        sandbox_test(never_finds_the_call_behind_a_frame_among_llvms_choices),
     };
     return RUN_TESTS(tests);
 }

@@ -52,7 +52,7 @@ static inline double ledger_growth(const struct ledger_row *row)
     return row->cost[SIDE_TRACE] - row->cost[SIDE_REFERENCE];
 }
 
-/* A copy of the rows, the one that grew most first. The caller frees it. */
+/* A copy of the rows, the one that grew most first and the remainders last. The caller frees it. */
 NEVER_NULL struct ledger_row *ledger_rank(const struct ledger_table *table);
 
 #endif
