@@ -6,6 +6,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/destination.h"
+#include "mlgodb/build/merging.h"
 #include "mlgodb/build/pack.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/rerun.h"
@@ -198,6 +199,8 @@ static void append_culprits(const struct bisector *bisector, const char *fault, 
         append_culprit(bisector, i, out);
     const struct outcome *outcome = timeline_outcome(result->timeline);
     append_costs(bisector, "the culprits alone", outcome_cost(outcome), out);
+    if (result->fault == FAULT_COST && result->against_baseline)
+        merging_report(merging_between(outcome, timeline_baseline(result->timeline)), out);
     if (outcome->capped)
         buffer_append_text(out, "with them, the inliner reaches its size cap\n");
     if (result->skipped)

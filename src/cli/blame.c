@@ -68,7 +68,10 @@ static bool note_costliest(const struct blame_report *report, struct timeline *c
 {
     const struct charge *costliest = blame_costliest(report);
     struct buffer text = {0};
-    buffer_append_text(&text, NOTE_COSTLIEST ": undoing it saves ");
+    buffer_append_text(&text, NOTE_COSTLIEST ": undoing it ");
+    if (costliest->overrides > 1)
+        buffer_printf(&text, "with the %zu like it ", costliest->overrides - 1);
+    buffer_append_text(&text, report->linked ? "saves the linked program " : "saves ");
     summary_cost(costliest->change, &text);
     buffer_append_text(&text, report->ledger.unit == UNIT_SCORE ? "" : " B");
     size_t count = timeline_note_count(copy);
@@ -162,7 +165,9 @@ static int run_blame(const struct arguments *arguments)
     bool done = blamer.folder ? blamer_search_folder(&blamer, &error)
                               : trace && may_write(&blamer, trace, &error) &&
                                     search_trace(&blamer, trace, &error);
-    status = done ? conclude(&blamer, &trace) : cli_fail(EXIT_TROUBLE, &error);
+    status =
+        done ? conclude(&blamer, &trace)
+             : cli_fail(blamer.signal_number ? 128 + blamer.signal_number : EXIT_TROUBLE, &error);
     status = cli_close(trace, status);
     loop_free(blamer.loop);
     blame_report_release(&blamer.report);

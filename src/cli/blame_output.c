@@ -143,6 +143,8 @@ static void append_closing(const struct blamer *blamer, struct buffer *out)
         !blamer->signal_number && !blamer->troubles.length)
         buffer_append_text(out, "a larger --budget measures more\n");
     buffer_append_text(out, buffer_text(&blamer->troubles));
+    if (overrides->measured && !blame_costliest(report))
+        buffer_append_text(out, "none of those measured saves anything when it alone is undone\n");
     if (blamer->written) {
         buffer_printf(out, "to look at decision %" PRId64 ": mlgodb replay ",
                       blame_costliest(report)->index);

@@ -28,6 +28,7 @@ void blame_report_compare(struct blame_report *report, const struct outcome *out
     ledger_enter(&report->ledger, SIDE_REFERENCE, reference);
     report->cost[SIDE_TRACE] = outcome_cost(outcome);
     report->cost[SIDE_REFERENCE] = outcome_cost(reference);
+    report->merging = merging_between(outcome, reference);
     report->capped |= outcome->capped;
     report->has_ledger = true;
 }
@@ -143,6 +144,9 @@ void blame_report_add_ledger(struct blame_report *report, const struct blame_rep
     report->has_ledger = true;
     report->against_baseline &= part->against_baseline;
     report->capped |= part->capped;
+    report->merging.change += part->merging.change;
+    report->merging.gains += part->merging.gains;
+    report->merging.losses += part->merging.losses;
 }
 
 static void add_charges(struct charges *charges, const struct charges *part, const char *module,
@@ -189,8 +193,11 @@ struct share_text blame_format_share(double share)
 
 const struct charge *blame_costliest(const struct blame_report *report)
 {
-    const struct charges *overrides = &report->overrides;
-    return overrides->measured && overrides->items->change > 0 ? overrides->items : NULL;
+    const struct charges *const kinds[] = {&report->overrides, &report->callees};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->measured && kinds[i]->items->change > 0)
+            return kinds[i]->items;
+    return NULL;
 }
 
 void blame_describe_total(const struct blame_report *report, struct buffer *out)
@@ -220,6 +227,7 @@ void blame_describe_limits(const struct blame_report *report, struct buffer *out
         summary_comparison(report->bare_cost, reference, scored, out);
         buffer_append_byte(out, '\n');
     }
+    merging_report(report->merging, out);
     if (report->capped)
         buffer_append_text(out, "the inliner reached its size cap, so undoing an override can let "
                                 "later calls be inlined\n");

@@ -255,8 +255,8 @@ static void the_culprits_share_is_told(void **state)
     struct sandbox *box = *state;
     shell(box, 1, NEVER("clang-22") "mlgodb bisect never.trace --json");
     double plain = (double)integer_at(box, "baseline_size");
-    double share = ((double)integer_at(box, "size") - plain) /
-                   ((double)integer_at(box, "trace_size") - plain);
+    double share =
+        ((double)integer_at(box, "size") - plain) / ((double)integer_at(box, "trace_size") - plain);
     assert_true(share < 1);
     assert_float_equal(json_real_value(json_at(box, "share")), share, 1e-6);
     char *words = string_format("explain %.0f%% of that; 'mlgodb blame'", 100 * share);

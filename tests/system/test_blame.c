@@ -5,6 +5,7 @@
 /* Decisions 1, 3 and 5 are overrides, which leave calls of first, third and second. */
 #define NEVER COPY "mlgodb run --policy never --baseline --trace t -- clang-22 -Oz -c tunable.c; "
 #define MODEL "cp -r \"$TESTS\"/models/inline policy; "
+#define LINK "ld.lld-22 -shared --gc-sections"
 #define FOLDER "mkdir src; cp \"$TESTS\"/data/{tunable,header}.c reader.c src; "
 
 static int64_t integer_in(struct sandbox *box, const char *array, size_t number, const char *key)
@@ -121,6 +122,7 @@ static void growth_that_no_override_causes_is_named(void **state)
     struct sandbox *box = *state;
     shell(box, 0, "mlgodb run -- clang-22 -O2 -c self_call.c; mlgodb blame");
     assert_contains(box->out, "it shows without any: 99 B against 97 B (+2)");
+    shell(box, 0, "mlgodb run -- clang-22 -O2 -c mandatory.c; mlgodb blame");
     assert_contains(box->out, "--policy never");
 }
 
@@ -177,7 +179,7 @@ static void a_signal_ends_it_and_writes_nothing(void **state)
     struct sandbox *box = *state;
     shell(box, 143,
           NEVER "mlgodb blame t --score 'sh score.sh' --trace out &"
-                "until test -e started; do sleep 0.05; done; kill $!; wait $!");
+                "until test -e started; do kill -0 $!; sleep 0.05; done; kill $!; wait $!");
     assert_contains(box->out, "not measured alone: 3 of 3");
     shell(box, 0, "test ! -e out; test -z \"$(ls -A \"$TMPDIR\")\"");
 }
@@ -235,11 +237,51 @@ static void a_folder_adds_up_over_its_modules(void **state)
     assert_contains(box->out, "tunable.c has changed");
 }
 
+/* Each object shrinks by losing its copy of tally(), of which the program held only one. */
+static void a_link_is_blamed_for_what_ships(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cp -r \"$TESTS\"/data/linked src; for u in 1 2 3 4; do"
+          " clang-22 -Oz -fPIC -c src/u$u.cpp -o plain$u.o; mlgodb run --policy always"
+          " --size-cap=off -- clang-22 -Oz -fPIC -c src/u$u.cpp -o always$u.o; done;" LINK
+          " plain?.o -o plain.so;" LINK " always?.o -o always.so;" LINK
+          " always1.o plain[234].o -o one.so;"
+          "mlgodb corpus src --add-flag -fPIC --policy always --size-cap=off --out results >&2;"
+          "mlgodb blame results");
+    assert_contains(box->out, "linker");
+    shell(box, 0,
+          "mlgodb blame results/u1.cpp.trace --link '" LINK "' --json > report.json;" CHECK
+          "size one.so;" CHECK "baseline_size plain.so;"
+          "mlgodb blame results --link '" LINK "' --json > report.json;" CHECK
+          "size always.so;" CHECK "baseline_size plain.so");
+    for (size_t i = 0; i < 4; i++) {
+        shell(box, 0, "cat report.json");
+        assert_true(integer_at(box, "size") > integer_at(box, "baseline_size"));
+        int64_t undone = integer_at(box, "size") - integer_in(box, "overrides", i, "change");
+        const json_t *entry = json_array_get(json_at(box, "overrides"), i);
+        char unit = json_string_value(json_object_get(entry, "module"))[1];
+        shell(box, 0,
+              LINK " $(echo always?.o | sed s/always%c/plain%c/) -o undone.so;"
+                   "llvm-size-22 undone.so | tail -1",
+              unit, unit);
+        assert_int_equal(strtol(box->out, NULL, 10), undone);
+    }
+    shell(box, 2, "mlgodb blame results --link '" LINK "' --policy never");
+    shell(box, 2, "mlgodb blame results --link '" LINK "' --objective frame");
+
+    shell(box, 0, "mlgodb bisect results/u1.cpp.trace");
+    shell(box, 1, "mlgodb bisect results/u1.cpp.trace --link '" LINK "' --json");
+    int64_t size = integer_at(box, "size");
+    shell(box, 0, "llvm-size-22 one.so | tail -1; mlgodb verify >&2");
+    assert_int_equal(strtol(box->out, NULL, 10), size);
+}
+
 static void three_commands_end_at_the_decision_with_its_model(void **state)
 {
     struct sandbox *box = *state;
     shell(box, 0,
-          FOLDER MODEL "cp \"$TESTS\"/data/names.cpp src;"
+          FOLDER MODEL "cp \"$TESTS\"/data/capped.c src;"
                        "mlgodb corpus src --policy model:policy --out results >&2;"
                        "mlgodb blame results --json");
     long long index = integer_at(box, "overrides.0.index");
@@ -250,10 +292,9 @@ static void three_commands_end_at_the_decision_with_its_model(void **state)
           " cmp - recorded; head -1 recorded | grep -x %lld; mlgodb replay --batch --ex policy",
           index);
     assert_contains(box->out, "policy default");
-    shell(box, 2, "cd src; mlgodb replay --batch --ex explain");
+    shell(box, 2, "mv policy moved; mlgodb replay --batch --ex explain");
     assert_contains(box->err, "the recorded model:policy cannot be used");
-    shell(box, 2,
-          "cp \"$TESTS\"/models/evict/* policy; mlgodb replay --batch --ex explain");
+    shell(box, 2, "cp -r \"$TESTS\"/models/evict policy; mlgodb replay --batch --ex explain");
     assert_contains(box->err, "the recorded model:policy cannot be used");
 }
 
@@ -279,10 +320,16 @@ static void the_pane_shows_the_same_and_enter_goes_to_the_decision(void **state)
           "mlgodb replay t --batch --ex 'key W j Enter' --ex 'print index' | grep -x %d;"
           "mlgodb replay t --batch --ex 'key W l l /' --ex 'key Esc' --ex 'search third'"
           " --ex pick --ex 'print callee' | grep -x third;"
-          "mlgodb replay t --batch --ex 'key W h' --ex 'screenshot -' | grep eh_frame;"
-          "mlgodb replay t --batch --ex 'key W Enter y W' --ex 'screenshot -'",
+          "mlgodb replay t --batch --ex 'key W h' --ex 'screenshot -' | grep eh_frame",
           change, index, index);
-    assert_contains(box->out, "with the default from decision");
+    shell(box, 0, "mlgodb replay t --batch --ex 'key W Enter y W' --ex 'screenshot -'");
+    assert_contains(box->out, "branch 1");
+    assert_lacks(box->out, "no  add → first");
+    assert_contains(box->out, "no  subtract → third");
+    shell(box, 0,
+          "mlgodb --batch --ex 'key n n W' --ex 'screenshot -' -- clang-22 -Oz -c tunable.c");
+    assert_contains(box->out, "no  add → first");
+    assert_contains(box->out, "with the default from decision 2 on");
 }
 
 static void the_screen_stays_alive_while_the_pane_measures(void **state)
@@ -318,6 +365,7 @@ int main(void)
         sandbox_test(a_frame_is_blamed_on_one_of_llvms_own_choices),
         sandbox_test(the_allocators_overrides_are_grouped_by_function),
         sandbox_test(a_folder_adds_up_over_its_modules),
+        sandbox_test(a_link_is_blamed_for_what_ships),
         sandbox_test(three_commands_end_at_the_decision_with_its_model),
         sandbox_test(a_recorded_program_is_never_run_to_explain),
         sandbox_test(the_pane_shows_the_same_and_enter_goes_to_the_decision),

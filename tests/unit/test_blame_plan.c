@@ -8,10 +8,10 @@ static void set_up(struct blame_plan *plan, size_t count, size_t groups, uint64_
 {
     struct suspect *suspects = memory_allocate(count, sizeof *suspects);
     for (size_t i = 0; i < count; i++)
-        suspects[i] = (struct suspect){.index = (int64_t)i,
-                                       .group = i % groups,
-                                       .weight = seed ? pow(10, (double)(hash_mix(seed + i) % 5))
-                                                      : 1};
+        suspects[i] =
+            (struct suspect){.index = (int64_t)i,
+                             .group = i % groups,
+                             .weight = seed ? pow(10, (double)(hash_mix(seed + i) % 5)) : 1};
     blame_plan_set_up(plan, suspects, count);
 }
 

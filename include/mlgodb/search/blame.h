@@ -7,6 +7,7 @@
 #ifndef MLGODB_SEARCH_BLAME_H
 #define MLGODB_SEARCH_BLAME_H
 
+#include "mlgodb/build/merging.h"
 #include "mlgodb/search/bisect.h"
 #include "mlgodb/search/ledger.h"
 
@@ -46,6 +47,7 @@ struct blame_report {
     double recorded_cost; /* which the first of those should equal */
     double bare_cost;     /* without any override */
     struct ledger ledger;
+    struct merging merging;
     struct charges callees;
     struct charges overrides;
     size_t unlisted; /* further overrides, in modules that were not searched */
@@ -75,7 +77,8 @@ struct share_text {
     char text[16];
 };
 struct share_text blame_format_share(double share);
-/* The override whose undoing saves most, or NULL if none is known to save anything. */
+/* The override whose undoing saves most; where none is known to save anything, the callee; or else
+ * NULL. */
 const struct charge *blame_costliest(const struct blame_report *report);
 /* Appends the two costs, and what they are of, without a newline. */
 void blame_describe_total(const struct blame_report *report, struct buffer *out);
