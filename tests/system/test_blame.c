@@ -324,7 +324,7 @@ static void the_pane_shows_the_same_and_enter_goes_to_the_decision(void **state)
           change, index, index);
     shell(box, 0, "mlgodb replay t --batch --ex 'key W Enter y W' --ex 'screenshot -'");
     assert_contains(box->out, "branch 1");
-    assert_lacks(box->out, "no  add → first");
+    assert_lacks(box->out, "no  multiply → second");
     assert_contains(box->out, "no  subtract → third");
     shell(box, 0,
           "mlgodb --batch --ex 'key n n W' --ex 'screenshot -' -- clang-22 -Oz -c tunable.c");
