@@ -66,15 +66,17 @@ static void append_notes(const struct results *results, const struct totals *tot
     if (!totals->grown)
         return;
     if (!results->items[0].trace) {
-        buffer_append_text(out, "--out DIR keeps the traces, for 'mlgodb bisect'\n");
+        buffer_append_text(out, "--out DIR keeps the traces, for 'mlgodb blame'\n");
         return;
     }
-    struct buffer word = {0};
-    strings_quote_word(results->items[0].trace, &word);
-    buffer_append_text(out, "to find the decision to blame: mlgodb bisect ");
-    text_append_safe(out, word.data);
-    buffer_append_byte(out, '\n');
-    buffer_release(&word);
+    struct buffer lines = {0};
+    buffer_append_text(&lines, "to find the decision to blame: mlgodb bisect ");
+    strings_quote_word(results->items[0].trace, &lines);
+    buffer_append_text(&lines, "\nto see where all the bytes went: mlgodb blame ");
+    strings_quote_word(results->items[0].home, &lines);
+    buffer_append_byte(&lines, '\n');
+    text_append_safe_lines(out, lines.data, lines.length);
+    buffer_release(&lines);
 }
 
 static void say_if_plugin_was_missing(const struct results *results)
