@@ -28,9 +28,12 @@ struct tune {
     char *failure;
 };
 
-static void finish(void *data)
+static void on_deadline(void *data)
 {
-    tune_stop(data);
+    struct tune *tune = data;
+    tune_stop(tune);
+    if (tune->options.judged)
+        tune->options.judged(tune->options.data);
 }
 
 static double seconds_left(const struct tune *tune)
@@ -80,13 +83,14 @@ static bool keep_busy(struct tune *tune, struct error *error)
     for (bool more = true; more && seconds_left(tune) > 0;
          more = strategy->advance && strategy->advance(tune->search)) {
         while (tune->running < (tune->width ? tune->width : 1) &&
+               tune->running < tune->options.jobs &&
                strategy->next(tune->search, trial_at(tune, tune->running)))
             if (!start(tune, trial_at(tune, tune->running), error))
                 return false;
         if (tune->running)
             return true;
     }
-    finish(tune);
+    tune_stop(tune);
     return true;
 }
 
@@ -103,7 +107,7 @@ static bool judge_opening(struct tune *tune, const struct trial *trial, struct e
                                          &tune->options, error);
     if (!tune->search)
         return false;
-    timer_start(&tune->deadline, tune->options.loop, seconds_left(tune), finish, tune);
+    timer_start(&tune->deadline, tune->options.loop, seconds_left(tune), on_deadline, tune);
     return true;
 }
 
@@ -132,7 +136,7 @@ static bool judge_oldest(struct tune *tune, struct error *error)
     bool judged = tune->search ? tune->strategy->judge(tune->search, trial, error)
                                : judge_opening(tune, trial, error);
     const struct tune_base *best = standing_of(tune).best;
-    if (best != before && tune->options.improved)
+    if (best && best != before && tune->options.improved)
         tune->options.improved(tune->options.data, best->timeline, &trial->outputs);
     tune_base_drop(before);
     trial_release(trial);
@@ -143,7 +147,7 @@ static bool judge_oldest(struct tune *tune, struct error *error)
 static void fail(struct tune *tune, const struct error *error)
 {
     tune->failure = string_copy(error->message);
-    finish(tune);
+    tune_stop(tune);
 }
 
 static void on_trial_done(void *data)
@@ -235,7 +239,7 @@ void tune_pause(struct tune *tune)
 void tune_resume(struct tune *tune, size_t jobs, struct checkpoints *checkpoints)
 {
     struct error error;
-    tune->width = jobs < tune->options.jobs ? jobs : tune->options.jobs;
+    tune->width = jobs;
     tune->options.checkpoints = checkpoints;
     if (!tune->ended && !keep_busy(tune, &error))
         fail(tune, &error);

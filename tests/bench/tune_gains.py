@@ -120,7 +120,7 @@ def make_expands(tree: pathlib.Path, text: str) -> list[str]:
 def measure_program(arguments: argparse.Namespace, folder: pathlib.Path) -> str:
     tree = pathlib.Path(arguments.mlgodb).resolve().parent
     flags = make_expands(tree, "$(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu17")
-    libraries = [word for word in make_expands(tree, "$(LDADD) $(LIBS)") if word.startswith("-")]
+    libraries = [word for word in make_expands(tree, "$(LIBRARIES_LIBS) $(LIBS)") if word.startswith("-")]
     link = [arguments.compiler, "-fuse-ld=lld", "-Wl,--gc-sections", *libraries]
     sources = [path for path in sorted(TOP.glob("src/**/*.c")) if path.parent.name != "preload"]
     objects = [str(folder / f"{number}.o") for number in range(len(sources))]

@@ -136,7 +136,7 @@ static void a_link_refuses_gains_that_the_program_would_not_see(void **state)
     shell(box, 0, "mlgodb tune --budget 500 --json --link '" LINK "' -p . u4.cpp");
     assert_int_equal(integer_at(box, "overrides"), 0);
     shell(box, 2, TUNE "--budget 500 --link false --out bad");
-    assert_contains(box->err, "--link");
+    assert_contains(box->err, "the link command failed");
 }
 
 static void bad_input_is_named(void **state)

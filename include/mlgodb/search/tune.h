@@ -39,7 +39,7 @@ struct tune_options {
     size_t jobs;    /* 0 for one on each processor */
     double timeout; /* of one trial; 0 for none */
     /* Either may be NULL, and neither may change the search. The first is told of each new best,
-     * with the files that it made, and the second comes after each trial. */
+     * with the files that it made, and the second comes after each trial and at the deadline. */
     void (*improved)(void *data, struct timeline *best, const struct strings *outputs);
     loop_callback *judged;
     void *data;

@@ -82,9 +82,9 @@ static void add_functions(struct weights *weights, Elf *elf)
         if (symbol.type != STT_FUNC || !symbol.section)
             continue;
         struct place place = {.section = symbol.section, .offset = symbol.value};
-        ptrdiff_t entry = names_find(&entries.places, &place, sizeof place);
+        int64_t entry = *NAMES_ENTRY(&entries.places, entries.bytes, &place, sizeof place);
         *NAMES_ENTRY(&weights->symbols, weights->bytes, symbol.name, strlen(symbol.name)) =
-            (int64_t)symbol.size + (entry < 0 ? USUAL_ENTRY : entries.bytes[entry]);
+            (int64_t)symbol.size + (entry ? entry : USUAL_ENTRY);
     }
     names_release(&entries.places);
     free(entries.bytes);
