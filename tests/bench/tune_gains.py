@@ -120,7 +120,7 @@ def make_expands(tree: pathlib.Path, text: str) -> list[str]:
 def measure_program(arguments: argparse.Namespace, folder: pathlib.Path) -> str:
     tree = pathlib.Path(arguments.mlgodb).resolve().parent
     flags = make_expands(tree, "$(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) -std=gnu17")
-    libraries = [word for word in make_expands(tree, "$(LIBRARIES_LIBS) $(LIBS)") if word.startswith("-")]
+    libraries = make_expands(tree, "$(LIBRARIES_LIBS) $(LIBS)")
     link = [arguments.compiler, "-fuse-ld=lld", "-Wl,--gc-sections", *libraries]
     sources = [path for path in sorted(TOP.glob("src/**/*.c")) if path.parent.name != "preload"]
     objects = [str(folder / f"{number}.o") for number in range(len(sources))]
@@ -163,7 +163,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mlgodb")
     parser.add_argument("modules", nargs="*", default=MODULES, help="stb headers, without .h")
-    parser.add_argument("--budget", help="tune's, in seconds (default 60; allocator 20; program 600)")
+    parser.add_argument("--budget", help="in seconds (default 60; allocator 20; program 600)")
     parser.add_argument("--program", action="store_true", help="tune mlgodb's own source, linked")
     parser.add_argument("--allocator", action="store_true", help="tune evictions, not inlining")
     parser.add_argument("--compiler", default="clang-22")
