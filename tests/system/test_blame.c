@@ -332,6 +332,20 @@ static void the_pane_shows_the_same_and_enter_goes_to_the_decision(void **state)
     assert_contains(box->out, "with the default from decision 2 on");
 }
 
+static void the_pane_draws_at_any_size_and_without_a_command(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          NEVER
+          "{ echo pane blame; for tab in 1 2 3 4; do printf 'screenshot - %%s\\n' 1x1 36x10"
+          " 51x18 200x60; echo move right; done; } > script; mlgodb replay t --batch -x script");
+    assert_contains(box->out, "(sections without code)");
+    shell(box, 0,
+          "mlgodb replay \"$TESTS/models/inline/observations.log\" --batch --ex 'key W Enter'"
+          " --ex 'screenshot -'");
+    assert_contains(box->out, "holds no command");
+}
+
 static void the_screen_stays_alive_while_the_pane_measures(void **state)
 {
     write_text("score.sh", "test -e hold && case $(llvm-nm-22 \"$1\" |\n"
@@ -369,6 +383,7 @@ int main(void)
         sandbox_test(three_commands_end_at_the_decision_with_its_model),
         sandbox_test(a_recorded_program_is_never_run_to_explain),
         sandbox_test(the_pane_shows_the_same_and_enter_goes_to_the_decision),
+        sandbox_test(the_pane_draws_at_any_size_and_without_a_command),
         sandbox_test(the_screen_stays_alive_while_the_pane_measures),
     };
     return RUN_TESTS(tests);

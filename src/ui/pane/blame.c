@@ -27,13 +27,17 @@ struct blame_view {
     struct ledger_row *rows; /* of a ledger's tab, as last composed */
 };
 
+static bool shows_charges(const struct pane *pane)
+{
+    const struct blame_view *state = pane->state;
+    return state->tab <= TAB_CALLEES;
+}
+
 static const struct charges *charges_of(const struct pane *pane)
 {
     const struct blame_view *state = pane->state;
     const struct blame_report *report = &pane->ui->blaming.report;
-    return state->tab == TAB_OVERRIDES ? &report->overrides
-           : state->tab == TAB_CALLEES ? &report->callees
-                                       : NULL;
+    return state->tab == TAB_OVERRIDES ? &report->overrides : &report->callees;
 }
 
 static void add_tabs(struct pane *pane)
@@ -97,7 +101,7 @@ static void explain_absence(struct pane *pane)
     else if (!blaming->search && !*blaming->failure.message)
         ui_offer(pane, "measure what the overrides cost");
     else if (!*blaming->failure.message)
-        pane_explain(pane, charges_of(pane) ? "There are no overrides." : "There are none.");
+        pane_explain(pane, shows_charges(pane) ? "There are no overrides." : "There are none.");
 }
 
 static void compose(struct pane *pane)
@@ -113,7 +117,7 @@ static void compose(struct pane *pane)
     const struct ledger_table *table =
         state->tab == TAB_SECTIONS ? &report->ledger.sections : &report->ledger.functions;
     free(state->rows);
-    state->rows = charges_of(pane) ? NULL : ledger_rank(table);
+    state->rows = shows_charges(pane) ? NULL : ledger_rank(table);
     pane->more_rows = (int64_t)(state->rows ? table->names.count : charges_of(pane)->count);
     add_tabs(pane);
     if (pane->more_rows)
@@ -169,7 +173,7 @@ static void add_charge(struct pane *pane, const struct charge *charge, struct li
 static void row(struct pane *pane, int64_t number, struct line *line)
 {
     const struct blame_view *state = pane->state;
-    if (charges_of(pane)) {
+    if (shows_charges(pane)) {
         add_charge(pane, &charges_of(pane)->items[number], line);
         return;
     }
@@ -198,15 +202,15 @@ static void sideways(struct pane *pane, int step)
     pane->selected = pane->top = 0;
 }
 
-/* The costliest override in that function, or else of that callee. */
-static const struct charge *find_override(const struct charges *overrides, const char *function,
-                                          const char *callee)
+/* The costliest override of that callee, or if `as_caller`, first of those in that function. */
+static const struct charge *find_override(const struct charges *overrides, const char *symbol,
+                                          bool as_caller)
 {
-    for (size_t i = 0; function && i < overrides->count; i++)
-        if (strcmp(overrides->items[i].function, function) == 0)
+    for (size_t i = 0; as_caller && i < overrides->count; i++)
+        if (strcmp(overrides->items[i].function, symbol) == 0)
             return &overrides->items[i];
     for (size_t i = 0; i < overrides->count; i++)
-        if (strcmp(overrides->items[i].name, callee) == 0)
+        if (strcmp(overrides->items[i].name, symbol) == 0)
             return &overrides->items[i];
     return NULL;
 }
@@ -218,11 +222,14 @@ static void pick(struct pane *pane)
     const struct charges *overrides = &ui->blaming.report.overrides;
     if (!pane->more_rows)
         return;
-    const char *name = state->rows ? state->rows[pane->selected].name
-                                   : charges_of(pane)->items[pane->selected].name;
-    const struct charge *charge = state->tab == TAB_OVERRIDES
-                                      ? &overrides->items[pane->selected]
-                                      : find_override(overrides, state->rows ? name : NULL, name);
+    const struct charge *charge = NULL;
+    if (state->tab == TAB_OVERRIDES) {
+        charge = &overrides->items[pane->selected];
+    } else if (state->tab == TAB_CALLEES) {
+        charge = find_override(overrides, charges_of(pane)->items[pane->selected].name, false);
+    } else {
+        charge = find_override(overrides, state->rows[pane->selected].name, true);
+    }
     if (!charge) {
         ui_say(ui, false, "No override is known to concern this row.");
         return;
