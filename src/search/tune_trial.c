@@ -52,7 +52,9 @@ static void hold_functions(struct trial *trial)
 static signed char standing_wish(const struct trial *trial, const struct call_row *call)
 {
     bool stays = call->override || (trial->held[call->caller] && !call->mixed);
-    return stays ? wish_for(call->inlined) : (signed char)WISH_DEFAULT;
+    if (!stays)
+        return WISH_DEFAULT;
+    return wish_for(call->inlined);
 }
 
 /* Returns the first call whose advice changes. */

@@ -113,8 +113,9 @@ def measure_loop(arguments: argparse.Namespace, loop: str, folder: pathlib.Path)
 
 def make_expands(tree: pathlib.Path, text: str) -> list[str]:
     rule = f"expand: ; $(info {text})"
-    return shlex.split(subprocess.check_output(
-        ["make", "-s", "--no-print-directory", "--eval", rule, "expand"], cwd=tree, text=True))
+    printed = subprocess.check_output(
+        ["make", "-s", "--no-print-directory", "--eval", rule, "expand"], cwd=tree, text=True)
+    return shlex.split(printed.splitlines()[-1])
 
 
 def measure_program(arguments: argparse.Namespace, folder: pathlib.Path) -> str:
