@@ -315,6 +315,8 @@ static enum command_result info_recount(struct call *call)
 
 static enum command_result info_checkpoints(struct call *call)
 {
+    if (!call->cancelled && session_awaits_checkpoint(call->session))
+        return COMMAND_WAITING;
     session_describe_checkpoints(call->session, call->out);
     return COMMAND_DONE;
 }

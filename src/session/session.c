@@ -78,6 +78,12 @@ static const char *why_no_forks(const struct session *session)
     return reason ? reason : checkpoints_refusal(session->checkpoints);
 }
 
+bool session_awaits_checkpoint(const struct session *session)
+{
+    return session->checkpoints && !checkpoints_count(session->checkpoints) &&
+           !why_no_forks(session) && session->scout && scout_is_running(session->scout);
+}
+
 void session_describe_checkpoints(const struct session *session, struct buffer *out)
 {
     if (!session->plan)

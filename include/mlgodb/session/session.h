@@ -100,6 +100,8 @@ bool session_fetch_sizes(struct session *session);
 bool session_current(struct session *session, struct decision *decision, struct error *error);
 /* Appends report_baseline's line on the final or projected outcome, if it has one. */
 void session_describe_baseline(struct session *session, struct buffer *out);
+/* Whether there is none yet, and a side run is on its way to the first. */
+bool session_awaits_checkpoint(const struct session *session);
 /* Appends a line: how many checkpoints are parked, or why there can be none. */
 void session_describe_checkpoints(const struct session *session, struct buffer *out);
 /* The process that reads the advice, or 0. */
