@@ -39,7 +39,8 @@ class Recounter
     void countModule(const Module &module, ModuleCounts &live, ModuleCounts &overlooked);
 
     ValueMap<const Function *, int64_t> inlined; /* how many calls each made when it last was */
-    int64_t debt = 0;                            /* instructions counted beyond the budget */
+    int64_t walked = 0;                          /* instructions, in counting the module */
+    int64_t allowed = 2000000; /* enough for a small module to be counted at every decision */
 };
 } // namespace mlgodb
 

@@ -9,7 +9,7 @@ namespace mlgodb
 namespace
 {
 /* Walking this many takes a fraction of the time that LLVM spends on a decision. */
-constexpr int64_t instructionsPerDecision = 10000;
+constexpr int64_t instructionsPerDecision = 2000;
 
 bool callsDefinition(const Instruction &instruction)
 {
@@ -72,7 +72,7 @@ void Recounter::countModule(const Module &module, ModuleCounts &live, ModuleCoun
             continue;
         if (!isHusk(function) || !inlined.count(&function)) {
             live.functions++;
-            live.calls += countCalls(function, debt);
+            live.calls += countCalls(function, walked);
         } else if (function.hasComdat() && !function.hasLocalLinkage()) {
             overlooked.functions++;
             overlooked.calls += inlined.lookup(&function);
@@ -93,8 +93,8 @@ void Recounter::recount(const CallBase &call, bool everything)
     record.addInteger("last_call_to_static_bonus",
                       callee.hasLocalLinkage() && callee.hasOneLiveUse());
     record.addInteger("cold_cc_penalty", callee.getCallingConv() == CallingConv::Cold);
-    debt = std::max<int64_t>(debt - instructionsPerDecision, 0);
-    bool whole = everything || !debt;
+    allowed += instructionsPerDecision;
+    bool whole = everything || walked < allowed;
     if (whole) {
         ModuleCounts live;
         ModuleCounts overlooked;
