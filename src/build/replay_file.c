@@ -20,7 +20,7 @@ static void add_call(struct replay_file *file, const struct decision *decision, 
                      const struct buffer *key)
 {
     const struct site *site = &decision->site;
-    bool inlines = tensor_get(decision->schema->advice, decision->advice, 0).integer;
+    bool inlines = decision_inlines(decision);
     struct replay_key *entry = NAMES_ENTRY(&file->keys, file->entries, key->data, key->length);
     struct omission subject = omission_of(decision, trace);
     if (!entry->first[inlines])

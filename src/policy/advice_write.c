@@ -106,8 +106,7 @@ static void add_override(struct writer *writer, const struct decision *decision)
         strings_add_format(&writer->cells, "%s%" PRId64 "/%" PRId64, stage, nth, total);
     else
         strings_add_format(&writer->cells, "%s%" PRId64 "/?", stage, nth);
-    strings_add(&writer->cells,
-                tensor_get(decision->schema->advice, decision->advice, 0).integer ? "yes" : "no");
+    strings_add(&writer->cells, decision_inlines(decision) ? "yes" : "no");
     add_comment(&writer->cells, site);
     free(source);
 }

@@ -22,11 +22,6 @@ bool tune_call_key(struct timeline *timeline, const struct decision *decision,
     return true;
 }
 
-bool advice_says_inline(const struct decision *decision, const uint8_t *advice)
-{
-    return advice && number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
-}
-
 /* A derived timeline keeps its parent alive, so without a copy no base could ever be freed. */
 static struct timeline *copy_timeline(struct timeline *timeline, struct error *error)
 {
@@ -54,7 +49,7 @@ static size_t add_function(struct tune_base *base, const char *symbol)
 static void join_call(struct tune_base *base, struct call_row *call,
                       const struct decision *decision)
 {
-    bool inlined = advice_says_inline(decision, decision->advice);
+    bool inlined = decision_inlines(decision);
     call->mixed = call->mixed || inlined != call->inlined;
     if (call->override || !decision_is_override(decision))
         return;
@@ -78,7 +73,7 @@ static void add_call(struct tune_base *base, const struct decision *decision,
         .index = decision->index,
         .caller = add_function(base, decision_function(decision)),
         .callee = add_function(base, decision->has_site ? decision->site.callee : ""),
-        .inlined = advice_says_inline(decision, decision->advice),
+        .inlined = decision_inlines(decision),
         .override = decision_is_override(decision),
         .has_cost =
             decision->has_site && decision->site.has_cost && decision->site.cost > LEAST_PLAIN_COST,

@@ -63,7 +63,5 @@ bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t over
  * to leave to the default. */
 bool tune_call_key(struct timeline *timeline, const struct decision *decision,
                    const struct tune_options *options, struct buffer *key);
-/* Reads an inlining decision's advice or default. */
-bool advice_says_inline(const struct decision *decision, const uint8_t *advice);
 
 #endif

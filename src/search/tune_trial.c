@@ -106,7 +106,7 @@ static const char *grant(struct trial *trial, const struct decision *decision, e
     if (decision->default_advice) {
         buffer_assign(&trial->advice, decision->default_advice, spec->size);
         if (wish == WISH_DEFAULT ||
-            (wish == WISH_YES) == advice_says_inline(decision, decision->default_advice))
+            (wish == WISH_YES) == advice_inlines(decision, decision->default_advice))
             return "default";
     }
     tensor_parse(spec, wish == WISH_YES ? "1" : "0", &trial->advice, NULL);

@@ -80,12 +80,6 @@ struct policy *bans_policy(const struct names *bans, struct policies *others)
     return &self->policy;
 }
 
-bool advice_inlines(const struct decision *decision, const void *advice)
-{
-    return advice && decision->schema->advisor->has_sites &&
-           number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
-}
-
 int64_t find_inlined_copy(struct timeline *timeline, const struct decision *decision)
 {
     struct names call = {0};
@@ -96,7 +90,7 @@ int64_t find_inlined_copy(struct timeline *timeline, const struct decision *deci
     names_intern(&holders, decision->site.caller);
     for (int64_t i = decision->index + 1; found < 0 && i < timeline_answered(timeline); i++) {
         if (!timeline_get(timeline, i, &later, NULL) || !later.has_site ||
-            !advice_inlines(&later, later.advice))
+            !decision_inlines(&later))
             continue;
         if (bans_hold(&call, &later) && holds(&holders, later.site.caller))
             found = i;

@@ -14,7 +14,6 @@ bool bans_hold(const struct names *bans, const struct decision *decision);
 /* Answers no where the bans hold, and asks `others` elsewhere. It borrows both. */
 struct policy *bans_policy(const struct names *bans, struct policies *others);
 
-bool advice_inlines(const struct decision *decision, const void *advice);
 /* The first later decision that inlines a copy of that one's call, or -1. */
 int64_t find_inlined_copy(struct timeline *timeline, const struct decision *decision);
 

@@ -123,7 +123,7 @@ static const char *find_host(const struct compiled *compiled, const char *glob)
          timeline_get(compiled->timeline, index, &decision, NULL);
          index++) {
         const struct site *site = &decision.site;
-        if (decision.has_site && tensor_get(decision.schema->advice, decision.advice, 0).integer &&
+        if (decision.has_site && decision_inlines(&decision) &&
             (host ? strcmp(host, site->callee) == 0 : symbol_matches(glob, site->callee))) {
             host = site->caller;
             measure = outcome_find(build_outcome(compiled->build), host);

@@ -11,7 +11,7 @@ static int64_t find_open(struct session *session, const struct decision *decisio
     bans_add(&call, decision);
     while (index < timeline_count(session->timeline) &&
            !(timeline_get(session->timeline, index, row, NULL) && bans_hold(&call, row) &&
-             (!row->advice || advice_inlines(row, row->advice))))
+             (!row->advice || decision_inlines(row))))
         index++;
     names_release(&call);
     return index;

@@ -29,6 +29,17 @@ bool decision_is_override(const struct decision *decision)
            memcmp(decision->advice, decision->default_advice, decision->schema->advice->size) != 0;
 }
 
+bool advice_inlines(const struct decision *decision, const void *advice)
+{
+    return advice && decision->schema->advisor->has_sites &&
+           number_to_real(tensor_get(decision->schema->advice, advice, 0)) != 0;
+}
+
+bool decision_inlines(const struct decision *decision)
+{
+    return advice_inlines(decision, decision->advice);
+}
+
 bool decision_lacks_site(const struct decision *decision)
 {
     return decision->schema->advisor->has_sites && !decision->has_site;

@@ -39,12 +39,6 @@ static struct buffer *inlinings_into(struct inline_tree *tree, int64_t module, c
     return list;
 }
 
-bool decision_inlines(const struct decision *decision)
-{
-    return decision->schema->advisor->has_sites && decision->advice &&
-           tensor_get(decision->schema->advice, decision->advice, 0).integer;
-}
-
 enum inline_scan inline_tree_scan(struct inline_tree *tree, struct session *session, int64_t end)
 {
     struct timeline *timeline = session_timeline(session);

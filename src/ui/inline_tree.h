@@ -34,8 +34,6 @@ struct inline_tree {
     struct names texts;
 };
 
-bool decision_inlines(const struct decision *decision);
-
 enum inline_scan {
     INLINE_SCAN_DONE,
     INLINE_SCAN_GOES_ON,

@@ -59,6 +59,9 @@ void decision_release(struct decision *decision);
 /* Whether it has advice that differs from its default. */
 bool decision_is_override(const struct decision *decision);
 bool decision_is_by_hand(const struct decision *decision);
+/* Whether it concerns a call, and that advice, which may be NULL, or its own says yes. */
+bool advice_inlines(const struct decision *decision, const void *advice);
+bool decision_inlines(const struct decision *decision);
 /* Whether its advisor has sites, and its own is not known. */
 bool decision_lacks_site(const struct decision *decision);
 /* The symbol of the function that it concerns: the caller, or else the context, which may be "". */
