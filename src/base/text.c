@@ -206,3 +206,10 @@ size_t text_distance(const char *left, const char *right)
     free(rows);
     return distance;
 }
+
+void text_append_symbol(struct buffer *out, const char *symbol, const char *absent)
+{
+    char *name = text_demangle(symbol ? symbol : absent, false);
+    text_append_safe(out, name);
+    free(name);
+}

@@ -168,13 +168,6 @@ void census_free(struct census *census)
     free(census);
 }
 
-static void append_symbol(struct buffer *out, const char *symbol)
-{
-    char *name = text_demangle(symbol ? symbol : "(a pointer)", false);
-    text_append_safe(out, name);
-    free(name);
-}
-
 void fate_describe_verdict(const struct fate *fate, struct buffer *out)
 {
     buffer_append_text(out, fate->inlined ? "inlined" : "not inlined");
@@ -190,9 +183,9 @@ void fate_describe_verdict(const struct fate *fate, struct buffer *out)
 void fate_describe(const struct fate *fate, struct buffer *out)
 {
     const struct site *site = &fate->site;
-    append_symbol(out, site->caller);
+    text_append_symbol(out, site->caller, "(a pointer)");
     buffer_append_text(out, " -> ");
-    append_symbol(out, site->callee);
+    text_append_symbol(out, site->callee, "(a pointer)");
     /* Calls that LLVM has merged keep only their file. */
     if (site->file) {
         buffer_append_text(out, site->line ? " at " : " in ");

@@ -176,15 +176,6 @@ bool cli_folder_links(const struct arguments *arguments, const char *folder,
     return made;
 }
 
-static struct policies *make_defaults(const void *data, struct loop *loop, unsigned advisors,
-                                      struct error *error)
-{
-    (void)data;
-    (void)advisors;
-    (void)error;
-    return policies_new(&(struct policy_options){.loop = loop});
-}
-
 static bool follow_corpus(struct wait *wait, const struct corpus_run *run, struct error *error)
 {
     struct corpus_progress progress = corpus_run_progress(run);
@@ -216,7 +207,7 @@ bool linked_join_corpus(const struct arguments *arguments, const struct corpus *
     struct corpus_run_options options = {.loop = wait.work.loop,
                                          .corpus = corpus,
                                          .recording = &shared,
-                                         .policies = {.make = make_defaults},
+                                         .policies = policy_source_default,
                                          .out = folder,
                                          .shard = 1,
                                          .shards = 1,

@@ -7,11 +7,6 @@
 #include "mlgodb/session/why.h"
 #include "mlgodb/wire/json.h"
 
-static json_t *text_or_null(const char *text)
-{
-    return text ? json_from_text(text) : json_null();
-}
-
 static json_t *call_json(const struct fate *fate, struct timeline *timeline)
 {
     const struct site *site = &fate->site;
@@ -19,11 +14,11 @@ static json_t *call_json(const struct fate *fate, struct timeline *timeline)
     bool asked =
         fate->index >= 0 && timeline_get(timeline, fate->index, &decision, NULL) && decision.advice;
     json_t *object = json_pack(
-        "{so so so so so sb so so so}", "caller", text_or_null(site->caller), "callee",
-        text_or_null(site->callee), "file", text_or_null(site->file), "line",
+        "{so so so so so sb so so so}", "caller", json_from_text(site->caller), "callee",
+        json_from_text(site->callee), "file", json_from_text(site->file), "line",
         site->line ? json_integer(site->line) : json_null(), "column",
         site->line ? json_integer(site->column) : json_null(), "inlined", fate->inlined, "reason",
-        text_or_null(site->reason), "index", asked ? json_integer(fate->index) : json_null(),
+        json_from_text(site->reason), "index", asked ? json_integer(fate->index) : json_null(),
         "advice",
         asked ? json_integer(tensor_get(decision.schema->advice, decision.advice, 0).integer)
               : json_null());

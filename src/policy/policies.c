@@ -248,3 +248,14 @@ void policies_report(struct policies *policies, struct buffer *out)
             policy->operations->report(policy, out);
     }
 }
+
+static struct policies *make_defaults(const void *data, struct loop *loop, unsigned advisors,
+                                      struct error *error)
+{
+    (void)data;
+    (void)advisors;
+    (void)error;
+    return policies_new(&(struct policy_options){.loop = loop});
+}
+
+const struct policy_source policy_source_default = {.make = make_defaults};

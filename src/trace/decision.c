@@ -50,21 +50,14 @@ const char *decision_function(const struct decision *decision)
     return decision->has_site ? decision->site.caller : decision->context;
 }
 
-static void append_symbol(struct buffer *out, const char *symbol)
-{
-    char *name = text_demangle(symbol ? symbol : "?", false);
-    text_append_safe(out, name);
-    free(name);
-}
-
 void decision_describe(const struct decision *decision, struct buffer *out)
 {
     const struct site *site = &decision->site;
     buffer_printf(out, "decision %" PRId64 " (", decision->index);
     if (decision->has_site) {
-        append_symbol(out, site->caller);
+        text_append_symbol(out, site->caller, "?");
         buffer_append_text(out, " -> ");
-        append_symbol(out, site->callee);
+        text_append_symbol(out, site->callee, "?");
         if (site->file) {
             buffer_append_text(out, " at ");
             text_append_safe(out, site->file);
@@ -74,7 +67,7 @@ void decision_describe(const struct decision *decision, struct buffer *out)
         buffer_append_text(out, decision->schema->advisor->name);
         if (decision->context && *decision->context) {
             buffer_append_text(out, " in ");
-            append_symbol(out, decision->context);
+            text_append_symbol(out, decision->context, "?");
         }
     }
     buffer_append_byte(out, ')');

@@ -1,14 +1,5 @@
 #include "blaming.h"
 
-static struct policies *make_defaults(const void *data, struct loop *loop, unsigned advisors,
-                                      struct error *error)
-{
-    (void)data;
-    (void)advisors;
-    (void)error;
-    return policies_new(&(struct policy_options){.loop = loop});
-}
-
 bool blaming_is_running(const struct blaming *blaming)
 {
     return blaming->wanted || (blaming->search && blame_is_running(blaming->search));
@@ -56,7 +47,7 @@ static bool start(struct blaming *blaming, struct session *session,
     struct blame_options options = {.trials = {.loop = trials->loop,
                                                .plan = trials->plan,
                                                .trace = blaming->advice,
-                                               .reference = {.make = make_defaults},
+                                               .reference = policy_source_default,
                                                .checkpoints = trials->checkpoints,
                                                .timeout = trials->timeout,
                                                .max_decisions = trials->max_decisions},

@@ -41,6 +41,8 @@ const char *text_symbol_suffix(const char *symbol);
 /* The C++ or Rust name of a symbol, with any clone's suffix, or a copy of the symbol. The caller
  * frees it. */
 NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);
+/* Appends that name without its parameters, made safe; for NULL, `absent`. */
+void text_append_symbol(struct buffer *out, const char *symbol, const char *absent);
 /* The edit distance, in which swapping two letters is one edit; for suggesting a name. */
 size_t text_distance(const char *left, const char *right);
 

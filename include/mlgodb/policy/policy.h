@@ -108,4 +108,6 @@ struct policy_source {
     const void *data;
 };
 
+extern const struct policy_source policy_source_default;
+
 #endif
