@@ -168,7 +168,7 @@ void census_free(struct census *census)
     free(census);
 }
 
-void fate_describe_verdict(const struct fate *fate, struct buffer *out)
+static void describe_verdict(const struct fate *fate, struct buffer *out)
 {
     buffer_append_text(out, fate->inlined ? "inlined" : "not inlined");
     if (fate->index >= 0)
@@ -194,5 +194,5 @@ void fate_describe(const struct fate *fate, struct buffer *out)
     if (site->file && site->line)
         buffer_printf(out, ":%" PRId64 ":%" PRId64, site->line, site->column);
     buffer_append_text(out, ": ");
-    fate_describe_verdict(fate, out);
+    describe_verdict(fate, out);
 }

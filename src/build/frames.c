@@ -20,7 +20,8 @@ static const struct measure *find_frame(const struct outcome *outcome, const cha
     return measure && measure->has_frame ? measure : NULL;
 }
 
-void frames_format(const struct measure *measure, struct buffer *out)
+/* Appends "1336 B", with "+dynamic" for a frame that grows at run time. */
+static void append_frame(const struct measure *measure, struct buffer *out)
 {
     buffer_printf(out, "%s%s", text_size(measure->frame, false).text,
                   measure->dynamic_frame ? "+dynamic" : "");
@@ -37,7 +38,7 @@ void frames_format_largest(const struct outcome *outcome, const struct outcome *
         return;
     }
     char *name = text_demangle(symbol, false);
-    frames_format(outcome_find(outcome, symbol), out);
+    append_frame(outcome_find(outcome, symbol), out);
     buffer_append_text(out, " in ");
     text_append_safe(out, name);
     if (before >= 0)
@@ -59,10 +60,10 @@ void frames_format_change(const struct outcome *before, const struct outcome *af
 {
     const struct measure *left = find_frame(before, function);
     if (left) {
-        frames_format(left, out);
+        append_frame(left, out);
         buffer_append_text(out, " -> ");
     }
-    frames_format(find_frame(after, function), out);
+    append_frame(find_frame(after, function), out);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -83,7 +84,7 @@ static void add_row(struct table *table, const struct row *row,
     for (size_t side = 0; side < 2; side++) {
         struct buffer text = {0};
         if (row->sides[side])
-            frames_format(row->sides[side], &text);
+            append_frame(row->sides[side], &text);
         else
             buffer_append_text(&text, outcome_has_frames(outcomes[side]) ? "-" : "unknown");
         table_add(table, "%s", text.data);

@@ -30,11 +30,6 @@ static const struct {
     [TOPIC_OTHER] = {"others", "Other commands", ",source,edit,"},
 };
 
-const char *topic_name(enum topic topic)
-{
-    return topics[topic].name;
-}
-
 const char *topic_title(enum topic topic)
 {
     return topics[topic].title;

@@ -64,12 +64,6 @@ void outcome_add_section(struct outcome *outcome, const char *name, int64_t size
     *sum = (int64_t)((uint64_t)*sum + (uint64_t)size);
 }
 
-int64_t outcome_section(const struct outcome *outcome, const char *name)
-{
-    ptrdiff_t number = names_find(&outcome->sections, name, strlen(name));
-    return number < 0 ? 0 : outcome->section_sizes[number];
-}
-
 int64_t outcome_bytes(const struct outcome *outcome)
 {
     return outcome->linked_size >= 0 ? outcome->linked_size : outcome->size;

@@ -29,7 +29,5 @@ void census_free(struct census *census);
 
 /* Safe for a terminal, and without a newline: "f -> g at a.c:3:9: not inlined, ...". */
 void fate_describe(const struct fate *fate, struct buffer *out);
-/* Its last part alone. */
-void fate_describe_verdict(const struct fate *fate, struct buffer *out);
 
 #endif

@@ -5,8 +5,6 @@
 #include "mlgodb/base/buffer.h"
 #include "mlgodb/trace/outcome.h"
 
-/* Appends "1336 B", with "+dynamic" for a frame that grows at run time. */
-void frames_format(const struct measure *measure, struct buffer *out);
 /* Appends "1336 B in entry (+720)", or "unknown". The difference is from the reference's largest.
  */
 void frames_format_largest(const struct outcome *outcome, const struct outcome *reference,

@@ -15,8 +15,7 @@ enum topic {
     TOPICS,
 };
 
-/* As `help` takes it, and as a heading. */
-const char *topic_name(enum topic topic);
+/* As a heading. */
 const char *topic_title(enum topic topic);
 /* Every command has one. */
 enum topic topic_of_command(const struct interpreter *interpreter, size_t number);

@@ -68,9 +68,8 @@ void outcome_free(struct outcome *outcome);
 /* Finds or adds a name. The pointer lasts until the next addition. */
 struct measure *outcome_measure(struct outcome *outcome, const char *name);
 const struct measure *outcome_find(const struct outcome *outcome, const char *name);
-/* Adds to a section's size, and gives it; 0 for one that is absent. */
+/* Adds to a section's size. */
 void outcome_add_section(struct outcome *outcome, const char *name, int64_t size);
-int64_t outcome_section(const struct outcome *outcome, const char *name);
 
 /* NULL, like anything but an exit with status 0, is no success. */
 bool outcome_succeeded(const struct outcome *outcome);
