@@ -32,6 +32,8 @@ void recording_copy(struct recording *to, const struct recording *from)
         .every_inliner = from->every_inliner,
         .audit = from->audit,
         .objective = from->objective,
+        .has_seed = from->has_seed,
+        .seed = from->seed,
         .timeout = from->timeout,
     };
     strings_add_all(&to->command, &from->command);

@@ -2,6 +2,8 @@
 #ifndef MLGODB_TRACE_RECORDING_H
 #define MLGODB_TRACE_RECORDING_H
 
+#include <stdint.h>
+
 #include "mlgodb/base/strings.h"
 
 /* What the cost of an outcome is, where there is no --score. */
@@ -41,6 +43,9 @@ struct recording {
     bool audit;         /* every decision is recounted */
     enum objective objective;
     struct link_recipe link;
+    /* For a model that samples. A trace that names a model draws one if it is given none. */
+    bool has_seed;
+    int64_t seed;
     double timeout; /* from --timeout, or 0; a trace does not keep it */
 };
 
