@@ -9,13 +9,16 @@ AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/tests $(LIBRARIES_CFLAGS) $(CMOCKA
 AM_CFLAGS = -std=c17 $(WARNINGS)
 ARFLAGS = cr
 
-noinst_LIBRARIES = libmlgodb.a
+noinst_LIBRARIES = libmlgodb.a libcli.a
 libmlgodb_a_SOURCES = $(library_files)
+libcli_a_SOURCES = $(cli_files)
 noinst_HEADERS = $(header_files)
 
-bin_PROGRAMS = mlgodb
+bin_PROGRAMS = mlgodb mlgodb-devmode
 mlgodb_SOURCES = $(program_files)
-mlgodb_LDADD = libmlgodb.a $(LIBRARIES_LIBS)
+mlgodb_LDADD = libcli.a libmlgodb.a $(LIBRARIES_LIBS)
+mlgodb_devmode_SOURCES = $(devmode_files)
+mlgodb_devmode_LDADD = $(mlgodb_LDADD)
 
 # The checkpoint library goes into compilers, so it is never built with a sanitizer.
 preloaddir = $(pkglibdir)

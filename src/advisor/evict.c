@@ -191,6 +191,7 @@ const struct advisor advisor_evict = {
     .has_candidates = true,
     .mode_flag = "-regalloc-enable-advisor",
     .log_flag = "-regalloc-training-log",
+    .model_flag = "-regalloc-model",
     .channel_flag = "-regalloc-evict-interactive-channel-base",
     .has_stand_in = true,
     .glossary = glossary,

@@ -192,6 +192,7 @@ const struct advisor advisor_inline = {
     .has_sites = true,
     .mode_flag = "-enable-ml-inliner",
     .log_flag = "-training-log",
+    .model_flag = "-ml-inliner-model-under-training",
     .channel_flag = "-inliner-interactive-channel-base",
     .default_flag = "-inliner-interactive-include-default",
     .glossary = glossary,

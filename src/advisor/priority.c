@@ -124,6 +124,7 @@ const struct advisor advisor_priority = {
     .random_bits = FLT_MANT_DIG,
     .mode_flag = "-regalloc-enable-priority-advisor",
     .log_flag = "-regalloc-priority-training-log",
+    .model_flag = "-regalloc-priority-model",
     .channel_flag = "-regalloc-priority-interactive-channel-base",
     .has_stand_in = true,
     .glossary = glossary,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dump_formats.h"
+#include "mlgodb/analysis/training_log.h"
 #include "mlgodb/wire/writer.h"
 
 struct episode {
@@ -16,11 +17,15 @@ struct episode {
 struct state {
     const struct schema *schema;
     struct timeline *timeline;
+    struct further_outputs further; /* its bytes are those of the next decision */
+    size_t further_size;
     struct names contexts;
     struct episode *episodes; /* one for each context */
     ptrdiff_t current;
     bool has_reward;
     double reward; /* of the whole compile */
+    bool by_size;  /* for want of the allocation score */
+    struct buffer *out;
     int64_t overwritten;
     struct buffer observation;
 };
@@ -64,24 +69,46 @@ static bool survey(void *data, const struct decision *decision, struct error *er
     return true;
 }
 
-static void find_reward(struct state *state)
+/* The trainer reads an allocator's reward as a cost, and works out the gain itself. */
+static bool rewards_cost(const struct state *state)
 {
-    state->reward =
-        outcome_reward_over(timeline_outcome(state->timeline), timeline_baseline(state->timeline));
-    state->has_reward = !isnan(state->reward);
+    return state->schema->advisor->stage == STAGE_ALLOCATOR;
 }
 
-/* A function's own, where both builds measured it the way that they measured the whole. */
+static void find_reward(struct state *state)
+{
+    const struct outcome *outcome = timeline_outcome(state->timeline);
+    if (!rewards_cost(state))
+        state->reward = outcome_reward_over(outcome, timeline_baseline(state->timeline));
+    else if (outcome_succeeded(outcome) && outcome_has_allocation(outcome) &&
+             !recording_is_scored(timeline_recording(state->timeline)))
+        state->reward = outcome_allocation(outcome);
+    else
+        state->reward = outcome_cost(outcome);
+    state->has_reward = !isnan(state->reward);
+    state->by_size = state->has_reward && rewards_cost(state) && !outcome_has_allocation(outcome) &&
+                     !recording_is_scored(timeline_recording(state->timeline));
+}
+
+/* A function's own, where it was measured the way that the whole was. */
 static float reward_of(const struct state *state, const char *context)
 {
     const struct measure *own = outcome_find(timeline_outcome(state->timeline), context);
-    const struct measure *baseline = outcome_find(timeline_baseline(state->timeline), context);
-    if (own && baseline && own->has_score && baseline->has_score)
-        return (float)outcome_reward(own->score, baseline->score);
-    if (own && baseline && own->size >= 0 && baseline->size >= 0 &&
-        !recording_is_scored(timeline_recording(state->timeline)))
-        return (float)outcome_reward((double)own->size, (double)baseline->size);
-    return (float)state->reward;
+    if (!own || !rewards_cost(state))
+        return (float)state->reward;
+    if (state->by_size)
+        return own->size >= 0 ? (float)own->size : (float)state->reward;
+    if (recording_is_scored(timeline_recording(state->timeline)))
+        return (float)(own->has_score ? own->score : state->reward);
+    return (float)(own->has_allocation ? own->allocation : state->reward);
+}
+
+/* How many features come before a model's further outputs. LLVM puts its default after them. */
+static size_t count_leading(const struct schema *schema)
+{
+    const struct header *header = &schema->header;
+    return schema->default_feature ? (size_t)(schema->default_feature - header->features)
+                                   : header->feature_count;
 }
 
 static void write_header(const struct state *state, struct buffer *out)
@@ -89,10 +116,16 @@ static void write_header(const struct state *state, struct buffer *out)
     const struct header *header = &state->schema->header;
     char name[] = "reward";
     struct tensor_spec reward = {.name = name, .type = ELEMENT_FLOAT, .rank = 1, .shape = {1}};
-    size_t count = header->feature_count;
-    struct tensor_spec *specs = memory_allocate(count + 1, sizeof *specs);
-    for (size_t i = 0; i < count; i++)
-        specs[i] = header->features[i];
+    struct tensor_spec *specs =
+        memory_allocate(header->feature_count + state->further.count + 1, sizeof *specs);
+    size_t leading = count_leading(state->schema);
+    size_t count = 0;
+    for (size_t i = 0; i < leading; i++)
+        specs[count++] = header->features[i];
+    for (size_t i = 0; i < state->further.count; i++)
+        specs[count++] = state->further.specs[i];
+    for (size_t i = leading; i < header->feature_count; i++)
+        specs[count++] = header->features[i];
     if (header->advice)
         specs[count++] = *header->advice;
     stream_write_header(out, specs, count, NULL, state->has_reward ? &reward : header->score);
@@ -120,6 +153,9 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
                            " decisions, and is wrong in this log",
                            state->schema->block_count->name, state->overwritten);
     find_reward(state);
+    if (state->by_size)
+        strings_add(request->warnings, "the trace was made without the plugin, so a reward is the "
+                                       "function's size, and not its allocation score");
     write_header(state, out);
     return true;
 }
@@ -141,7 +177,15 @@ static void add(void *data, const struct decision *decision, struct buffer *out)
         return;
     struct episode *episode = enter_context(state, decision->context, out);
     int64_t number = header->advice ? episode->written++ : decision->observation;
-    buffer_assign(&state->observation, decision->features, header->observation_size);
+    const struct tensor_spec *own = decision->schema->default_feature;
+    size_t leading = own ? own->offset : header->observation_size;
+    buffer_assign(&state->observation, decision->features, leading);
+    if (state->further_size) {
+        buffer_append(&state->observation, state->further.bytes, state->further_size);
+        state->further.bytes += state->further_size;
+    }
+    buffer_append(&state->observation, decision->features + leading,
+                  header->observation_size - leading);
     if (header->advice)
         buffer_append(&state->observation, decision->advice, header->advice->size);
     stream_write_observation(out, number, state->observation.data, state->observation.length);
@@ -169,3 +213,26 @@ const struct dump_format dump_log = {
     .add = add,
     .release = release,
 };
+
+static bool add_to_memory(void *data, const struct decision *decision, struct error *error)
+{
+    struct state *state = data;
+    (void)error;
+    add(state, decision, state->out);
+    return true;
+}
+
+bool training_log_make(const struct selection *selection, const struct further_outputs *further,
+                       struct buffer *out, struct error *error)
+{
+    struct state state = {.further = *further, .out = out};
+    for (size_t i = 0; i < further->count; i++)
+        state.further_size += further->specs[i].size;
+    struct strings warnings = {0};
+    struct dump_request request = {.selection = selection, .warnings = &warnings};
+    bool made = start(&state, &request, out, error) &&
+                selection_visit(selection, add_to_memory, &state, error);
+    release(&state);
+    strings_release(&warnings);
+    return made;
+}

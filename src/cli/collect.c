@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "devmode.h"
 #include "mlgodb/base/capture.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/table.h"
@@ -12,6 +13,7 @@
 #include "mlgodb/cli/common.h"
 #include "mlgodb/compiler/tool/training.h"
 #include "mlgodb/wire/json.h"
+#include "startup.h"
 
 static const struct option_spec option_log_flag = {
     .name = "log-flag",
@@ -119,59 +121,103 @@ static int judge(const struct training_request *request, const struct capture *c
     if (capture->timed_out)
         cli_say("the compile timed out");
     else if (capture->status && training_was_rejected(request, buffer_text(&capture->err)))
-        cli_say("this compiler was built without training logs. Record a trace with 'mlgodb run', "
-                "then make a log of it with 'mlgodb dump --format log'");
+        cli_say("this compiler was built without training logs, and mlgodb can supply only the "
+                "advisors' own; leave out --log-flag");
     else if (capture->status)
         cli_say("the compile failed with status %d", capture->status);
     return capture->status ? EXIT_TROUBLE : EXIT_FINE;
 }
 
-static int compile(const struct arguments *arguments, const struct training_request *request,
-                   const struct strings *command)
+/* Returns EXIT_FINE once the capture has finished, or else the exit status. */
+static int attempt(const struct arguments *arguments, struct loop *loop,
+                   struct child_options options, struct capture *capture)
 {
     struct redirection inherited[2];
-    size_t count = 0;
+    options.redirections = inherited;
     if (!isatty(STDIN_FILENO))
-        inherited[count++] = (struct redirection){STDIN_FILENO, STDIN_FILENO};
+        inherited[options.redirection_count++] = (struct redirection){STDIN_FILENO, STDIN_FILENO};
     if (!arguments_have(arguments, "json"))
-        inherited[count++] = (struct redirection){STDOUT_FILENO, STDOUT_FILENO};
-    struct child_options options = {
-        .command = command, .redirections = inherited, .redirection_count = count};
-    struct loop *loop = cli_loop();
-    struct capture capture = {0};
+        inherited[options.redirection_count++] = (struct redirection){STDOUT_FILENO, STDOUT_FILENO};
     struct error error;
-    int status = EXIT_FINE;
-    if (!capture_start(&capture, loop, &options, arguments_number(arguments, "timeout", 0), NULL,
+    if (!capture_start(capture, loop, &options, arguments_number(arguments, "timeout", 0), NULL,
                        NULL, &error))
-        status = cli_fail(EXIT_TROUBLE, &error);
-    while (status == EXIT_FINE && !capture.finished) {
+        return cli_fail(EXIT_TROUBLE, &error);
+    while (!capture->finished) {
         loop_once(loop, -1);
         int signal = cli_take_signal(loop);
         if (signal) {
-            child_release(&capture.child, true);
+            child_release(&capture->child, true);
             cli_say("interrupted");
-            status = 128 + signal;
+            return 128 + signal;
         }
+    }
+    return EXIT_FINE;
+}
+
+struct stock_compile {
+    struct development development;
+    const struct strings *launcher;
+};
+
+static void compile_in_fork(void *data)
+{
+    const struct stock_compile *stock = data;
+    cli_start_up();
+    _exit(devmode_compile(&stock->development, stock->launcher));
+}
+
+static bool writes_log(const struct development *development, const char *log)
+{
+    for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++)
+        if (development->advisors & ADVISOR_BIT(kind) && development->logs[kind] &&
+            strcmp(development->logs[kind], log) == 0)
+            return true;
+    return false;
+}
+
+/* A compiler that rejects the options does so before it reads or writes anything. */
+static int compile(const struct arguments *arguments, const struct training_request *request,
+                   const struct strings *launcher)
+{
+    struct strings command = {0};
+    struct strings launched = {0};
+    struct stock_compile stock = {.launcher = launcher};
+    training_make_command(request, &command);
+    development_read(&stock.development, &command);
+    strings_add_all(&launched, launcher);
+    strings_add_all(&launched, &command);
+    struct loop *loop = cli_loop();
+    struct capture capture = {0};
+    struct child_options options = {.command = &launched};
+    int status = attempt(arguments, loop, options, &capture);
+    if (status == EXIT_FINE && capture.status &&
+        training_was_rejected(request, buffer_text(&capture.err)) &&
+        writes_log(&stock.development, request->log)) {
+        options.function = compile_in_fork;
+        options.data = &stock;
+        status = attempt(arguments, loop, options, &capture);
     }
     if (status == EXIT_FINE)
         status = judge(request, &capture);
     capture_release(&capture);
     loop_free(loop);
+    development_release(&stock.development);
+    strings_release(&launched);
+    strings_release(&command);
     return status;
 }
 
 /* The compiler writes beside the log, so that a failure leaves an earlier log as it was. */
 static int collect(const struct arguments *arguments, struct training_request request,
-                   struct strings *command)
+                   const struct strings *launcher)
 {
     const char *output = arguments_text(arguments, "output");
     char *absolute = path_absolute(output);
     char *partial = string_format("%s.%ld.partial", absolute, (long)getpid());
     struct error error;
     request.log = partial;
-    training_make_command(&request, command);
     /* The empty file is the result if the compiler writes none. */
-    int status = file_replace(partial, "", 0, &error) ? compile(arguments, &request, command)
+    int status = file_replace(partial, "", 0, &error) ? compile(arguments, &request, launcher)
                                                       : cli_fail(EXIT_TROUBLE, &error);
     if (status == EXIT_FINE && rename(partial, output) != 0) {
         error_set_errno(&error, "cannot write %s", output);
@@ -204,23 +250,23 @@ static int run(const struct arguments *arguments)
     struct training_request request = {.command = &arguments->command,
                                        .advisor = advisor->kind,
                                        .log_flag = arguments_text(arguments, "log-flag")};
-    struct strings command = {0};
+    struct strings words = {0};
     struct error error;
     if (!destination_check(&(struct destination){.path = output, .command = request.command},
                            &error))
         return cli_fail(EXIT_TROUBLE, &error);
-    int status = !launcher || strings_split(&command, launcher, &error)
-                     ? collect(arguments, request, &command)
+    int status = !launcher || strings_split(&words, launcher, &error)
+                     ? collect(arguments, request, &words)
                      : cli_usage_error(arguments, "--launcher: %s", error.message);
-    strings_release(&command);
+    strings_release(&words);
     return status;
 }
 
 const struct subcommand subcommand_collect = {
     .name = "collect",
     .usage = "[OPTIONS] -o FILE -- COMPILER ARGS...",
-    .summary = "get a training log from a compiler that was built to write them",
-    .example = "mlgodb collect --advisor evict -o evict.log -- build/bin/clang -O2 -c image.c",
+    .summary = "get a training log from a compile",
+    .example = "mlgodb collect --advisor evict -o evict.log -- clang-22 -O2 -c image.c",
     .options =
         (const struct option_spec *const[]){&option_output, &option_advisor, &option_log_flag,
                                             &option_launcher, &option_timeout, &option_json, NULL},

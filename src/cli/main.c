@@ -1,8 +1,5 @@
 #include <errno.h>
-#include <fcntl.h>
-#include <locale.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +7,7 @@
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/subcommand.h"
+#include "startup.h"
 
 extern const struct subcommand subcommand_debug, subcommand_demo, subcommand_run, subcommand_why,
     subcommand_replay, subcommand_verify, subcommand_dump, subcommand_eval, subcommand_stats,
@@ -137,15 +135,6 @@ static int dispatch(char *const *words)
                                                    : run_named(*words, words + 1);
 }
 
-/* Or a trace could take the number of a closed one, and be printed into. They still refuse writes.
- */
-static void fill_standard_descriptors(void)
-{
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (fcntl(descriptor, F_GETFD) < 0)
-            open("/dev/null", O_RDONLY);
-}
-
 /* A reader that has gone, such as head, wanted no more. */
 static bool finish_output(void)
 {
@@ -160,15 +149,7 @@ static bool finish_output(void)
 
 int main(int argc, char **argv)
 {
-    fill_standard_descriptors();
-    /* Only the character set follows the locale: numbers always have a decimal point. */
-    setlocale(LC_CTYPE, "");
-    /* A closed pipe and a file past its size limit then fail a write, which is reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    /* Inherited as ignored, it would make the children's statuses vanish. */
-    signal(SIGCHLD, SIG_DFL);
-
+    cli_start_up();
     int status = dispatch(argc > 0 ? argv + 1 : argv);
     return status == EXIT_FINE && !finish_output() ? EXIT_TROUBLE : status;
 }

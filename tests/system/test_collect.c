@@ -54,18 +54,26 @@ static void failures_leave_an_earlier_log(void **state)
     shell(box, 0, "grep -x earlier log");
 }
 
-static void a_stock_compiler_is_pointed_to_dump(void **state)
+static void a_stock_compiler_gives_the_same_log_as_devmode(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 2, "mlgodb collect -o log -- clang-22 -O2 -c mandatory.c");
-    assert_contains(box->err, "mlgodb dump --format log");
-    shell(box, 2, "mlgodb collect -o log -- llc-22 \"$TESTS\"/data/calls.ll -o calls.s");
-    assert_contains(box->err, "mlgodb dump --format log");
+    shell(box, 0, "mlgodb collect --launcher nice --json -o log -- clang-22 -O2 -c mandatory.c");
+    assert_string_equal(box->err, "");
+    assert_true(integer_at(box, "decisions") > 0);
+    shell(box, 0,
+          "mlgodb-devmode clang-22 -O2 -c mandatory.c -mllvm -enable-ml-inliner=development"
+          " -mllvm -training-log=direct; cmp log direct");
+    shell(box, 0,
+          "ln -s \"$(command -v llc-22)\" renamed; clang-22 -O2 -c -emit-llvm pressure.c\n"
+          "mlgodb collect --json -o log -- nice -n 1 ./renamed pressure.bc -o pressure.s");
+    assert_true(json_number_value(json_at(box, "contexts.0.score")) > 0);
+
+    shell(box, 2, "rm log; mlgodb collect --advisor evict -o log -- clang-19 -O2 -c pressure.c");
+    assert_contains(box->err, "needs the plugin");
     shell(box, 2,
-          "ln -s \"$(command -v llc-22)\" renamed\n"
-          "mlgodb collect -o log -- nice -n 1 ./renamed \"$TESTS\"/data/calls.ll -o calls.s");
-    assert_contains(box->err, "'-regalloc-training-log=");
-    assert_lacks(box->err, "-mllvm");
+          "mlgodb collect --log-flag -regalloc-lr-encoder-training-log -o log"
+          " -- clang-22 -O2 -c pressure.c");
+    assert_contains(box->err, "built without training logs");
     shell(box, 0, "test -z \"$(find . -name 'log*')\"");
 }
 
@@ -76,7 +84,7 @@ int main(void)
         sandbox_test(flags_follow_the_advisor_or_the_log_flag),
         sandbox_test(a_missing_log_is_an_empty_result),
         sandbox_test(failures_leave_an_earlier_log),
-        sandbox_test(a_stock_compiler_is_pointed_to_dump),
+        sandbox_test(a_stock_compiler_gives_the_same_log_as_devmode),
     };
     return RUN_TESTS(tests);
 }

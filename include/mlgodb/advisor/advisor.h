@@ -56,6 +56,7 @@ struct advisor {
     /* LLVM's options, which the unknown advisor lacks. */
     const char *mode_flag;    /* takes "=release" or "=development" */
     const char *log_flag;     /* takes "=FILE", in development mode */
+    const char *model_flag;   /* takes "=FOLDER", in development mode */
     const char *channel_flag; /* takes "=BASE" */
     const char *default_flag; /* adds LLVM's own choice to each observation; may be NULL */
 
