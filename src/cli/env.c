@@ -4,10 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/cli/corpus_options.h"
-#include "mlgodb/corpus/episode.h"
+#include "mlgodb/corpus/environment.h"
 #include "mlgodb/wire/json.h"
 
 enum {
@@ -19,7 +20,7 @@ struct server {
     struct loop *loop;
     struct corpus *corpus; /* NULL without --corpus */
     struct recording recording;
-    struct episode *episode;
+    struct environment *environment;
     struct watch reader;
     struct watch writer;
     struct buffer input;
@@ -63,63 +64,6 @@ static void reply_with_error(struct server *server, const struct error *error)
     buffer_release(&line);
 }
 
-static bool find_module(const struct server *server, const char *name,
-                        struct episode_options *options, struct error *error)
-{
-    if (!server->corpus)
-        return FAIL(error, "a reset to a module needs --corpus; a command goes in a list");
-    if (!corpus_find(server->corpus, name, &options->module, error))
-        return false;
-    options->corpus = server->corpus;
-    options->name = corpus_name(server->corpus, options->module);
-    return true;
-}
-
-static bool read_command(const json_t *words, struct strings *command, struct buffer *name,
-                         struct error *error)
-{
-    strings_release(command);
-    for (size_t i = 0; json_is_string(json_array_get(words, i)); i++)
-        strings_add(command, json_string_value(json_array_get(words, i)));
-    strings_quote(command, name);
-    return (command->count && command->count == json_array_size(words)) ||
-           FAIL(error, "reset takes a module's name, or a command as a list of strings");
-}
-
-static bool reset(struct server *server, const json_t *target, struct error *error)
-{
-    struct buffer name = {0};
-    struct episode_options options = {.loop = server->loop,
-                                      .recording = &server->recording,
-                                      .sites = arguments_have(server->arguments, "sites"),
-                                      .timeout = arguments_number(server->arguments, "timeout", 0),
-                                      .reply = reply,
-                                      .data = server};
-    bool valid = json_is_string(target)
-                     ? find_module(server, json_string_value(target), &options, error)
-                     : read_command(target, &server->recording.command, &name, error);
-    if (valid) {
-        options.name = options.corpus ? options.name : name.data;
-        episode_free(server->episode);
-        server->episode = episode_start(&options);
-    }
-    buffer_release(&name);
-    return valid;
-}
-
-static bool carry_out(struct server *server, const json_t *request, struct error *error)
-{
-    const json_t *target = json_object_get(request, "reset");
-    const json_t *advice = json_object_get(request, "step");
-    if (!target == !advice)
-        return FAIL(error, "a request is {\"reset\":MODULE}, {\"reset\":[ARGV...]} or "
-                           "{\"step\":ADVICE}");
-    if (target)
-        return reset(server, target, error);
-    return server->episode ? episode_step(server->episode, advice, error)
-                           : FAIL(error, "no episode has begun; send a reset");
-}
-
 static void serve_line(struct server *server, const char *line, size_t length)
 {
     size_t start = text_mark_length(line);
@@ -128,9 +72,9 @@ static void serve_line(struct server *server, const char *line, size_t length)
     struct error error;
     json_error_t fault;
     json_t *request = json_loadb(line + start, length - start, JSON_DECODE_ANY, &fault);
-    server->replying = request ? carry_out(server, request, &error)
-                               : FAIL(&error, "not valid JSON: %s", fault.text);
-    if (!server->replying)
+    server->replying = true;
+    if (!(request ? environment_request(server->environment, request, &error)
+                  : FAIL(&error, "not valid JSON: %s", fault.text)))
         reply_with_error(server, &error);
     json_decref(request);
 }
@@ -193,11 +137,27 @@ static int serve(struct server *server)
 
 static bool set_up(struct server *server, struct error *error)
 {
-    const char *path = arguments_text(server->arguments, "corpus");
+    const struct arguments *arguments = server->arguments;
+    const char *path = arguments_text(arguments, "corpus");
+    const char *out = arguments_text(arguments, "out");
+    if (out && !*out)
+        return FAIL(error, "--out needs the name of a folder");
     if (path)
-        server->corpus = cli_corpus(server->arguments, path, error);
-    return (!path || server->corpus) &&
-           cli_recording(server->arguments, true, &server->recording, error);
+        server->corpus = cli_corpus(arguments, path, error);
+    if ((path && !server->corpus) || !cli_recording(arguments, true, &server->recording, error) ||
+        (out && !folder_make(out, 0777, error)))
+        return false;
+    server->environment = environment_new(
+        &(struct environment_options){.loop = server->loop,
+                                      .recording = &server->recording,
+                                      .corpus = server->corpus,
+                                      .out = out,
+                                      .sites = arguments_have(arguments, "sites"),
+                                      .no_checkpoints = arguments_have(arguments, "no-checkpoints"),
+                                      .timeout = arguments_number(arguments, "timeout", 0),
+                                      .reply = reply,
+                                      .data = server});
+    return true;
 }
 
 static int run_env(const struct arguments *arguments)
@@ -207,7 +167,8 @@ static int run_env(const struct arguments *arguments)
     int status = set_up(&server, &error) ? serve(&server) : cli_fail(EXIT_TROUBLE, &error);
     watch_stop(&server.reader);
     watch_stop(&server.writer);
-    episode_free(server.episode);
+    if (!environment_free(server.environment, &error))
+        status = cli_fail(status ? status : EXIT_TROUBLE, &error);
     corpus_free(server.corpus);
     recording_release(&server.recording);
     buffer_release(&server.input);
@@ -216,15 +177,18 @@ static int run_env(const struct arguments *arguments)
     return status;
 }
 
+static const struct option_spec option_traces = {
+    .name = "out", .type = OPTION_TEXT, .value = "DIR", .help = "keep each episode's trace here"};
+
 const struct subcommand subcommand_env = {
     .name = "env",
     .usage = "[OPTIONS]",
     .summary = "serve ml-compiler-opt's gym loop as JSON lines on stdin and stdout",
     .example = "echo '{\"reset\":[\"clang-22\",\"-Oz\",\"-c\",\"image.c\"]}' | mlgodb env",
     .options =
-        (const struct option_spec *const[]){&option_corpus, CORPUS_OPTIONS, &option_advisor,
-                                            &option_score, &option_objective, &option_no_plugin,
-                                            &option_timeout, &option_launcher, &option_size_cap,
-                                            &option_sites, NULL},
+        (const struct option_spec *const[]){
+            &option_corpus, CORPUS_OPTIONS, &option_advisor, &option_score, &option_objective,
+            &option_no_plugin, &option_timeout, &option_launcher, &option_size_cap, &option_sites,
+            &option_no_checkpoints, &option_traces, NULL},
     .run = run_env,
 };

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""An example client of `mlgodb env`, which plays one episode with a rule of its own.
+"""An example client of `mlgodb env`, which plays a rule of its own after either first answer.
 
     python3 env_client.py clang-22 -Oz -c a.c
 
@@ -28,6 +28,18 @@ class Environment:
     def step(self, advice: float) -> TimeStep:
         return self.request({"step": advice})
 
+    def snapshot(self) -> int:
+        return int(self.request({"snapshot": True})["snapshot"])
+
+    def restore(self, snapshot: int) -> TimeStep:
+        return self.request({"restore": snapshot})
+
+    def modules(self) -> list[str]:
+        return list(self.request({"modules": True})["modules"])
+
+    def spec(self) -> dict[str, Any]:
+        return dict(self.request({"spec": True})["spec"])
+
     def request(self, message: dict[str, Any]) -> TimeStep:
         assert self.server.stdin and self.server.stdout
         print(json.dumps(message), file=self.server.stdin, flush=True)
@@ -41,12 +53,28 @@ class Environment:
         self.server.communicate()
 
 
+def play(environment: Environment, step: TimeStep) -> TimeStep:
+    while step["step_type"] != "last":
+        step = environment.step(int(step["obs"]["cost_estimate"] < 100))
+    return step
+
+
+def look_ahead(environment: Environment) -> TimeStep:
+    """Tries both answers to the waiting decision, and returns the end of the better episode."""
+    snapshot = environment.snapshot()
+    ends = []
+    for advice in (0, 1):
+        environment.restore(snapshot)
+        ends.append(play(environment, environment.step(advice)))
+    return max(ends, key=lambda end: float(end["reward"]["default"]))
+
+
 def main() -> None:
     environment = Environment()
     try:
         step = environment.reset(sys.argv[1:])
-        while step["step_type"] != "last":
-            step = environment.step(int(step["obs"]["cost_estimate"] < 100))
+        if step["step_type"] != "last":
+            step = look_ahead(environment)
     except RuntimeError as error:
         sys.exit(f"env_client: {error}")
     finally:

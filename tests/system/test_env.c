@@ -168,6 +168,106 @@ static void the_allocation_score_rewards_each_function(void **state)
     assert_true(json_number_value(json_at(box, "other.last.reward.main")) == 0);
 }
 
+static void play(struct sandbox *box, const char *script)
+{
+    write_text("play.py", script);
+    shell(box, 0, "PYTHONPATH=\"$TESTS/../src/examples\" python3 -B play.py");
+}
+
+static void the_plain_build_is_made_once_until_an_input_changes(void **state)
+{
+    struct sandbox *box = *state;
+    play(box,
+         "import json, os\n"
+         "from env_client import Environment\n"
+         "os.makedirs('set'); os.makedirs('early')\n"
+         "def write(path, count):\n"
+         "    open(path, 'w').write('char table[%d] = {1};' % count)\n"
+         "open('a.c', 'w').write('#include <a.h>')\n"
+         "write('a.h', 1); write('set/b.c', 1)\n"
+         "open('score.sh', 'w').write('echo >> %s/count; stat -c \"size %%s\" $1' % os.getcwd())\n"
+         "environment = Environment('--corpus', 'set', '--score', 'sh score.sh')\n"
+         "builds = []\n"
+         "def play(target):\n"
+         "    last = environment.reset(target)\n"
+         "    assert last['score_policy'] == last['score_default'], last\n"
+         "    builds.append(os.path.getsize('count') - sum(builds))\n"
+         "a = ['clang-22', '-O2', '-Iearly', '-I.', '-c', 'a.c']\n"
+         "play(a); play('b'); play(a); play('b')\n"
+         "write('a.h', 500); play(a); play(a)\n"
+         "write('early/a.h', 900); play(a); play(a)\n"
+         "write('set/b.c', 500); play('b'); play('b')\n"
+         "print(*builds, *environment.modules())\n"
+         "environment.close()\n");
+    assert_string_equal(box->out, "2 2 1 1 2 1 2 1 2 1 b.c\n");
+}
+
+static void a_restored_episode_is_like_a_fresh_one(void **state)
+{
+    play(*state,
+         "from env_client import Environment\n"
+         "def finish(step, stray):\n"
+         "    seen = [step]\n"
+         "    while step['step_type'] != 'last':\n"
+         "        legal = [i for i, on in enumerate(step['obs'].get('mask', [1, 1])) if on]\n"
+         "        other = next((i for i in legal if i != step['default']), legal[0])\n"
+         "        step = environment.step(other if len(seen) <= stray else step['default'])\n"
+         "        seen.append(step)\n"
+         "    return seen\n"
+         "for command, options in [('22 -Oz mandatory.c', '--sites'), ('19 -Oz mandatory.c', ''),\n"
+         "                         ('22 -Oz mandatory.c', '--no-checkpoints'),\n"
+         "                         ('22 -O2 pressure.c', '--advisor=evict')]:\n"
+         "    command = ('clang-' + command + ' -c').split()\n"
+         "    environment = Environment(*options.split())\n"
+         "    def begin():\n"
+         "        return environment.step(environment.reset(command)['default'])\n"
+         "    fresh = [finish(begin(), stray) for stray in (0, 2)]\n"
+         "    assert fresh[0] != fresh[1]\n"
+         "    begin()\n"
+         "    snapshot = environment.snapshot()\n"
+         "    for stray in (2, 0, 2):\n"
+         "        assert finish(environment.restore(snapshot), stray) == fresh[stray // 2]\n"
+         "    environment.reset(command + ['-DOTHER'])\n"
+         "    assert finish(environment.restore(snapshot), 0) == fresh[0]\n"
+         "    environment.close()\n");
+    shell(*state, 0, "test -z \"$(ls -A \"$TMPDIR\")\"");
+}
+
+static void only_the_snapshots_used_last_are_kept(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("first", "{\"snapshot\": true}\n{\"spec\": true}\n{\"modules\": true}\n" RESET);
+    write_text("last", "{\"restore\": 1}\n{\"snapshot\": true}\n{\"restore\": 2}\n"
+                       "{\"restore\": 1}\n{\"restore\": 258}\n{\"spec\": true}\n");
+    shell(box, 0,
+          "{ cat first; seq 256 | sed 's,.*,{\"snapshot\": true},'; cat last; } | mlgodb env |"
+          "sed 5,260d | paste -s -d, | sed 's/.*/[&]/'");
+    assert_contains(text_at(box, "0.error"), "send a reset");
+    assert_contains(text_at(box, "1.error"), "first decision");
+    assert_contains(text_at(box, "2.error"), "--corpus");
+    assert_int_equal(integer_at(box, "5.snapshot"), 257);
+    assert_contains(text_at(box, "6.error"), "snapshot 2 is gone");
+    assert_true(json_equal(json_at(box, "7"), json_at(box, "3")));
+    assert_contains(text_at(box, "8.error"), "restore takes");
+    assert_string_equal(text_at(box, "9.spec.inline.advice.name"), "inlining_decision");
+    assert_int_equal(json_array_size(json_at(box, "9.spec.inline.features")),
+                     json_object_size(json_at(box, "3.obs")));
+}
+
+static void episodes_leave_traces_that_can_be_run_again(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "mkdir out; echo mine > out/command.1.trace");
+    serve(box, "--out out",
+          RESET NO "{\"snapshot\": true}\n{\"restore\": 1}\n{\"restore\": 1}\n" NO NO);
+    assert_string_equal(text_at(box, "6.trace"), "out/command.4.trace");
+    shell(box, 0,
+          "grep -q mine out/command.1.trace && mlgodb verify out/command.4.trace &&"
+          "mlgodb replay --batch --ex 'goto 1' out/command.2.trace &&"
+          "test $(mlgodb dump --format jsonl out/command.4.trace | grep -c '\"callee\":\"') = 3");
+    shell(box, 2, "mlgodb env --out out/command.1.trace < /dev/null");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +280,10 @@ int main(void)
         sandbox_test(the_example_client_plays_both_kinds_of_advisor),
         sandbox_test(a_signal_ends_the_compiler),
         sandbox_test(the_allocation_score_rewards_each_function),
+        sandbox_test(the_plain_build_is_made_once_until_an_input_changes),
+        sandbox_test(a_restored_episode_is_like_a_fresh_one),
+        sandbox_test(only_the_snapshots_used_last_are_kept),
+        sandbox_test(episodes_leave_traces_that_can_be_run_again),
     };
     return RUN_TESTS(tests);
 }
