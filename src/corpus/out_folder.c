@@ -72,6 +72,8 @@ static bool gather_module(struct gathering *gathering, const char *folder, const
         names_intern(&gathering->done, name);
         result.place = place;
         results_add(gathering->results, &result);
+    } else {
+        strings_add(&gathering->results->unfinished, name);
     }
     module_result_release(&result);
     return found;

@@ -83,6 +83,7 @@ void results_release(struct results *results)
     for (size_t i = 0; i < results->count; i++)
         module_result_release(&results->items[i]);
     free(results->items);
+    strings_release(&results->unfinished);
     link_release(&results->link);
     *results = (struct results){0};
 }

@@ -35,6 +35,8 @@ struct results {
     struct module_result *items;
     size_t count;
     size_t capacity;
+    /* In a folder, the modules that a manifest lists and that have no sound result. */
+    struct strings unfinished;
     bool scored; /* the costs come from --score or --objective */
     bool by_frame;
     struct link_recipe link; /* without objects */
