@@ -18,13 +18,18 @@ static bool same_header(const struct schema *left, const struct schema *right)
     return left == right || strcmp(left->header.text, right->header.text) == 0;
 }
 
+int64_t attribution_most_samples(const struct schema *schema)
+{
+    int64_t most = MOST_SAMPLE_BYTES / ((int64_t)schema->header.observation_size + 1) + 1;
+    return most < MOST_SAMPLES ? most : MOST_SAMPLES;
+}
+
 /* Puts observations end to end. The decision itself stands in if the timeline has none like it. */
 static bool sample(struct timeline *timeline, const struct decision *decision,
                    struct buffer *samples, int64_t *count, struct error *error)
 {
     size_t size = decision->schema->header.observation_size;
-    int64_t most = MOST_SAMPLE_BYTES / ((int64_t)size + 1) + 1;
-    most = most < MOST_SAMPLES ? most : MOST_SAMPLES;
+    int64_t most = attribution_most_samples(decision->schema);
     int64_t total = timeline_count(timeline);
     int64_t wanted = total < most ? total : most;
     struct decision other = {0};
@@ -76,21 +81,17 @@ static void find_median(const struct tensor_spec *spec, size_t element,
     memcpy(medians + spec->offset + element * width, ranked[(count - 1) / 2].bytes, width);
 }
 
-static bool find_medians(struct attribution *attribution, struct timeline *timeline,
-                         const struct decision *decision, struct error *error)
+void attribution_find_medians(const struct schema *schema, const struct buffer *samples,
+                              struct buffer *medians)
 {
-    const struct header *header = &decision->schema->header;
-    struct buffer samples = {0};
-    bool sampled = sample(timeline, decision, &samples, &attribution->sampled, error);
-    struct ranked *ranked = memory_allocate((size_t)attribution->sampled, sizeof *ranked);
-    buffer_assign(&attribution->medians, decision->features, header->observation_size);
-    for (size_t i = 0; sampled && i < decision->schema->feature_count; i++)
+    const struct header *header = &schema->header;
+    size_t size = header->observation_size;
+    struct ranked *ranked = memory_allocate(size ? samples->length / size : 1, sizeof *ranked);
+    buffer_assign(medians, buffer_text(samples), size);
+    for (size_t i = 0; i < schema->feature_count; i++)
         for (size_t element = 0; element < header->features[i].count; element++)
-            find_median(&header->features[i], element, &samples, header->observation_size, ranked,
-                        attribution->medians.data);
+            find_median(&header->features[i], element, samples, size, ranked, medians->data);
     free(ranked);
-    buffer_release(&samples);
-    return sampled;
 }
 
 /* The lead of `chosen` over the best other advice that is legal in the real decision. */
@@ -110,6 +111,11 @@ static double margin_of(const struct model_scores *scores, ptrdiff_t chosen,
     return scores->lowest_wins ? -lead : lead;
 }
 
+double attribution_margin(const struct model_scores *scores, const struct decision *decision)
+{
+    return margin_of(scores, scores->chosen, decision);
+}
+
 static double magnitude(const struct feature_effect *effect)
 {
     return isnan(effect->effect) ? INFINITY : fabs(effect->effect);
@@ -124,9 +130,15 @@ static int compare_effects(const void *left, const void *right)
     return mine->feature < theirs->feature ? -1 : 1;
 }
 
-static bool measure_effects(struct attribution *attribution, struct policy *policy,
-                            const struct decision *decision, struct error *error)
+bool attribution_measure(struct attribution *attribution, struct policy *policy,
+                         const struct decision *decision, const void *medians, struct error *error)
 {
+    if (!model_policy_scores(policy, decision, &attribution->scores, error))
+        return false;
+    attribution->margin = attribution_margin(&attribution->scores, decision);
+    attribution->count = decision->schema->feature_count;
+    attribution->effects =
+        memory_resize(attribution->effects, attribution->count + 1, sizeof *attribution->effects);
     const struct header *header = &decision->schema->header;
     uint8_t *features = memory_copy(decision->features, header->observation_size);
     struct decision changed = *decision;
@@ -138,7 +150,10 @@ static bool measure_effects(struct attribution *attribution, struct policy *poli
         struct feature_effect *effect = &attribution->effects[i];
         *effect = (struct feature_effect){.feature = spec,
                                           .is_input = model_policy_reads(policy, spec->name)};
-        memcpy(features + spec->offset, attribution->medians.data + spec->offset, spec->size);
+        const char *median = (const char *)medians + spec->offset;
+        if (!effect->is_input || memcmp(features + spec->offset, median, spec->size) == 0)
+            continue;
+        memcpy(features + spec->offset, median, spec->size);
         ran = model_policy_scores(policy, &changed, &scores, error);
         if (!ran)
             break;
@@ -161,13 +176,12 @@ bool attribution_compute(struct attribution *attribution, struct policy *policy,
     attribution_release(attribution);
     if (!policy_is_model(policy))
         return FAIL(error, "only a model can be explained; choose one with 'policy model:PATH'");
-    if (!model_policy_scores(policy, decision, &attribution->scores, error) ||
-        !find_medians(attribution, timeline, decision, error))
-        return false;
-    attribution->margin = margin_of(&attribution->scores, attribution->scores.chosen, decision);
-    attribution->count = decision->schema->feature_count;
-    attribution->effects = memory_allocate(attribution->count, sizeof *attribution->effects);
-    if (!measure_effects(attribution, policy, decision, error)) {
+    struct buffer samples = {0};
+    bool sampled = sample(timeline, decision, &samples, &attribution->sampled, error);
+    attribution_find_medians(decision->schema, &samples, &attribution->medians);
+    buffer_release(&samples);
+    if (!sampled ||
+        !attribution_measure(attribution, policy, decision, attribution->medians.data, error)) {
         attribution_release(attribution);
         return false;
     }

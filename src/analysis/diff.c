@@ -19,7 +19,7 @@ struct links {
 
 struct comparison {
     struct diff *diff;
-    double tolerance;
+    const struct diff_options *options;
     struct names keys; /* of the diff's features */
     size_t capacity;
     struct links links[ADVISOR_KINDS];
@@ -160,8 +160,9 @@ static bool compare_link(struct comparison *comparison, const struct link *link)
         feature->unknown++;
         return false;
     }
+    feature->compared++;
     if (!diff_tensors(link->specs[DIFF_LEFT], left, link->specs[DIFF_RIGHT], right,
-                      comparison->tolerance))
+                      comparison->options->tolerance))
         return false;
     count_at(&feature->different, comparison->decisions[DIFF_LEFT].index);
     return true;
@@ -182,7 +183,8 @@ static void compare_pair(struct comparison *comparison)
     const struct decision *right = &comparison->decisions[DIFF_RIGHT];
     const struct links *links = links_for(comparison, left->schema, right->schema);
     bool first = diff->first[DIFF_LEFT] < 0 && diff->first[DIFF_RIGHT] < 0;
-    bool differs = advice_differs(left, right, comparison->tolerance);
+    bool differs = advice_differs(left, right, comparison->options->tolerance);
+    struct diff_pair pair = {.decisions = comparison->decisions, .advice_differs = differs};
     if (differs) {
         count_at(&diff->advice, left->index);
         diff->first_advice_differs |= first;
@@ -191,9 +193,12 @@ static void compare_pair(struct comparison *comparison)
         if (!compare_link(comparison, &links->items[i]))
             continue;
         differs = true;
+        pair.different_features++;
         if (first)
             strings_add(&diff->first_features, links->items[i].specs[DIFF_LEFT]->name);
     }
+    if (comparison->options->on_pair)
+        comparison->options->on_pair(comparison->options->data, &pair);
     diff->pairs++;
     diff->different_pairs += differs;
     if (differs && first) {
@@ -230,9 +235,11 @@ static bool compare_all(struct comparison *comparison, struct timeline *left,
     return true;
 }
 
-bool diff_feature_changed_layout(const struct diff_feature *feature)
+const char *diff_feature_change(const struct diff_feature *feature)
 {
-    return feature->reshaped || !feature->specs[DIFF_LEFT] || !feature->specs[DIFF_RIGHT];
+    if (!feature->specs[DIFF_LEFT] || !feature->specs[DIFF_RIGHT])
+        return feature->specs[DIFF_LEFT] ? "removed" : "added";
+    return feature->reshaped ? "reshaped" : NULL;
 }
 
 const char *diff_feature_name(const struct diff_feature *feature)
@@ -246,20 +253,20 @@ static void conclude(struct diff *diff)
     if (!diff->same)
         return;
     for (size_t i = 0; i < diff->feature_count; i++)
-        if (diff_feature_changed_layout(&diff->features[i]))
+        if (diff_feature_change(&diff->features[i]))
             strings_add(&diff->first_features, diff_feature_name(&diff->features[i]));
     diff->same = diff->first_features.count == 0;
 }
 
 bool diff_compare(struct diff *diff, struct timeline *left, struct timeline *right,
-                  double tolerance, struct error *error)
+                  const struct diff_options *options, struct error *error)
 {
     *diff = (struct diff){.first = {-1, -1}};
     struct alignment *alignment = alignment_new(left, right, error);
     if (!alignment)
         return false;
     diff->pairs_by_site = alignment_by_site(alignment);
-    struct comparison comparison = {.diff = diff, .tolerance = tolerance};
+    struct comparison comparison = {.diff = diff, .options = options};
     struct timeline *timelines[DIFF_SIDES] = {left, right};
     list_features(&comparison, timelines, DIFF_LEFT);
     list_features(&comparison, timelines, DIFF_RIGHT);

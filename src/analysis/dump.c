@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "dump_formats.h"
+#include "mlgodb/wire/json.h"
 
 enum {
     PIECE = 64 << 10
@@ -10,17 +11,41 @@ enum {
 struct dump {
     const struct dump_request *request;
     void *state;
+    struct buffer heading; /* that was written */
     struct buffer out;
 };
 
+struct json_state {
+    const char *module;
+};
+
+static bool start_json(void *state, const struct dump_request *request, struct buffer *out,
+                       struct error *error)
+{
+    (void)out, (void)error;
+    ((struct json_state *)state)->module = request->module;
+    return true;
+}
+
 static void add_json_line(void *state, const struct decision *decision, struct buffer *out)
 {
-    (void)state;
+    const char *module = ((const struct json_state *)state)->module;
     decision_format_json(decision, out);
+    if (module) {
+        buffer_truncate(out, out->length - strlen("}"));
+        buffer_append_text(out, ",\"module_name\":");
+        json_append_string(out, module);
+        buffer_append_byte(out, '}');
+    }
     buffer_append_byte(out, '\n');
 }
 
-static const struct dump_format dump_jsonl = {.name = "jsonl", .add = add_json_line};
+static const struct dump_format dump_jsonl = {
+    .name = "jsonl",
+    .state_size = sizeof(struct json_state),
+    .start = start_json,
+    .add = add_json_line,
+};
 
 const struct dump_format *dump_format_find(const char *name)
 {
@@ -47,15 +72,42 @@ static bool add(void *data, const struct decision *decision, struct error *error
     return dump->out.length < PIECE || flush(dump, error);
 }
 
-bool dump_write(const struct dump_request *request, struct error *error)
+struct dump *dump_new(const struct dump_request *request)
 {
+    return memory_copy(&(struct dump){.request = request}, sizeof(struct dump));
+}
+
+void dump_free(struct dump *dump)
+{
+    buffer_release(&dump->heading);
+    buffer_release(&dump->out);
+    free(dump);
+}
+
+/* Only the first heading stays in the output. */
+static bool share_heading(struct dump *dump, bool *misfit, struct error *error)
+{
+    if (dump->heading.length == 0) {
+        buffer_assign(&dump->heading, buffer_text(&dump->out), dump->out.length);
+        return true;
+    }
+    *misfit = dump->out.length > 0 && strcmp(dump->out.data, dump->heading.data) != 0;
+    buffer_clear(&dump->out);
+    return !*misfit ||
+           FAIL(error, "a training log has one header, and the modules before it have another");
+}
+
+bool dump_write(struct dump *dump, bool *misfit, struct error *error)
+{
+    const struct dump_request *request = dump->request;
     const struct dump_format *format = request->format;
-    struct dump dump = {.request = request, .state = memory_allocate(1, format->state_size + 1)};
-    bool fine = (!format->start || format->start(dump.state, request, &dump.out, error)) &&
-                selection_visit(request->selection, add, &dump, error) && flush(&dump, error);
+    *misfit = false;
+    dump->state = memory_allocate(1, format->state_size);
+    bool fine = format->start(dump->state, request, &dump->out, error) &&
+                share_heading(dump, misfit, error) &&
+                selection_visit(request->selection, add, dump, error) && flush(dump, error);
     if (format->release)
-        format->release(dump.state);
-    free(dump.state);
-    buffer_release(&dump.out);
+        format->release(dump->state);
+    free(dump->state);
     return fine;
 }

@@ -14,6 +14,7 @@ struct block {
 };
 
 struct state {
+    const char *module;
     struct names names;
     struct block *blocks; /* one for each name */
     size_t advice_width;
@@ -103,12 +104,13 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
 {
     (void)error;
     struct state *state = data;
-    const struct timeline *timeline = request->selection->timeline;
+    state->module = request->module;
     state->advice_width = 1;
-    for (size_t i = 0; i < timeline_schema_count(timeline); i++)
-        if (selection_has_schema(request->selection, timeline_schema(timeline, i)))
-            add_columns(state, timeline_schema(timeline, i));
+    for (size_t i = 0; i < request->schema_count; i++)
+        if (selection_has_schema(request->selection, request->schemas[i]))
+            add_columns(state, request->schemas[i]);
 
+    buffer_append_text(out, state->module ? "module_name," : "");
     buffer_append_text(out, "index,advisor,module,context,observation,"
                             "caller,callee,file,line,column");
     add_titles(state, "default", state->advice_width, out);
@@ -128,7 +130,9 @@ static void use_schema(struct state *state, const struct schema *schema)
         state->blocks[i].spec = NULL;
     for (size_t i = 0; i < schema->feature_count; i++) {
         const struct tensor_spec *spec = &schema->header.features[i];
-        state->blocks[names_find(&state->names, spec->name, strlen(spec->name))].spec = spec;
+        ptrdiff_t block = names_find(&state->names, spec->name, strlen(spec->name));
+        if (block >= 0) /* unless the file has changed since its headers were listed */
+            state->blocks[block].spec = spec;
     }
 }
 
@@ -140,6 +144,10 @@ static void add(void *data, const struct decision *decision, struct buffer *out)
     if (state->schema != schema)
         use_schema(state, schema);
 
+    if (state->module) {
+        append_text(state, state->module, out);
+        buffer_append_byte(out, ',');
+    }
     number_format(number_from_integer(decision->index), out);
     add_text(state, schema->advisor->name, out);
     add_integer(decision->module, true, out);

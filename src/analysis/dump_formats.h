@@ -6,12 +6,12 @@
 
 struct dump_format {
     const char *name;
-    size_t state_size; /* the state starts zeroed */
-    /* Appends what precedes the decisions. It and `release` may be NULL. */
+    size_t state_size; /* the state starts zeroed, for each file */
+    /* Appends the heading, which several files must share. */
     bool (*start)(void *state, const struct dump_request *request, struct buffer *out,
                   struct error *error);
     void (*add)(void *state, const struct decision *decision, struct buffer *out);
-    void (*release)(void *state);
+    void (*release)(void *state); /* may be NULL */
 };
 
 extern const struct dump_format dump_text, dump_csv, dump_log;

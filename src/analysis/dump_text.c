@@ -8,6 +8,7 @@
 
 struct state {
     struct timeline *timeline;
+    const char *module; /* until it has been announced */
     struct printer printer;
 };
 
@@ -17,6 +18,7 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
     (void)out, (void)error;
     struct state *state = data;
     state->timeline = request->selection->timeline;
+    state->module = request->module;
     state->printer.vocabulary = request->vocabulary;
     return true;
 }
@@ -91,6 +93,12 @@ static void add(void *data, const struct decision *decision, struct buffer *out)
 {
     struct state *state = data;
     bool is_trace = timeline_kind(state->timeline) == TIMELINE_TRACE;
+    if (state->module) {
+        buffer_append_text(out, "# module: ");
+        text_append_safe(out, state->module);
+        buffer_append_byte(out, '\n');
+        state->module = NULL;
+    }
     if (is_trace)
         add_heading(decision, out);
     print_observation(&state->printer, decision, out);

@@ -10,15 +10,19 @@ static const struct check_family *const families[] = {
 };
 
 struct group {
-    struct subject subject;
+    struct subject whole;
+    struct subject in_file; /* its families have states only while it has decisions */
     void *states[COUNT_OF(families)];
 };
 
 struct lint {
     struct lint_options options;
-    struct names schemas;  /* by address */
+    struct names headers;
     struct group **groups; /* one for each */
+    /* For each advisor, the last header of this file, which is borrowed, and its group. */
+    const struct schema *schemas[ADVISOR_KINDS];
     struct group *latest[ADVISOR_KINDS];
+    int64_t first; /* of this file */
     struct findings findings;
 };
 
@@ -86,32 +90,72 @@ struct lint *lint_new(const struct lint_options *options)
     return lint;
 }
 
+static struct subject *subject_for(struct group *group, const struct check_family *family)
+{
+    return family->per_file ? &group->in_file : &group->whole;
+}
+
 static struct group *group_for(struct lint *lint, const struct schema *schema)
 {
-    struct group **entry = NAMES_ENTRY(&lint->schemas, lint->groups, &schema, sizeof schema);
-    if (*entry)
-        return *entry;
-    struct group *group = *entry = memory_allocate(1, sizeof *group);
-    group->subject = (struct subject){
-        .schema = schema_hold(schema), .options = &lint->options, .findings = &lint->findings};
+    const char *text = schema->header.text;
+    struct group **entry = NAMES_ENTRY(&lint->headers, lint->groups, text, strlen(text));
+    if (!*entry) {
+        *entry = memory_allocate(1, sizeof **entry);
+        (*entry)->whole = (*entry)->in_file = (struct subject){
+            .schema = schema_hold(schema), .options = &lint->options, .findings = &lint->findings};
+    }
+    struct group *group = *entry;
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        group->states[i] = families[i]->start(&group->subject);
+        if (subject_for(group, families[i])->all.count == 0)
+            group->states[i] = families[i]->start(subject_for(group, families[i]));
     return group;
 }
 
-void lint_add(struct lint *lint, const struct decision *decision)
+static void add_to_group(struct group *group, const struct decision *decision)
 {
-    struct group **latest = &lint->latest[decision->schema->advisor->kind];
-    if (!*latest || (*latest)->subject.schema != decision->schema)
-        *latest = group_for(lint, decision->schema);
-    struct group *group = *latest;
-    affected_add(&group->subject.all, decision);
+    affected_add(&group->whole.all, decision);
+    affected_add(&group->in_file.all, decision);
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (group->states[i] && families[i]->add)
             families[i]->add(group->states[i], decision);
 }
 
-/* What several headers share is one finding. A note's message holds its point, such as a value. */
+void lint_add(struct lint *lint, const struct decision *decision)
+{
+    enum advisor_kind kind = decision->schema->advisor->kind;
+    if (lint->schemas[kind] != decision->schema) {
+        lint->schemas[kind] = decision->schema;
+        lint->latest[kind] = group_for(lint, decision->schema);
+    }
+    struct group *group = lint->latest[kind];
+    if (lint->first == 0 && decision->schema == group->whole.schema) {
+        add_to_group(group, decision);
+        return;
+    }
+    /* The checks know a feature by its address in the header that they started with. */
+    struct decision moved = *decision;
+    moved.index += lint->first;
+    moved.schema = group->whole.schema;
+    if (moved.overwritten)
+        moved.overwritten = header_find(&moved.schema->header, moved.overwritten->name);
+    add_to_group(group, &moved);
+}
+
+static void finish_group(struct group *group, bool file_only)
+{
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (!group->states[i] || (file_only && !families[i]->per_file))
+            continue;
+        families[i]->finish(group->states[i], subject_for(group, families[i]));
+        group->states[i] = NULL;
+        group->whole.default_is_misplaced |= group->in_file.default_is_misplaced;
+    }
+    group->in_file.all = (struct affected){0};
+    group->in_file.default_is_misplaced = false;
+}
+
+/* What several headers or files share is one finding. A note's message holds its point, such as a
+ * value. */
 static void merge(struct findings *findings, struct names *keys, struct finding finding)
 {
     char *key = string_format("%s %d %d %s\n%s", finding.check, finding.severity, finding.advisor,
@@ -134,25 +178,38 @@ static void merge(struct findings *findings, struct names *keys, struct finding 
     free(later.message);
 }
 
+static void merge_all(struct findings *findings)
+{
+    struct names keys = {0};
+    struct findings merged = {0};
+    for (enum severity severity = SEVERITY_ERROR; severity < SEVERITIES; severity++)
+        for (size_t i = 0; i < findings->count; i++)
+            if (findings->items[i].severity == severity)
+                merge(&merged, &keys, findings->items[i]);
+    names_release(&keys);
+    free(findings->items);
+    *findings = merged;
+}
+
+void lint_start_file(struct lint *lint, int64_t first)
+{
+    for (size_t number = 0; number < lint->headers.count; number++)
+        finish_group(lint->groups[number], true);
+    merge_all(&lint->findings);
+    memset(lint->schemas, 0, sizeof lint->schemas);
+    lint->first = first;
+}
+
 void lint_finish(struct lint *lint, struct findings *findings)
 {
-    for (size_t number = 0; number < lint->schemas.count; number++) {
-        struct group *group = lint->groups[number];
-        for (size_t i = 0; i < COUNT_OF(families); i++)
-            if (group->states[i])
-                families[i]->finish(group->states[i], &group->subject);
-        schema_drop(group->subject.schema);
-        free(group);
+    for (size_t number = 0; number < lint->headers.count; number++) {
+        finish_group(lint->groups[number], false);
+        schema_drop(lint->groups[number]->whole.schema);
+        free(lint->groups[number]);
     }
-    struct names keys = {0};
-    *findings = (struct findings){0};
-    for (enum severity severity = SEVERITY_ERROR; severity < SEVERITIES; severity++)
-        for (size_t i = 0; i < lint->findings.count; i++)
-            if (lint->findings.items[i].severity == severity)
-                merge(findings, &keys, lint->findings.items[i]);
-    names_release(&keys);
-    free(lint->findings.items);
+    merge_all(&lint->findings);
+    *findings = lint->findings;
     free(lint->groups);
-    names_release(&lint->schemas);
+    names_release(&lint->headers);
     free(lint);
 }

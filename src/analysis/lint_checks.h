@@ -20,6 +20,7 @@ struct subject {
 };
 
 struct check_family {
+    bool per_file; /* it starts afresh in each, since one file says nothing of another */
     /* Returns its state, or NULL if it has nothing to check. The subject outlives the state. */
     void *(*start)(struct subject *subject);
     void (*add)(void *state, const struct decision *decision); /* may be NULL */

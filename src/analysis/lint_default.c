@@ -103,4 +103,5 @@ static void finish(void *data, struct subject *subject)
     free(state);
 }
 
-const struct check_family check_default = {.start = start, .add = add, .finish = finish};
+const struct check_family check_default = {
+    .per_file = true, .start = start, .add = add, .finish = finish};

@@ -63,4 +63,5 @@ static void finish(void *data, struct subject *subject)
     free(state);
 }
 
-const struct check_family check_numbering = {.start = start, .add = add, .finish = finish};
+const struct check_family check_numbering = {
+    .per_file = true, .start = start, .add = add, .finish = finish};

@@ -33,6 +33,11 @@ bool recorded_model_is_named(const struct timeline *timeline)
     return false;
 }
 
+bool recorded_model_answered(const struct decision *decision)
+{
+    return decision->by && strcmp(decision->by, "model") == 0;
+}
+
 /* Reading a pipe or a terminal would hold up the screen. */
 static bool is_model_file(const char *path)
 {
@@ -53,8 +58,8 @@ static bool repeats_advice(struct policies *policies, struct timeline *timeline,
     for (int64_t i = around->index < CHECKED_EACH_WAY ? 0 : around->index - CHECKED_EACH_WAY;
          same && i <= around->index + CHECKED_EACH_WAY && i < timeline_answered(timeline); i++) {
         same = timeline_get(timeline, i, &decision, error);
-        if (!same || decision.schema->advisor != around->schema->advisor || !decision.by ||
-            strcmp(decision.by, "model") != 0)
+        if (!same || decision.schema->advisor != around->schema->advisor ||
+            !recorded_model_answered(&decision))
             continue;
         same = policies_ask(policies, &question, &advice, error) == POLICY_ANSWERED;
         if (same)
@@ -88,7 +93,7 @@ static struct policies *open_from(const char *folder, const char *spec, struct t
 }
 
 struct policies *recorded_model_open(struct timeline *timeline, const struct decision *decision,
-                                     struct error *error)
+                                     const char *remedy, struct error *error)
 {
     const struct recording *recording = timeline_recording(timeline);
     struct policies *policies = NULL;
@@ -104,7 +109,7 @@ struct policies *recorded_model_open(struct timeline *timeline, const struct dec
             policies = open_from(NULL, spec, timeline, decision, &cause);
     }
     if (!policies)
-        error_set(error, "the recorded %s cannot be used: %s; choose one with 'policy model:PATH'",
-                  spec, cause.message);
+        error_set(error, "the recorded %s cannot be used: %s; choose one with %s", spec,
+                  cause.message, remedy);
     return policies;
 }

@@ -22,6 +22,14 @@ double sketch_value(const struct sketch *sketch, size_t bucket)
     return sketch->origin + distance;
 }
 
+double sketch_round(const struct sketch *sketch, double value)
+{
+    float distance = (float)fmax(-FLT_MAX, fmin(value - sketch->origin, FLT_MAX));
+    uint32_t bits;
+    memcpy(&bits, &distance, sizeof bits);
+    return sketch_value(sketch, bits >> sketch->shift);
+}
+
 double sketch_mean(const struct sketch *sketch, int64_t count)
 {
     return (double)(sketch->origin + (sketch->near_sum + sketch->far_sum) / count);

@@ -34,6 +34,8 @@ struct sketch {
 struct sketch *sketch_new(unsigned bits, double origin);
 /* The value that stands for all in a bucket. */
 double sketch_value(const struct sketch *sketch, size_t bucket);
+/* That of the bucket in which a value would fall. */
+double sketch_round(const struct sketch *sketch, double value);
 double sketch_mean(const struct sketch *sketch, int64_t count);
 int64_t sketch_distinct(const struct sketch *sketch);
 

@@ -1,14 +1,17 @@
 #include "mlgodb/analysis/stats.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "mlgodb/base/names.h"
+#include "sketch.h"
 #include "tally.h"
 
 struct feature {
     struct schema *schema; /* held, since it owns the spec */
     const struct tensor_spec *spec;
+    bool is_answer;
     struct tally tally;
     struct feature_summary summary;
     int64_t summarised_at; /* the number of decisions then */
@@ -23,6 +26,7 @@ struct route {
 };
 
 struct stats {
+    bool with_padding;
     struct names keys; /* advisor, type and name */
     struct feature *features;
     size_t capacity;
@@ -35,6 +39,13 @@ struct stats {
 struct stats *stats_new(void)
 {
     return memory_allocate(1, sizeof(struct stats));
+}
+
+struct stats *stats_new_with_padding(void)
+{
+    struct stats *stats = stats_new();
+    stats->with_padding = true;
+    return stats;
 }
 
 static void release_route(struct route *route)
@@ -110,8 +121,10 @@ static inline void add_tensor(struct tally *tally, const struct tensor_spec *spe
 static void add_whole(struct stats *stats, ptrdiff_t *number, const struct schema *schema,
                       const struct tensor_spec *spec, const uint8_t *bytes)
 {
-    if (*number < 0)
+    if (*number < 0) {
         *number = (ptrdiff_t)find_or_add(stats, schema, spec);
+        stats->features[*number].is_answer = true;
+    }
     add_tensor(&stats->features[*number].tally, spec, bytes);
 }
 
@@ -124,7 +137,8 @@ void stats_add(struct stats *stats, const struct decision *decision)
         make_route(stats, route, schema);
     stats->decisions[kind]++;
 
-    const struct tensor_spec *mask = schema->advisor->has_candidates ? schema->mask : NULL;
+    const struct tensor_spec *mask =
+        schema->advisor->has_candidates && !stats->with_padding ? schema->mask : NULL;
     size_t legal_count = mask ? find_legal(stats, decision) : 0;
     for (size_t i = 0; i < schema->feature_count; i++) {
         const struct tensor_spec *spec = &schema->header.features[i];
@@ -171,6 +185,7 @@ const struct feature_summary *stats_summary(struct stats *stats, size_t feature)
         tally_summarise(&chosen->tally, &chosen->summary);
         chosen->summary.advisor = kind;
         chosen->summary.spec = chosen->spec;
+        chosen->summary.is_answer = chosen->is_answer;
         chosen->summarised_at = stats->decisions[kind];
     }
     return &chosen->summary;
@@ -180,6 +195,44 @@ void stats_histogram(struct stats *stats, size_t feature, int64_t *bins, size_t 
 {
     tally_histogram(&stats->features[feature].tally, stats_summary(stats, feature), bins,
                     bin_count);
+}
+
+struct frequency *stats_frequencies(struct stats *stats, size_t feature, size_t *count)
+{
+    return tally_frequencies(&stats->features[feature].tally, count);
+}
+
+double stats_distance(struct stats *left, size_t left_feature, struct stats *right,
+                      size_t right_feature)
+{
+    const struct feature_summary *summaries[] = {stats_summary(left, left_feature),
+                                                 stats_summary(right, right_feature)};
+    if (summaries[0]->finite == 0 || summaries[1]->finite == 0)
+        return NAN;
+    size_t counts[2];
+    struct frequency *lists[] = {stats_frequencies(left, left_feature, &counts[0]),
+                                 stats_frequencies(right, right_feature, &counts[1])};
+    /* Or a common value would be far from its own estimate. */
+    const struct sketch *sketch = left->features[left_feature].tally.sketch;
+    sketch = sketch ? sketch : right->features[right_feature].tally.sketch;
+    for (size_t side = 0; sketch && side < 2; side++)
+        for (size_t i = 0; i < counts[side]; i++)
+            lists[side][i].value = sketch_round(sketch, lists[side][i].value);
+
+    double widest = 0;
+    size_t at[2] = {0};
+    int64_t passed[2] = {0};
+    while (at[0] < counts[0] && at[1] < counts[1]) {
+        double value = fmin(lists[0][at[0]].value, lists[1][at[1]].value);
+        for (size_t side = 0; side < 2; side++)
+            for (; at[side] < counts[side] && lists[side][at[side]].value <= value; at[side]++)
+                passed[side] += lists[side][at[side]].count;
+        widest = fmax(widest, fabs((double)passed[0] / (double)summaries[0]->finite -
+                                   (double)passed[1] / (double)summaries[1]->finite));
+    }
+    free(lists[0]);
+    free(lists[1]);
+    return widest;
 }
 
 size_t stats_bin(const struct feature_summary *summary, double value, size_t bin_count)

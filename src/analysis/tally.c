@@ -305,6 +305,19 @@ void tally_summarise(struct tally *tally, struct feature_summary *summary)
     free(list);
 }
 
+struct frequency *tally_frequencies(struct tally *tally, size_t *count)
+{
+    tally_count_batch(tally);
+    struct tally_slot *list = list_ranks(tally, count);
+    qsort(list, *count, sizeof *list, compare_ranks);
+    struct frequency *frequencies = memory_allocate(*count + 1, sizeof *frequencies);
+    for (size_t i = 0; i < *count; i++)
+        frequencies[i] = (struct frequency){
+            .value = number_to_real(number_of_rank(tally, list[i].key)), .count = list[i].count};
+    free(list);
+    return frequencies;
+}
+
 void tally_histogram(const struct tally *tally, const struct feature_summary *summary,
                      int64_t *bins, size_t bin_count)
 {

@@ -45,6 +45,7 @@ static inline void tally_add_key(struct tally *tally, uint64_t key)
 void tally_add(struct tally *tally, const uint8_t *bytes, const uint32_t *positions, size_t count);
 /* Fills in all but the advisor and the spec. */
 void tally_summarise(struct tally *tally, struct feature_summary *summary);
+struct frequency *tally_frequencies(struct tally *tally, size_t *count);
 /* The summary must be up to date. */
 void tally_histogram(const struct tally *tally, const struct feature_summary *summary,
                      int64_t *bins, size_t bin_count);

@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "collection.h"
+#include "diff_folders.h"
 #include "diff_report.h"
 #include "mlgodb/cli/common.h"
 #include "mlgodb/wire/json.h"
@@ -31,12 +33,9 @@ static json_t *first_json(const struct diff *diff)
 static void add_feature_json(json_t *report, const struct diff_feature *feature)
 {
     const char *name = diff_feature_name(feature);
-    if (diff_feature_changed_layout(feature)) {
-        const char *change = !feature->specs[DIFF_LEFT]    ? "added"
-                             : !feature->specs[DIFF_RIGHT] ? "removed"
-                                                           : "reshaped";
+    const char *change = diff_feature_change(feature);
+    if (change)
         json_array_append_new(json_object_get(report, change), json_from_text(name));
-    }
     if (feature->unknown > 0)
         json_array_append_new(json_object_get(report, "not_compared"), json_from_text(name));
     if (feature->different.count > 0) {
@@ -70,7 +69,7 @@ static int compare(struct diff_report *report, struct diff *diff, bool as_json)
             return cli_fail(EXIT_TROUBLE, &error);
     }
     if (!diff_compare(diff, report->timelines[DIFF_LEFT], report->timelines[DIFF_RIGHT],
-                      report->tolerance, &error))
+                      &(struct diff_options){.tolerance = report->tolerance}, &error))
         return cli_fail(EXIT_TROUBLE, &error);
     if (as_json)
         print_json(diff);
@@ -86,6 +85,12 @@ static int run(const struct arguments *arguments)
     bool as_json = arguments_have(arguments, "json");
     if (strcmp(left, "-") == 0 && strcmp(right, "-") == 0)
         return cli_usage_error(arguments, "only one of the two files can be standard input");
+    if (collection_is_folder(left) && collection_is_folder(right))
+        return arguments_have(arguments, "screen")
+                   ? cli_usage_error(arguments, "--screen takes two files, not folders")
+                   : diff_folders(arguments);
+    if (arguments_have(arguments, "top"))
+        return cli_usage_error(arguments, "--top applies only to two results folders");
     if (arguments_have(arguments, "screen")) {
         if (as_json || arguments_have(arguments, "tolerance"))
             return cli_usage_error(arguments, "--screen takes neither --json nor --tolerance");
@@ -116,14 +121,20 @@ static const struct option_spec option_screen = {
     .type = OPTION_FLAG,
     .help = "open the two side by side in the debugger",
 };
+static const struct option_spec option_top = {
+    .name = "top",
+    .type = OPTION_COUNT,
+    .value = "N",
+    .help = "list N flipped decisions of two folders (default 20)",
+};
 
 const struct subcommand subcommand_diff = {
     .name = "diff",
     .usage = "A B [--tolerance X] [--json | --screen]",
-    .summary = "compare two traces, logs or streams, decision by decision",
+    .summary = "compare two recordings or folders, decision by decision",
     .example = "mlgodb diff before.log after.log --tolerance 1e-6",
-    .options =
-        (const struct option_spec *const[]){&option_tolerance, &option_json, &option_screen, NULL},
+    .options = (const struct option_spec *const[]){&option_tolerance, &option_top, &option_json,
+                                                   &option_screen, NULL},
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

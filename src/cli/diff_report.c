@@ -14,7 +14,7 @@ static void append_layout(struct buffer *out, const struct diff_feature *feature
 {
     const struct tensor_spec *left = feature->specs[DIFF_LEFT];
     const struct tensor_spec *right = feature->specs[DIFF_RIGHT];
-    buffer_append_text(out, !left ? "added: " : !right ? "removed: " : "reshaped: ");
+    buffer_printf(out, "%s: ", diff_feature_change(feature));
     text_append_safe(out, diff_feature_name(feature));
     buffer_append_byte(out, ' ');
     tensor_describe(left ? left : right, out);
@@ -194,7 +194,7 @@ void diff_print_text(const struct diff_report *report)
     append_unpaired(&out, report, DIFF_RIGHT);
     for (size_t i = 0; i < diff->feature_count; i++) {
         const struct diff_feature *feature = &diff->features[i];
-        if (diff_feature_changed_layout(feature))
+        if (diff_feature_change(feature))
             append_layout(&out, feature);
         if (feature->unknown > 0) {
             buffer_append_text(&out, "not compared: ");

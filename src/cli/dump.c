@@ -20,14 +20,32 @@ struct output {
     bool reader_left;
 };
 
-static bool output_open(struct output *output, struct timeline *input, struct error *error)
+static bool check_member(void *data, struct source *source, struct error *error)
+{
+    const struct output *output = data;
+    return destination_check(
+        &(struct destination){.path = output->path, .timeline = source->selection.timeline}, error);
+}
+
+static bool spares_sources(struct output *output, struct source *source, struct error *error)
+{
+    const struct collection *collection = &source->collection;
+    for (size_t i = 0; i < collection->count; i++) {
+        const struct member *member = &collection->members[i];
+        if (member->problem && member->path && file_is_same(member->path, output->path))
+            return FAIL(error, "%s is one of the files to read; name another file", output->path);
+    }
+    return source_each(source, check_member, output, error);
+}
+
+static bool output_open(struct output *output, struct source *source, struct error *error)
 {
     if (!output->path)
         return true;
     struct stat status;
     bool exists = lstat(output->path, &status) == 0;
     bool in_place = exists && !S_ISREG(status.st_mode);
-    if (!destination_check(&(struct destination){.path = output->path, .timeline = input}, error))
+    if (exists && !spares_sources(output, source, error))
         return false;
     if (!in_place)
         output->partial = string_format("%s.%ld.partial", output->path, (long)getpid());
@@ -57,24 +75,56 @@ static bool output_close(struct output *output, bool complete, struct error *err
     return complete || output->reader_left;
 }
 
-static bool dump(const struct source *source, const struct dump_format *format, const char *path,
+struct dumping {
+    struct dump_request request;
+    struct dump *dump;
+    bool any_decision;
+};
+
+static bool stop_at_first(void *data, const struct decision *decision, struct error *error)
+{
+    (void)data, (void)decision, (void)error;
+    return false;
+}
+
+static bool dump_member(void *data, struct source *source, struct error *error)
+{
+    struct dumping *dumping = data;
+    const char *name = dumping->request.module = source->member->name;
+    struct strings warnings = {0};
+    dumping->request.warnings = &warnings;
+    bool misfit;
+    bool fine = dump_write(dumping->dump, &misfit, error) ||
+                (misfit && member_leave_out(&source->collection, source->member, error));
+    /* That one module of many adds nothing is no news. */
+    bool is_empty = name && selection_visit(&source->selection, stop_at_first, NULL, NULL);
+    dumping->any_decision |= !is_empty;
+    for (size_t i = 0; !is_empty && !misfit && i < warnings.count; i++)
+        cli_say("warning: %s%s%s", name ? name : "", name ? ": " : "", warnings.items[i]);
+    strings_release(&warnings);
+    dumping->request.warnings = NULL;
+    return fine;
+}
+
+static bool dump(struct source *source, const struct dump_format *format, const char *path,
                  struct error *error)
 {
     struct output output = {.path = path, .descriptor = path ? -1 : STDOUT_FILENO};
-    struct strings warnings = {0};
-    struct dump_request request = {
-        .format = format,
-        .selection = &source->selection,
-        .vocabulary = source->vocabulary,
-        .write = output_write,
-        .data = &output,
-        .warnings = &warnings,
-    };
+    struct dumping dumping = {.request = {
+                                  .format = format,
+                                  .selection = &source->selection,
+                                  .schemas = collection_schemas(&source->collection),
+                                  .schema_count = source->collection.headers.count,
+                                  .vocabulary = source->vocabulary,
+                                  .write = output_write,
+                                  .data = &output,
+                              }};
+    dumping.dump = dump_new(&dumping.request);
     bool complete =
-        output_open(&output, source->selection.timeline, error) && dump_write(&request, error);
-    for (size_t i = 0; i < warnings.count; i++)
-        cli_say("warning: %s", warnings.items[i]);
-    strings_release(&warnings);
+        output_open(&output, source, error) && source_each(source, dump_member, &dumping, error);
+    if (complete && !dumping.any_decision)
+        cli_say("warning: no module has such decisions");
+    dump_free(dumping.dump);
     return output_close(&output, complete, error);
 }
 
@@ -108,13 +158,13 @@ static const struct option_spec option_format = {
 
 const struct subcommand subcommand_dump = {
     .name = "dump",
-    .usage = "[FILE] [--format text|jsonl|csv|log] [--where EXPR] [OPTIONS]",
+    .usage = "[FILE...|FOLDER] [--format text|jsonl|csv|log] [OPTIONS]",
     .summary = "write out the decisions of a trace, log or stream",
     .example = "mlgodb dump --format csv --where 'advice != default' -o overrides.csv",
     .options =
         (const struct option_spec *const[]){&option_format, &option_where, &option_only_advisor,
                                             &option_module, &option_branch, &option_vocab,
                                             &option_output, NULL},
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .run = run,
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "mlgodb/base/text.h"
-#include "mlgodb/trace/branch_names.h"
+#include "mlgodb/policy/model_policy.h"
 
 const struct option_spec option_branch = {
     .name = "branch",
@@ -33,27 +33,22 @@ static bool parse_number(const char *option, const char *text, int64_t *number, 
 bool source_select_branch(struct timeline *timeline, const struct arguments *arguments,
                           struct error *error)
 {
-    const char *text = arguments_text(arguments, "branch");
-    int number = timeline_current_branch(timeline);
-    if (text && !branch_find(timeline, text, &number, error))
-        return FAIL_PREFIX(error, "--branch");
-    timeline_select_branch(timeline, number);
-    return true;
+    return collection_select_branch(timeline, arguments_text(arguments, "branch"), error);
 }
 
-static bool check_names(const struct selection *selection, struct error *error)
+static bool check_names(const struct source *source, struct error *error)
 {
-    size_t count = timeline_schema_count(selection->timeline);
+    size_t count = source->collection.headers.count;
     /* A file without a header could have been any advisor's. */
     unsigned unseen = count == 0 ? ADVISOR_BIT(ADVISOR_UNKNOWN) - 1 : 0;
-    return expression_check(selection->where, timeline_schemas(selection->timeline), count, unseen,
-                            error);
+    return expression_check(source->selection.where, collection_schemas(&source->collection), count,
+                            unseen, error);
 }
 
 /* What can be refused without the file comes first, since a large one takes a while to open. */
 bool source_open(struct source *source, const struct arguments *arguments, struct error *error)
 {
-    *source = (struct source){0};
+    *source = (struct source){.collection.branch = arguments_text(arguments, "branch")};
     struct selection *selection = &source->selection;
     const char *advisors = arguments_text(arguments, "advisor");
     const char *module = arguments_text(arguments, "module");
@@ -72,16 +67,79 @@ bool source_open(struct source *source, const struct arguments *arguments, struc
     if (vocabulary && !source->vocabulary)
         return false;
 
-    selection->timeline =
-        cli_open(arguments->operands.count > 0 ? arguments->operands.items[0] : NULL, error);
-    if (!selection->timeline || !source_select_branch(selection->timeline, arguments, error))
+    if (!collection_open(&source->collection, arguments->operands.items, arguments->operands.count,
+                         error))
         return false;
-    return !where || check_names(selection, error) || FAIL_PREFIX(error, "--where");
+    return !where || check_names(source, error) || FAIL_PREFIX(error, "--where");
+}
+
+bool source_each(struct source *source, member_visitor *visit, void *data, struct error *error)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < source->collection.count; i++) {
+        struct member *member = source->member = &source->collection.members[i];
+        source->selection.timeline = member_open(&source->collection, member);
+        if (!source->selection.timeline)
+            continue;
+        fine = visit(data, source, error);
+        if (!fine && member->name)
+            error_prefix(error, "%s", member->name);
+        member_close(member, source->selection.timeline);
+        source->selection.timeline = NULL;
+    }
+    return fine && collection_check_any(&source->collection, error);
+}
+
+struct visit {
+    decision_visitor *visit;
+    void *data;
+};
+
+static bool visit_member(void *data, struct source *source, struct error *error)
+{
+    const struct visit *visit = data;
+    return selection_visit(&source->selection, visit->visit, visit->data, error);
+}
+
+bool source_visit(struct source *source, decision_visitor *visit, void *data, struct error *error)
+{
+    return source_each(source, visit_member, &(struct visit){.visit = visit, .data = data}, error);
+}
+
+/* A model that meets no header of its advisor would otherwise pass unnoticed. */
+static bool models_apply(const struct policies *policies, const struct collection *collection,
+                         struct error *error)
+{
+    size_t count = collection->headers.count;
+    for (size_t i = 0; i < count; i++)
+        if (policy_is_model(policies_get(policies, collection->schemas[i]->advisor->kind, false)))
+            return true;
+    return count == 0 || FAIL(error, "the model is for another advisor than %s, %s",
+                              collection->several ? "these modules'" : "this file's",
+                              collection->schemas[0]->advisor->name);
+}
+
+struct policies *source_models(const struct source *source, const struct arguments *arguments,
+                               struct loop *loop, const char *purpose, struct error *error)
+{
+    struct policies *policies =
+        cli_policies(arguments, loop, ADVISOR_BIT(ADVISOR_KINDS) - 1, error);
+    if (!policies)
+        return NULL;
+    bool any = false;
+    for (enum advisor_kind kind = 0; kind < ADVISOR_KINDS; kind++)
+        any |= policy_is_model(policies_get(policies, kind, false));
+    if (!any)
+        error_set(error, "%s the inputs of a model, so --policy must be model:PATH", purpose);
+    else if (models_apply(policies, &source->collection, error))
+        return policies;
+    policies_free(policies);
+    return NULL;
 }
 
 int source_close(struct source *source, int status)
 {
     expression_free(source->selection.where);
     vocabulary_free(source->vocabulary);
-    return cli_close(source->selection.timeline, status);
+    return collection_close(&source->collection, status);
 }

@@ -90,7 +90,8 @@ static void add_row(struct table *table, struct stats *stats, size_t feature,
     add_histogram(table, stats, feature);
 }
 
-static void print_heading(enum advisor_kind kind, const char *context, int64_t decisions)
+static void print_heading(enum advisor_kind kind, const char *module, const char *context,
+                          int64_t decisions)
 {
     struct buffer line = {0};
     buffer_append_text(&line, advisor_get(kind)->name);
@@ -99,6 +100,10 @@ static void print_heading(enum advisor_kind kind, const char *context, int64_t d
         buffer_append_text(&line, " in ");
         text_append_safe(&line, name);
         free(name);
+    }
+    if (module) {
+        buffer_append_text(&line, context ? " of " : " in ");
+        text_append_safe(&line, module);
     }
     buffer_append_text(&line, ": ");
     text_append_grouped(&line, decisions);
@@ -128,17 +133,17 @@ static void print_table(struct stats *stats, enum advisor_kind kind,
         puts("In brackets is a value's quantile in the training data.");
 }
 
-void stats_print_tables(struct stats *stats, const char *context,
+void stats_print_tables(struct stats *stats, const char *module, const char *context,
                         const struct vocabulary *vocabulary)
 {
-    bool first = !context;
+    bool first = !module && !context;
     for (enum advisor_kind kind = 0; kind < ADVISOR_KINDS; kind++) {
         if (stats_decisions(stats, kind) == 0)
             continue;
         if (!first)
             putchar('\n');
         first = false;
-        print_heading(kind, context, stats_decisions(stats, kind));
+        print_heading(kind, module, context, stats_decisions(stats, kind));
         print_table(stats, kind, vocabulary);
     }
     if (first)

@@ -5,8 +5,8 @@
 #include "mlgodb/analysis/stats.h"
 #include "mlgodb/analysis/vocabulary.h"
 
-/* A table for each advisor. `context` is NULL for the whole file. */
-void stats_print_tables(struct stats *stats, const char *context,
+/* A table for each advisor. Either name may be NULL, and both are for the whole. */
+void stats_print_tables(struct stats *stats, const char *module, const char *context,
                         const struct vocabulary *vocabulary);
 /* The members "decisions" and "features" of a JSON object. */
 void stats_print_json(struct stats *stats, const struct vocabulary *vocabulary);

@@ -40,7 +40,7 @@ static bool attribute(struct call *call, const struct decision *decision,
     struct policy *policy = policies_get(session_policies(call->session), kind, false);
     struct policies *recorded = NULL;
     if (!policy_is_model(policy) && recorded_model_is_named(timeline)) {
-        recorded = recorded_model_open(timeline, decision, call->error);
+        recorded = recorded_model_open(timeline, decision, "'policy model:PATH'", call->error);
         if (!recorded)
             return false;
         policy = policies_get(recorded, kind, false);

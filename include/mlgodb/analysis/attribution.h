@@ -25,11 +25,22 @@ struct attribution {
     int64_t sampled;       /* how many decisions the medians come from */
 };
 
+/* The margin of a decision's scores. */
+double attribution_margin(const struct model_scores *scores, const struct decision *decision);
+/* How many observations of that header are enough for medians. */
+int64_t attribution_most_samples(const struct schema *schema);
+/* Of one or more observations, end to end. It replaces the content of `medians`. */
+void attribution_find_medians(const struct schema *schema, const struct buffer *samples,
+                              struct buffer *medians);
+
 /* The medians are those of the timeline's decisions with the same header, element by element; a
  * very long timeline is sampled evenly. It fails, saying so, if the policy is not a model. */
 bool attribution_compute(struct attribution *attribution, struct policy *policy,
                          struct timeline *timeline, const struct decision *decision,
                          struct error *error);
+/* The same with medians that are known, and with the effects in the order of the features. */
+bool attribution_measure(struct attribution *attribution, struct policy *policy,
+                         const struct decision *decision, const void *medians, struct error *error);
 /* Appends whole lines, safe for a terminal: the scores, then a row for each feature. */
 void attribution_format(const struct attribution *attribution, const struct decision *decision,
                         struct buffer *out);

@@ -40,12 +40,13 @@ struct diff_feature {
     const struct tensor_spec *specs[DIFF_SIDES];
     bool reshaped;               /* its type or shape changed */
     struct diff_count different; /* pairs, by the left's index */
+    int64_t compared;            /* pairs */
     int64_t unknown;             /* pairs that were not compared, since a value was overwritten */
 };
 
 const char *diff_feature_name(const struct diff_feature *feature);
-/* Whether it was added, removed or reshaped. */
-bool diff_feature_changed_layout(const struct diff_feature *feature);
+/* "added", "removed", "reshaped" or NULL. */
+const char *diff_feature_change(const struct diff_feature *feature);
 
 /* The specs in it belong to the timelines; diff_release frees the rest. */
 struct diff {
@@ -65,9 +66,21 @@ struct diff {
     bool first_advice_differs;
 };
 
+struct diff_pair {
+    const struct decision *decisions; /* one for each side */
+    bool advice_differs;
+    size_t different_features;
+};
+
+struct diff_options {
+    double tolerance;
+    void (*on_pair)(void *data, const struct diff_pair *pair); /* may be NULL */
+    void *data;
+};
+
 /* The caller releases the diff, even on failure. */
 bool diff_compare(struct diff *diff, struct timeline *left, struct timeline *right,
-                  double tolerance, struct error *error);
+                  const struct diff_options *options, struct error *error);
 void diff_release(struct diff *diff);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds faults in LLVM's feature extraction, in one pass over a timeline's decisions. */
+/* Finds faults in LLVM's feature extraction, in one pass over the decisions. */
 #ifndef MLGODB_ANALYSIS_LINT_H
 #define MLGODB_ANALYSIS_LINT_H
 
@@ -18,7 +18,7 @@ struct finding {
     enum advisor_kind advisor;
     char *feature; /* NULL where no one feature is to blame */
     int64_t count; /* of decisions affected */
-    int64_t first; /* the index of the first */
+    int64_t first; /* the index of the first, counting on from file to file */
     char *message;
 };
 
@@ -43,6 +43,8 @@ struct lint;
 struct lint *lint_new(const struct lint_options *options);
 /* Takes every decision, in order. */
 void lint_add(struct lint *lint, const struct decision *decision);
+/* What follows is another file's, whose decisions are numbered from `first` in the findings. */
+void lint_start_file(struct lint *lint, int64_t first);
 /* Fills in the findings, the most severe first, and frees the lint. */
 void lint_finish(struct lint *lint, struct findings *findings);
 

@@ -7,10 +7,12 @@
 
 /* Whether the recording names a model. */
 bool recorded_model_is_named(const struct timeline *timeline);
+/* Whether a model gave its advice. */
+bool recorded_model_answered(const struct decision *decision);
 /* A set, which the caller frees, in which that model serves the decision's advisor. The file may
  * have been replaced since, so it must give the recorded advice at the decisions around that one.
- */
+ * An error ends with the `remedy`, which says how to name a model. */
 struct policies *recorded_model_open(struct timeline *timeline, const struct decision *decision,
-                                     struct error *error);
+                                     const char *remedy, struct error *error);
 
 #endif

@@ -21,7 +21,8 @@ enum quantile {
 struct feature_summary {
     enum advisor_kind advisor;
     const struct tensor_spec *spec;
-    int64_t count; /* of values, finite or not */
+    bool is_answer; /* the advice or the score */
+    int64_t count;  /* of values, finite or not */
     int64_t zeros;
     int64_t nans;
     int64_t infinities;
@@ -37,9 +38,17 @@ struct feature_summary {
     bool estimated;
 };
 
+/* A finite value, and how often it came. */
+struct frequency {
+    double value;
+    int64_t count;
+};
+
 struct stats;
 
 struct stats *stats_new(void);
+/* Here the masked positions count too, as they do for a trainer. */
+struct stats *stats_new_with_padding(void);
 void stats_free(struct stats *stats);
 void stats_add(struct stats *stats, const struct decision *decision);
 int64_t stats_decisions(const struct stats *stats, enum advisor_kind kind);
@@ -51,6 +60,12 @@ ptrdiff_t stats_find(const struct stats *stats, enum advisor_kind kind, const ch
 const struct feature_summary *stats_summary(struct stats *stats, size_t feature);
 /* Counts the finite values in bins of equal width from the least to the most. */
 void stats_histogram(struct stats *stats, size_t feature, int64_t *bins, size_t bin_count);
+/* The finite values in ascending order, or their estimates. The caller frees the list. */
+struct frequency *stats_frequencies(struct stats *stats, size_t feature, size_t *count);
+/* From 0 to 1, the widest gap between the cumulative distributions of two features' finite values:
+ * the Kolmogorov-Smirnov statistic. NaN if either has none. */
+double stats_distance(struct stats *left, size_t left_feature, struct stats *right,
+                      size_t right_feature);
 /* The bin of a finite value; one outside the range gets the nearest. */
 size_t stats_bin(const struct feature_summary *summary, double value, size_t bin_count);
 /* 5 for QUANTILE_5. */
