@@ -81,15 +81,25 @@ static void the_allocator_is_rewarded_by_function(void **state)
 {
     struct sandbox *box = *state;
     shell(box, 0,
-          "clang-22 -O2 -c pressure.c -o plain.o\n"
-          "mlgodb run --advisor evict,priority --baseline --policy evict=random:1"
-          " -- clang-22 -O2 -c pressure.c\n"
-          "llvm-nm-22 -S -td plain.o pressure.o | awk '$4 == \"f\" { print $2 }' > sizes\n"
-          "mlgodb dump --format log --advisor evict -o evict.log");
-    log_script(box, "plain, ours = map(int, open('sizes'))\n"
-                    "scores = [r.score[0] for r in read('evict.log')[1] if r.context == 'f']\n"
-                    "assert plain != ours and not any(scores[:-1])\n"
-                    "assert math.isclose(scores[-1], 1 - ours / plain, rel_tol=1e-4)");
+          "mlgodb run --advisor evict --no-plugin -- clang-22 -O2 -c pressure.c\n"
+          "llvm-nm-22 -S -td pressure.o | awk '$4 == \"f\" { print $2 }' > size\n"
+          "mlgodb dump --format log -o sized.log");
+    assert_contains(box->err, "a reward is the function's size");
+    shell(box, 0,
+          "set -- --advisor evict,priority --policy evict=random:1 -- clang-22 -O2 -c pressure.c\n"
+          "mlgodb run --objective allocation --json \"$@\" > run.json\n"
+          "mlgodb run --baseline \"$@\"\n"
+          "for name in evict priority; do mlgodb dump --format log --advisor $name -o $name.log; "
+          "done");
+    log_script(box,
+               "def reward(log):\n"
+               "    scores = [r.score[0] for r in read(log)[1] if r.context == 'f']\n"
+               "    assert not any(scores[:-1])\n"
+               "    return scores[-1]\n"
+               "assert reward('sized.log') == int(open('size').read())\n"
+               "assert reward('evict.log') == reward('priority.log')\n"
+               "total = sum(r.score[0] for r in read('priority.log')[1])\n"
+               "assert math.isclose(total, json.load(open('run.json'))['size'], rel_tol=1e-6)");
     shell(box, 2, "cp evict.log kept.log; mlgodb dump --format log -o evict.log");
     assert_contains(box->err, "choose with --advisor");
     shell(box, 0, "cmp evict.log kept.log; test -z \"$(find . -name '*.partial')\"");
