@@ -17,6 +17,7 @@ struct episode {
 struct state {
     const struct schema *schema;
     struct timeline *timeline;
+    const char *module;
     struct further_outputs further; /* its bytes are those of the next decision */
     size_t further_size;
     struct names contexts;
@@ -137,6 +138,7 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
 {
     struct state *state = data;
     state->timeline = request->selection->timeline;
+    state->module = request->module;
     state->current = -1;
     if (timeline_kind(state->timeline) == TIMELINE_STREAM)
         return FAIL(error, "a saved stream holds no advice, which a training log needs; "
@@ -163,8 +165,12 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
 static struct episode *enter_context(struct state *state, const char *context, struct buffer *out)
 {
     ptrdiff_t number = names_find(&state->contexts, context, strlen(context));
-    if (number != state->current)
-        stream_write_context(out, context);
+    if (number != state->current) {
+        /* Or the reader would take contexts of one name in several modules as one episode. */
+        char *name = state->module ? string_format("%s:%s", state->module, context) : NULL;
+        stream_write_context(out, name ? name : context);
+        free(name);
+    }
     state->current = number;
     return &state->episodes[number];
 }

@@ -13,14 +13,15 @@ extern const struct subcommand subcommand_debug, subcommand_demo, subcommand_run
     subcommand_replay, subcommand_verify, subcommand_dump, subcommand_eval, subcommand_stats,
     subcommand_lint, subcommand_diff, subcommand_pack, subcommand_collect, subcommand_corpus,
     subcommand_bisect, subcommand_blame, subcommand_tune, subcommand_export, subcommand_env,
-    subcommand_doctor;
+    subcommand_doctor, subcommand_explain;
 
 static const struct subcommand *const subcommands[] = {
-    &subcommand_debug,   &subcommand_demo,   &subcommand_run,    &subcommand_why,
-    &subcommand_replay,  &subcommand_verify, &subcommand_dump,   &subcommand_eval,
-    &subcommand_stats,   &subcommand_lint,   &subcommand_diff,   &subcommand_pack,
-    &subcommand_collect, &subcommand_corpus, &subcommand_bisect, &subcommand_blame,
-    &subcommand_tune,    &subcommand_export, &subcommand_env,    &subcommand_doctor,
+    &subcommand_debug,  &subcommand_demo,    &subcommand_run,    &subcommand_why,
+    &subcommand_replay, &subcommand_verify,  &subcommand_dump,   &subcommand_eval,
+    &subcommand_stats,  &subcommand_lint,    &subcommand_diff,   &subcommand_explain,
+    &subcommand_pack,   &subcommand_collect, &subcommand_corpus, &subcommand_bisect,
+    &subcommand_blame,  &subcommand_tune,    &subcommand_export, &subcommand_env,
+    &subcommand_doctor,
 };
 
 static void print_list(struct table *table, FILE *to)
