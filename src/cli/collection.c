@@ -82,7 +82,10 @@ static void add_result(struct collection *collection, const char *prefix,
         leave_out(collection, member, reason);
         free(reason);
     } else if (!result->trace) {
-        member_leave_out(collection, member, &(struct error){"its trace is missing"});
+        member_leave_out(collection, member,
+                         result->home
+                             ? &(struct error){"its trace is missing"}
+                             : &(struct error){"it is unfinished, or its result is damaged"});
     }
 }
 
@@ -98,13 +101,19 @@ static bool add_folder(struct collection *collection, const char *path, bool alo
     struct results results = {0};
     size_t total = 0;
     bool read = out_folder_read(path, &results, &total, error);
-    if (read && results.count < total)
-        cli_say("warning: %s has results for only %zu of its %zu modules", path, results.count,
-                total);
+    for (size_t i = 0; i < results.unfinished.count; i++)
+        results_add(&results,
+                    &(struct module_result){.name = string_copy(results.unfinished.items[i])});
     if (read)
         qsort(results.items, results.count, sizeof *results.items, compare_names);
+    size_t before = collection->count;
     for (size_t i = 0; read && i < results.count; i++)
-        add_result(collection, alone ? NULL : path, &results.items[i]);
+        if (i == 0 || compare_names(&results.items[i - 1], &results.items[i]) != 0)
+            add_result(collection, alone ? NULL : path, &results.items[i]);
+    if (read && collection->count - before < total)
+        cli_say(
+            "warning: %s holds only %zu of its corpus's %zu modules; other shards have the rest",
+            path, collection->count - before, total);
     results_release(&results);
     return read;
 }
@@ -353,6 +362,12 @@ void member_format_place(const struct member *member, const struct decision *dec
         site_format_json(&decision->site, out);
     else
         buffer_append_text(out, "null");
+    if (decision->schema->advisor->stage == STAGE_ALLOCATOR) {
+        struct decision_subject *subject = decision_range(decision);
+        buffer_append_text(out, ",\"range\":");
+        subject_format_range(subject, out);
+        subject_free(subject);
+    }
 }
 
 void collection_print_count(const struct collection *collection)

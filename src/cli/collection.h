@@ -56,7 +56,7 @@ bool collection_check_any(const struct collection *collection, struct error *err
 /* As decision_describe, after the member's name if it has one. */
 void member_describe(const struct member *member, const struct decision *decision,
                      struct buffer *out);
-/* The keys "module_name", if it has one, "context" and "site". */
+/* The keys "module_name", if it has one, "context", "site", and for the allocator "range". */
 void member_format_place(const struct member *member, const struct decision *decision,
                          struct buffer *out);
 /* A list with the name of each and the reason, which the caller owns. */
