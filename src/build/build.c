@@ -216,6 +216,14 @@ static void tell_notices(struct build *build)
     buffer_clear(&build->notices);
 }
 
+static void tell_sites(struct build *build)
+{
+    bool learnt = build->learnt;
+    build->learnt = false;
+    if (learnt && build->options.events->learnt)
+        build->options.events->learnt(build->options.data);
+}
+
 void build_advance(void *data)
 {
     struct build *build = data;
@@ -227,6 +235,8 @@ void build_advance(void *data)
         fail(build, &error);
     if (!is_over(build))
         tell_notices(build);
+    if (!is_over(build))
+        tell_sites(build);
     if (!is_over(build))
         finish_if_ended(build);
     if (!is_over(build) && !serve_frontier(build, &error))

@@ -46,6 +46,7 @@ struct build {
     int64_t last_module;
     struct decision recorded; /* what a follower was last compared with */
     struct buffer notices;
+    bool learnt; /* the plugin has named a site, and the owner has yet to hear */
 
     struct scout *scout;
     struct checkpoints *own_checkpoints; /* for a scout that starts after the compiler has died */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "build_state.h"
 #include "census_merge.h"
 #include "ir_calls.h"
 #include "mlgodb/base/text.h"
@@ -96,9 +95,8 @@ static bool start_build(struct census *census, struct build_options options, str
     options.printing = &census->printing;
     options.events = &events;
     options.data = census;
+    options.fates = &census->remarked;
     census->build = build_start(&options, error);
-    if (census->build)
-        run_list_fates(census->build->main.run, &census->remarked);
     return census->build != NULL;
 }
 
@@ -115,12 +113,11 @@ static bool start_plain(struct census *census, const struct build_options *optio
                                                         .sites = true,
                                                         .timeout = options->timeout,
                                                         .llvm = &llvm,
+                                                        .fates = &census->plain,
                                                         .events = &events,
                                                         .data = census},
                                   error);
     strings_release(&llvm);
-    if (census->plain_run)
-        run_list_fates(census->plain_run, &census->plain);
     return census->plain_run != NULL;
 }
 

@@ -95,6 +95,7 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
         .llvm = options->printing,
+        .fates = follower == &build->main ? options->fates : NULL,
         .events = &events,
         .data = follower,
     };
@@ -282,6 +283,7 @@ static bool note_findings(struct build *build, const struct follower *follower, 
 {
     struct timeline *timeline = build->options.timeline;
     const struct observation *seen = follower->waiting;
+    build->learnt |= seen->site != NULL;
     return (!seen->site || timeline_set_site(timeline, follower->position, seen->site, error)) &&
            (!seen->recount ||
             timeline_set_recount(timeline, follower->position, seen->recount, error));

@@ -69,6 +69,7 @@ struct build_options {
     bool inherit_stdout; /* a real build's compiler writes to mlgodb's */
     /* LLVM options that make the compiler print more, which is then not recorded; may be NULL. */
     const struct strings *printing;
+    struct fates *fates; /* as for a run, so without checkpoints; may be NULL */
     double timeout;
     int64_t max_decisions; /* in one allocator context; 0 for the default */
     const struct build_events *events;

@@ -13,6 +13,7 @@
  *   instructions -     The code behind the decision that was just answered; only on request.
  *   recount -          Features, counted again. It belongs to the record that follows it. There is
  *                      one before `instructions`, and in an audit one before each decision's.
+ *   capped -           The size cap has kept the inliner from asking; once for a module.
  *   function -         A function's allocation has ended. It needs no advisor.
  */
 #ifndef MLGODB_PLUGIN_PROTOCOL_H
@@ -43,6 +44,7 @@
 #define PLUGIN_KIND_INSTRUCTIONS "instructions"
 #define PLUGIN_KIND_RECOUNT "recount"
 #define PLUGIN_KIND_FUNCTION "function"
+#define PLUGIN_KIND_CAPPED "capped"
 
 /* Fields that are no number. As a position, the first is "evict nothing", and the second is a
  * register that the plugin did not find in the allocation order. */

@@ -44,6 +44,7 @@ struct layout {
     bool is_plain; /* it is the user's own build: the baseline, or a real run that stands aside */
     struct strings llvm;       /* the options for each advised job */
     const char *remark_passes; /* NULL if no remarks are taken */
+    bool tracks_locations;     /* also set without remarks, where the plugin takes their place */
 };
 
 struct driver {

@@ -58,8 +58,15 @@ static void choose_remarks(struct layout *layout)
     bool spills = request->spills && (sites || !changing) && plan_advises(plan, STAGE_ALLOCATOR);
     if (!sites && !spills)
         return;
-    layout->remark_passes = !spills ? "inline" : sites ? "inline|regalloc" : "regalloc";
+    layout->tracks_locations = true;
     layout->invocation->embeds_flags = changing;
+    /* The plugin names the sites, and remarks would cost a tenth of the compile. */
+    if (plan->recording.inliner_plugin && !layout->is_plain && !request->fates)
+        sites = false;
+    if (!sites && !spills)
+        return;
+    layout->invocation->remarks_name_sites = sites;
+    layout->remark_passes = !spills ? "inline" : sites ? "inline|regalloc" : "regalloc";
     if (per_module)
         layout->invocation->remark_files = string_copy("remarks.*");
     else
@@ -109,6 +116,7 @@ void invocation_copy(struct invocation *to, const struct invocation *from)
         .stdout_file = string_copy(from->stdout_file),
         .output_parts = string_copy(from->output_parts),
         .has_records = from->has_records,
+        .remarks_name_sites = from->remarks_name_sites,
         .embeds_flags = from->embeds_flags,
     };
     for (size_t i = 0; i < from->step_count; i++)

@@ -92,14 +92,19 @@ static void add_remarks(const struct layout *layout, const struct job *job, stru
 {
     bool side = layout->request->role != ROLE_REAL;
     /* A record makes clang track locations, so one is kept wherever the user's build has one. */
-    if (!layout->remark_passes && !(side && job->has_own_remarks))
-        return;
-    char *path = layout->remark_passes ? layout_remark_path(layout, job) : string_copy("/dev/null");
-    strings_add(words, "-opt-record-file");
-    strings_add(words, path);
-    strings_add(words, "-opt-record-passes");
-    strings_add(words, layout->remark_passes ? layout->remark_passes : "none");
-    free(path);
+    bool has_file = layout->remark_passes || (side && job->has_own_remarks);
+    if (has_file) {
+        char *path =
+            layout->remark_passes ? layout_remark_path(layout, job) : string_copy("/dev/null");
+        strings_add(words, "-opt-record-file");
+        strings_add(words, path);
+        free(path);
+    }
+    /* So does a filter, which alone has no remark made. */
+    if (has_file || layout->tracks_locations) {
+        strings_add(words, "-opt-record-passes");
+        strings_add(words, layout->remark_passes ? layout->remark_passes : "none");
+    }
 }
 
 static void add_options(const struct layout *layout, const struct job *job, struct strings *words)

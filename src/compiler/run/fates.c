@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "run_private.h"
+#include "mlgodb/base/memory.h"
 
 void fates_release(struct fates *fates)
 {
@@ -36,9 +36,4 @@ void fates_number(struct fates *fates, uint64_t offset, int64_t index)
     }
     if (low < fates->count && fates->items[low].offset == offset)
         fates->items[low].index = index;
-}
-
-void run_list_fates(struct run *run, struct fates *fates)
-{
-    remarks_list_fates(run->progress.remarks, fates);
 }

@@ -275,14 +275,15 @@ void run_answer(struct run *run, const void *advice)
     if (!channel)
         return;
     const struct schema *schema = channel->schema;
-    bool has_remarks = run->remark_source.pipe >= 0 || run->remark_source.pattern;
     run_channel_answer(channel, run->options.loop, advice);
     run_records_answer(&run->progress.records, schema, advice);
     if (schema->advisor->has_sites) {
         bool inlined = number_to_real(tensor_get(schema->advice, advice, 0)) != 0;
         rewording_add_decision(run->rewording, run->progress.index, &schema->header,
                                run->observation.bytes, inlined);
-        if (has_remarks)
+        if (run->observation.site)
+            rewording_add_site(run->rewording, run->progress.index, run->observation.site);
+        if (run->progress.invocation.remarks_name_sites)
             remarks_expect(run->progress.remarks, run->progress.index, &schema->header,
                            run->observation.bytes, inlined);
     }
@@ -361,7 +362,8 @@ static bool lay_out_and_start(struct run *run, struct error *error)
 {
     const struct run_options *options = &run->options;
     const struct recording *recording = plan_recording(options->plan);
-    /* Any run may start from this one's checkpoints, and only a remark tells of the size cap. */
+    /* Any run may start from this one's checkpoints, and the size cap shows only where
+     * sites are named. */
     bool remarks_help =
         options->forkable || (recording->size_cap && options->role != ROLE_BASELINE);
     struct invocation_request request = {
@@ -371,6 +373,7 @@ static bool lay_out_and_start(struct run *run, struct error *error)
         .scratch_for_compiler = options->forkable ? PRELOAD_FOLDER_PATH : run->scratch.path,
         .sites =
             options->sites || (remarks_help && !plan_facts(options->plan)->sites_change_output),
+        .fates = options->fates != NULL,
         .spills = options->spills || options->forkable,
         .llvm = &run->llvm,
     };
@@ -405,6 +408,7 @@ struct run *run_start_in(const struct run_options *options, const char *family, 
     if (!run)
         return NULL;
     run->progress.remarks = remarks_new();
+    remarks_list_fates(run->progress.remarks, options->fates);
     if (options->role == ROLE_REAL)
         run->rewording = rewording_new(options->plan);
     if (options->llvm)

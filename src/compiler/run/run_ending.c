@@ -135,6 +135,7 @@ void run_measure(struct run *run)
         invocation_measure_frames(invocation, run->scratch.path, run->outcome);
     }
     remarks_report(run->progress.remarks, run->outcome);
+    run->outcome->capped |= run->progress.records.capped;
     if (has_outputs)
         run_records_report(&run->progress.records,
                            plan_recording(plan)->objective == OBJECTIVE_ALLOCATION, run->outcome);

@@ -31,7 +31,8 @@ bool run_records_open(struct run_records *records, const char *scratch, struct e
 
 void run_records_copy(struct run_records *to, const struct run_records *from)
 {
-    *to = (struct run_records){.expects_taken = from->expects_taken, .taken = from->taken};
+    *to = (struct run_records){
+        .capped = from->capped, .expects_taken = from->expects_taken, .taken = from->taken};
     buffer_append_text(&to->subject, buffer_text(&from->subject));
     buffer_append_text(&to->recount, buffer_text(&from->recount));
     buffer_append_text(&to->functions, buffer_text(&from->functions));
@@ -79,6 +80,8 @@ static bool take_line(struct run_records *records, const char *line, size_t leng
     } else if (record.kind == PLUGIN_RECORD_FUNCTION) {
         buffer_append(&records->functions, record.json, record.json_length);
         buffer_append_byte(&records->functions, '\n');
+    } else if (record.kind == PLUGIN_RECORD_CAPPED) {
+        records->capped = true;
     } else if (record.kind == PLUGIN_RECORD_INSTRUCTIONS) {
         take_instructions(records, &record);
     } else if (record.kind == PLUGIN_RECORD_TAKEN && records->expects_taken) {

@@ -12,6 +12,7 @@ static const char *const kinds[PLUGIN_RECORD_OTHER] = {
     [PLUGIN_RECORD_INSTRUCTIONS] = PLUGIN_KIND_INSTRUCTIONS,
     [PLUGIN_RECORD_RECOUNT] = PLUGIN_KIND_RECOUNT,
     [PLUGIN_RECORD_FUNCTION] = PLUGIN_KIND_FUNCTION,
+    [PLUGIN_RECORD_CAPPED] = PLUGIN_KIND_CAPPED,
 };
 
 static bool equals(const char *start, const char *end, const char *text)

@@ -3,6 +3,7 @@
 #include "inliner.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/MLInlineAdvisor.h"
 #include "llvm/Analysis/ReplayInlineAdvisor.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -46,6 +47,18 @@ void addStack(Record &record, const CallBase &call)
     record.close(']');
 }
 
+/* The heuristic's advice keeps the cost of a call that it accepts, but as a private member. Only an
+ * explicit instantiation may name one. Counting again would take a tenth of the compile. */
+const std::optional<InlineCost> &acceptedCost(const DefaultInlineAdvice &advice);
+
+template <std::optional<InlineCost> DefaultInlineAdvice::*member> struct CostReader {
+    friend const std::optional<InlineCost> &acceptedCost(const DefaultInlineAdvice &advice)
+    {
+        return advice.*member;
+    }
+};
+template struct CostReader<&DefaultInlineAdvice::OIC>;
+
 class ReportingInliner : public InlineAdvisor
 {
   public:
@@ -83,6 +96,10 @@ class ReportingInliner : public InlineAdvisor
             recounter.recount(call, true);
             reportCode(call, params, FAM);
         }
+        if (!reported && !capped && isStoppedByCap(call)) {
+            Record(PLUGIN_KIND_CAPPED, PLUGIN_FIELD_NONE).send();
+            capped = true;
+        }
         return note(call, std::move(advice));
     }
 
@@ -99,16 +116,25 @@ class ReportingInliner : public InlineAdvisor
         return advice;
     }
 
-    void addCost(Record &record, CallBase &call, bool inlines)
+    /* Calls that could never be inlined are refused before the cap is looked at. */
+    bool isStoppedByCap(CallBase &call)
     {
-        InlineCost cost = costOf(call, params, true, FAM);
+        return static_cast<MLInlineAdvisor &>(*asking).isForcedToStop() &&
+               call.getCaller() != call.getCalledFunction() &&
+               getMandatoryKind(call, FAM, getCallerORE(call)) != MandatoryInliningKind::Never;
+    }
+
+    /* Only for a call that it accepts has the heuristic counted to the end. */
+    void addCost(Record &record, CallBase &call, const std::optional<InlineCost> &accepted)
+    {
+        InlineCost cost = accepted ? *accepted : costOf(call, params, true, FAM);
         if (!cost.isVariable()) {
             record.addText("verdict", cost.getReason());
             return;
         }
         record.addInteger("cost", cost.getCost());
         record.addInteger("threshold", cost.getThreshold());
-        if (cost && !inlines)
+        if (cost && !accepted)
             record.addBoolean("gave_up", !costOf(call, params, false, FAM));
     }
 
@@ -134,7 +160,7 @@ class ReportingInliner : public InlineAdvisor
         if (phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
             phase == ThinOrFullLTOPhase::FullLTOPostLink)
             record.addBoolean("at_link", true);
-        addCost(record, call, inlines);
+        addCost(record, call, acceptedCost(static_cast<DefaultInlineAdvice &>(*own)));
         if (audits)
             recounter.recount(call, false);
         record.send();
@@ -150,6 +176,7 @@ class ReportingInliner : public InlineAdvisor
     std::unique_ptr<InlineAdvisor> asking;
     Recounter recounter;
     bool reported = false;
+    bool capped = false;
 };
 
 bool isOptionGiven(StringRef name)

@@ -16,8 +16,9 @@ struct invocation_request {
      * for a run that can be forked, where the second is /proc/self/fd/N. */
     const char *scratch;
     const char *scratch_for_compiler;
-    bool sites;                 /* ask for the inliner's remarks, where this role can */
-    bool spills;                /* ask for the allocator's */
+    bool sites;                 /* have calls named, where this role can */
+    bool fates;                 /* by the inliner's remarks, even where the plugin could */
+    bool spills;                /* ask for the allocator's remarks */
     const struct strings *llvm; /* further LLVM options, without a prefix; may be NULL */
 };
 
@@ -35,8 +36,9 @@ struct invocation {
      * module after another in strverscmp's order; both are NULL if there are none. */
     char *remark_pipe;
     char *remark_files;
-    char *frames_file;      /* where clang lists the stack frames, or NULL */
-    bool has_records;       /* the plugin is loaded */
+    char *frames_file; /* where clang lists the stack frames, or NULL */
+    bool has_records;  /* the plugin is loaded */
+    bool remarks_name_sites;
     struct strings outputs; /* what is measured, the main one first */
     /* A glob for the files that stand for the first output where it comes in parts; or NULL. */
     char *output_parts;

@@ -5,8 +5,6 @@
 #include "mlgodb/base/names.h"
 #include "mlgodb/trace/decision.h"
 
-struct run;
-
 enum fate_kind {
     FATE_NONE,
     FATE_ADVISED, /* the advisor's own remark, which a mandatory inlining also makes */
@@ -45,9 +43,5 @@ void fates_release(struct fates *fates);
 struct fate *fates_add(struct fates *fates, struct fate fate);
 /* Gives a decision to the entry whose remark starts at that offset. */
 void fates_number(struct fates *fates, uint64_t offset, int64_t index);
-
-/* Has a run that was asked for sites add an entry for each of its inliners' remarks, without
- * `before`. Call it before the loop's next turn. The list must outlive the run. */
-void run_list_fates(struct run *run, struct fates *fates);
 
 #endif

@@ -16,6 +16,7 @@
 #include "mlgodb/compiler/driver/plan.h"
 #include "mlgodb/trace/decision.h"
 
+struct fates;
 struct run;
 
 /* Events come only from the loop, never from inside a call on the run. Any may be NULL. Any may
@@ -51,6 +52,7 @@ struct run_options {
     bool inherit_stdout; /* the compiler writes to mlgodb's, and no event tells of it */
     double timeout;      /* seconds, not counting those spent waiting for advice; 0 for none */
     const struct strings *llvm; /* further LLVM options, read only by run_start; may be NULL */
+    struct fates *fates;        /* gets the inliners' remarks, without `before`; may be NULL */
     const struct run_events *events;
     void *data;
 };
