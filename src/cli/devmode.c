@@ -98,6 +98,8 @@ static bool make_plan(struct devmode *self, const struct recording *recording)
     planning_free(planning);
     if (!planned)
         return false;
+    if (!self->trace)
+        plan_make_bare(self->plan);
     const char *missing = plan_facts(self->plan)->no_plugin;
     if (missing && needs_plugin(self->development))
         return FAIL(&self->error, "the register allocator's training log needs the plugin: %s",

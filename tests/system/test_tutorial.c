@@ -1,4 +1,4 @@
-/* Runs the tutorial's commands, and looks for the output that it shows. */
+/* Runs the commands of the pages that walk through a task, and looks for the output they show. */
 #include "support/test.h"
 
 #include <unistd.h>
@@ -6,12 +6,11 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
-static void the_tutorial_is_true(void **state)
+static void follow(struct sandbox *box, const char *name, size_t least_checked)
 {
-    struct sandbox *box = *state;
     struct buffer page = {0};
     struct buffer command = {0};
-    char *path = tests_path("../man/mlgodb-tutorial.7");
+    char *path = tests_path(name);
     assert_true(file_read(path, SIZE_MAX, &page, NULL));
     assert_true(folder_make("empty", 0700, NULL));
     assert_int_equal(chdir("empty"), 0);
@@ -19,9 +18,11 @@ static void the_tutorial_is_true(void **state)
     size_t commands = 0;
     size_t checked = 0;
     bool in_example = false;
+    bool has_run = false; /* a command of this example */
     for (char *rest = page.data, *line = NULL; (line = strsep(&rest, "\n"));) {
         if (*line == '.') {
             in_example = text_starts_with(line, ".Bd");
+            has_run = false;
         } else if (in_example && (command.length || text_starts_with(line, "$ "))) {
             buffer_append_text(&command, line + 2);
             if (text_ends_with(line, "\\e")) {
@@ -31,19 +32,31 @@ static void the_tutorial_is_true(void **state)
             shell(box, 0, "%s", command.data);
             buffer_clear(&command);
             commands++;
-        } else if (in_example) {
+            has_run = true;
+        } else if (has_run) {
             assert_contains(box->out, line);
             checked++;
         }
     }
-    assert_true(commands >= 10 && checked >= 10);
+    assert_true(commands >= 10 && checked >= least_checked);
     buffer_release(&command);
     buffer_release(&page);
     free(path);
 }
 
+static void the_tutorial_is_true(void **state)
+{
+    follow(*state, "../man/mlgodb-tutorial.7", 10);
+}
+
+static void a_corpus_leads_to_a_training_log(void **state)
+{
+    follow(*state, "../man/mlgodb-devmode.1", 5);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {sandbox_test(the_tutorial_is_true)};
+    const struct CMUnitTest tests[] = {sandbox_test(the_tutorial_is_true),
+                                       sandbox_test(a_corpus_leads_to_a_training_log)};
     return RUN_TESTS(tests);
 }

@@ -33,6 +33,7 @@ struct plan {
     struct strings databases;   /* the files of clang's -MJ, and its folders for fragments of one */
     struct strings without_models; /* LLVM options that undo a request for a model that is absent */
     bool stands_aside;
+    bool is_bare;
     struct names texts; /* what the facts and jobs point to */
 };
 

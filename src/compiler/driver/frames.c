@@ -46,7 +46,8 @@ void layout_add_frames(const struct layout *layout, struct strings *words)
     const char *own = NULL;
     const struct job *job = find_job(layout->plan);
     enum role role = layout->request->role;
-    if (!job || role_is_companion(role) || (role == ROLE_REAL && layout->is_plain))
+    if (!job || layout->plan->is_bare || role_is_companion(role) ||
+        (role == ROLE_REAL && layout->is_plain))
         return;
     struct invocation *invocation = layout->invocation;
     free(invocation->frames_file);

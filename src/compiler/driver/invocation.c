@@ -49,8 +49,8 @@ static void choose_remarks(struct layout *layout)
         partitioned = partitioned || job->partitioned;
         per_module = per_module || (!job->idle && job->remarks_per_module);
     }
-    if (plan->driver == &driver_opaque || (request->role == ROLE_REAL && (changing || taken)) ||
-        (layout->is_plain && partitioned))
+    if (plan->is_bare || plan->driver == &driver_opaque ||
+        (request->role == ROLE_REAL && (changing || taken)) || (layout->is_plain && partitioned))
         return;
     /* The baseline has no sites, but its remarks tell where the heuristic and the advisor part. */
     bool wanted = request->sites || (request->role == ROLE_BASELINE && !changing);

@@ -319,6 +319,11 @@ void plan_keep_size_cap(struct plan *plan)
     plan->recording.size_cap = true;
 }
 
+void plan_make_bare(struct plan *plan)
+{
+    plan->is_bare = true;
+}
+
 void plan_stand_aside(struct plan *plan)
 {
     plan->stands_aside = true;

@@ -68,6 +68,9 @@ struct plan *plan_new(const struct recording *recording, bool replaying, struct 
 void plan_free(struct plan *plan);
 /* For a plan that has had no run yet. */
 void plan_keep_size_cap(struct plan *plan);
+/* The same, for runs of which only the decisions and the plugin's scores matter. They go without
+ * remarks and stack frames, and so cannot tell of sites, spills or the size cap. */
+void plan_make_bare(struct plan *plan);
 /* From now on the real run is the user's own command, with no advisor and nothing made serial. Its
  * outputs are still measured. */
 void plan_stand_aside(struct plan *plan);
