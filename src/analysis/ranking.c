@@ -1,5 +1,6 @@
 #include "mlgodb/analysis/ranking.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,8 @@ static void add_effect(const struct ranking *ranking, struct ranked_feature *fea
     bool is_lost = effect->feature == decision->overwritten;
     feature->is_input |= effect->is_input;
     feature->flips += effect->flips && !is_lost;
-    if (is_lost || !isfinite(effect->effect) || isnan(ranking->attribution.margin)) {
+    /* A model's operators clamp an infinity to the largest float, which would swamp the mean. */
+    if (is_lost || !(fabs(effect->effect) < FLT_MAX / 2) || isnan(ranking->attribution.margin)) {
         feature->unmeasured++;
         return;
     }

@@ -57,7 +57,7 @@ static void add_flip_row(struct comparison *comparison, const struct diff_pair *
         table_add(&comparison->table, "%s", buffer_text(&text));
         buffer_clear(&text);
     }
-    table_add(&comparison->table, pair->different_features ? "%zu differ" : "same",
+    table_add(&comparison->table, pair->different_features ? "%zu changed" : "same",
               pair->different_features);
     member_describe(comparison->member, &pair->decisions[DIFF_LEFT], &text);
     table_add(&comparison->table, "%s", text.data);
