@@ -163,7 +163,7 @@ static void merge(struct findings *findings, struct names *keys, struct finding 
                               finding.severity == SEVERITY_NOTE ? finding.message : "");
     size_t number = names_add(keys, key, strlen(key));
     free(key);
-    if (number == findings->count) {
+    if (number >= findings->count) {
         findings_add(findings, finding);
         return;
     }

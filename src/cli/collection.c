@@ -324,6 +324,12 @@ int collection_close(struct collection *collection, int status)
     }
     for (size_t i = 0; i < collection->headers.count; i++)
         schema_drop(collection->schemas[i]);
+    for (size_t i = 0; i < collection->remarks.count; i++)
+        if (collection->repeats[i] > 1)
+            cli_say("in %zu modules: %s", collection->repeats[i],
+                    collection->remarks.items[i].text);
+    names_release(&collection->remarks);
+    free(collection->repeats);
     names_release(&collection->headers);
     free(collection->schemas);
     free(collection->members);
@@ -336,6 +342,14 @@ const struct schema *const *collection_schemas(const struct collection *collecti
 }
 
 /* Reports */
+
+void member_remark(struct collection *collection, const struct member *member, const char *text)
+{
+    if (!member->name)
+        cli_say("%s", text);
+    else if (++*NAMES_ENTRY(&collection->remarks, collection->repeats, text, strlen(text)) == 1)
+        cli_say("%s: %s", member->name, text);
+}
 
 void member_describe(const struct member *member, const struct decision *decision,
                      struct buffer *out)

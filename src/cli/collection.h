@@ -26,6 +26,8 @@ struct collection {
     size_t capacity;
     size_t left_out;
     bool troubled; /* something was left out for a worse reason than that it did not compile */
+    struct names remarks;
+    size_t *repeats; /* one for each of those */
     struct names headers;
     struct schema **schemas; /* one for each of those */
 };
@@ -53,6 +55,8 @@ bool member_leave_out(struct collection *collection, struct member *member,
 /* Fails if all are left out. */
 bool collection_check_any(const struct collection *collection, struct error *error);
 
+/* Says something of a member on stderr. What was said of another is only counted, for the close. */
+void member_remark(struct collection *collection, const struct member *member, const char *text);
 /* As decision_describe, after the member's name if it has one. */
 void member_describe(const struct member *member, const struct decision *decision,
                      struct buffer *out);

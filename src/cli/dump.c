@@ -99,8 +99,11 @@ static bool dump_member(void *data, struct source *source, struct error *error)
     /* That one module of many adds nothing is no news. */
     bool is_empty = name && selection_visit(&source->selection, stop_at_first, NULL, NULL);
     dumping->any_decision |= !is_empty;
-    for (size_t i = 0; !is_empty && !misfit && i < warnings.count; i++)
-        cli_say("warning: %s%s%s", name ? name : "", name ? ": " : "", warnings.items[i]);
+    for (size_t i = 0; !is_empty && !misfit && i < warnings.count; i++) {
+        char *text = string_format("warning: %s", warnings.items[i]);
+        member_remark(&source->collection, source->member, text);
+        free(text);
+    }
     strings_release(&warnings);
     dumping->request.warnings = NULL;
     return fine;

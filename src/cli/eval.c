@@ -165,7 +165,7 @@ static bool make_policies(struct evaluation *evaluation, struct error *error)
 }
 
 /* A corpus's answers are too many to hold, so they go before the totals. */
-static void pass_on(struct evaluation *evaluation, const char *module)
+static void pass_on(struct evaluation *evaluation)
 {
     if (evaluation->as_json) {
         printf("%s%s", evaluation->list_is_open ? "" : "{\"answers\":[",
@@ -174,7 +174,8 @@ static void pass_on(struct evaluation *evaluation, const char *module)
         buffer_clear(&evaluation->text);
     }
     if (evaluation->remarks.length)
-        cli_say("%s: %s", module, evaluation->remarks.data);
+        member_remark(&evaluation->source.collection, evaluation->source.member,
+                      evaluation->remarks.data);
     buffer_clear(&evaluation->remarks);
 }
 
@@ -191,7 +192,7 @@ static bool evaluate_member(void *data, struct source *source, struct error *err
     policies_free(evaluation->policies);
     evaluation->policies = NULL;
     if (source->member->name)
-        pass_on(evaluation, source->member->name);
+        pass_on(evaluation);
     return true;
 }
 

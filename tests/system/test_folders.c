@@ -137,7 +137,7 @@ static void lint_judges_the_files_together(void **state)
     assert_contains(box->out, "in 1 decision, first in b, decision 1 (");
 }
 
-static void few_files_are_open_at_a_time(void **state)
+static void many_files_need_few_descriptors_and_few_warnings(void **state)
 {
     struct sandbox *box = *state;
     log_script(box,
@@ -146,6 +146,10 @@ static void few_files_are_open_at_a_time(void **state)
           "ulimit -n 24; mlgodb dump *.log > /dev/null; mlgodb lint *.log > /dev/null\n"
           "mlgodb eval *.log --policy expr:x > /dev/null; mlgodb stats *.log --json");
     assert_int_equal(integer_at(box, "features.0.distinct"), 100);
+    shell(box, 0,
+          "mlgodb eval *.log --policy evict=random:1 2>&1 > /dev/null | grep 'never asked'");
+    assert_contains(box->out, "\nmlgodb: in 100 modules: policy random:1 was never asked");
+    assert_lacks(box->out, "99.log");
 }
 
 static void two_folders_give_drift_and_flips(void **state)
@@ -264,7 +268,7 @@ int main(void)
         sandbox_test(what_is_not_sound_is_named_and_left_out),
         sandbox_test(a_file_of_another_shape_is_named),
         sandbox_test(lint_judges_the_files_together),
-        sandbox_test(few_files_are_open_at_a_time),
+        sandbox_test(many_files_need_few_descriptors_and_few_warnings),
         sandbox_test(two_folders_give_drift_and_flips),
         sandbox_test(buckets_are_interpolated_quantiles_of_every_finite_element),
         sandbox_test(scores_give_the_advice_and_the_margin),
