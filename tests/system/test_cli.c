@@ -9,8 +9,9 @@ static void every_subcommand_has_help_with_an_example(void **state)
     shell(box, 0,
           "for name in " SUBCOMMANDS "; do mlgodb $name --help >help;"
           "  grep -A1 '^Example:' help | grep -q \"mlgodb $name\"; echo -n \"$name \"; done");
-    assert_string_equal(box->out, "debug demo run why replay verify dump eval stats lint diff pack "
-                                  "collect corpus bisect blame tune export env doctor ");
+    assert_string_equal(box->out,
+                        "debug demo run why replay verify dump eval stats lint diff explain pack "
+                        "collect corpus bisect blame tune export env doctor ");
 }
 
 static void lists_in_help_fit_80_columns(void **state)
