@@ -34,6 +34,7 @@ static void leave(struct build *build)
     decision_release(&build->frontier);
     buffer_release(&build->notices);
     buffer_release(&build->detour.function);
+    strings_release(&build->backlog.subjects);
     buffer_release(&build->advice);
     outcome_free(build->outcome);
     free(build);
@@ -125,6 +126,8 @@ static void finish_if_ended(struct build *build)
         return;
     }
     if (outcome_succeeded(main->outcome) ? followers_are_naming(build) : !fetch_last_sites(build))
+        return;
+    if (namer_is_behind(build) && main->outcome->ending != ENDING_FAILED)
         return;
     struct outcome *outcome = outcome_copy(main->outcome);
     namer_name_spills(build, outcome);

@@ -92,6 +92,7 @@ static bool start(struct build *build, struct follower *follower, enum role role
         .prompt_sites = sites && !real && options->sites >= SITES_PROMPT,
         .spills = !role_is_companion(role),
         .unlinked = options->sketch,
+        .answers_at_once = options->policies != NULL,
         .inherit_stdout = real && options->inherit_stdout,
         .timeout = options->timeout,
         .llvm = options->printing,
@@ -173,6 +174,7 @@ void followers_stop(struct build *build, bool keep_outputs)
 {
     struct follower *all[] = {&build->twin, &build->namer, &build->side, &build->main};
     timer_stop(&build->head_start);
+    namer_settle_backlog(build, true, NULL); /* a trace that cannot be written fails again */
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
             stop(all[i]);
@@ -306,10 +308,14 @@ static bool record(struct build *build, struct follower *follower, struct error 
 static bool describe(struct build *build, struct follower *follower, struct error *error)
 {
     bool nameless = follower != &build->namer && plan_facts(build->options.plan)->wants_namer;
-    return !follower->waiting || !follower->checked || !follower->waiting->subject ||
-           (namer_attends(build) && nameless) ||
-           timeline_set_subject(build->options.timeline, follower->position,
-                                follower->waiting->subject, nameless, error);
+    if (!follower->waiting || !follower->checked || !follower->waiting->subject)
+        return true;
+    if (!namer_attends(build) || !nameless)
+        return timeline_set_subject(build->options.timeline, follower->position,
+                                    follower->waiting->subject, nameless, error);
+    if (build->options.policies)
+        namer_hold_subject(build, follower->position, follower->waiting->subject);
+    return true;
 }
 
 static bool serve(struct build *build, struct follower *follower, struct error *error)
@@ -374,7 +380,8 @@ bool followers_serve(struct build *build, struct error *error)
     serve_companion(build, &build->twin);
     serve_companion(build, &build->namer);
     /* Also where the namer has just been given up. */
-    return describe(build, &build->main, error) && describe(build, &build->side, error);
+    return describe(build, &build->main, error) && describe(build, &build->side, error) &&
+           namer_settle_backlog(build, false, error);
 }
 
 static bool is_on_its_way(const struct follower *follower)

@@ -174,6 +174,21 @@ static void add_side_output(struct layout *layout, const struct job *job, const 
     free(name);
 }
 
+static void add_namer_options(const struct plan *plan, struct strings *step)
+{
+    strings_add(step, "-debug-info-kind=constructor");
+    /* Stopping once registers are allocated wins back what the debug information costs. */
+    if (plan->job_count > 1 || plan_mentions(plan, "-stop-") || plan_mentions(plan, "ipra"))
+        return;
+    for (size_t i = 0; i < step->count; i++) {
+        if (strcmp(step->items[i], "-emit-obj") == 0) {
+            strings_remove(step, i);
+            strings_split(step, "-emit-codegen-only -mllvm -stop-before=prologepilog", NULL);
+            return;
+        }
+    }
+}
+
 bool layout_side_jobs(struct layout *layout, struct error *error)
 {
     (void)error;
@@ -199,7 +214,7 @@ bool layout_side_jobs(struct layout *layout, struct error *error)
             job->dialect->add_options(layout, job, step);
         /* Also in an idle job, which may make the IR that a later one compiles. */
         if (layout->request->role == ROLE_NAMER && job->lacks_variables)
-            strings_add(step, "-debug-info-kind=constructor");
+            add_namer_options(plan, step);
         /* Every word after "--" is an input. */
         for (size_t i = option.first; more && i < job->words.count; i++)
             strings_add(step, job->words.items[i]);
