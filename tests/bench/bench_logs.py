@@ -7,7 +7,7 @@ import os
 import sys
 
 import harness
-import python_host
+import python_reader
 import synthetic
 import terminal
 
@@ -35,7 +35,7 @@ def measure_log(bench, advisor):
         bench.report(f"  {name}, heap", heap / 1e6, "MB", most=200)
 
     ours, python = bench.fastest([bench.mlgodb, "dump", "large.log"],
-                                 [sys.executable, python_host.__file__, "read", "small.log"])
+                                 [sys.executable, python_reader.__file__, "small.log"])
     python_rate = os.path.getsize("small.log") / python
     bench.report("  the Python reader", python_rate / 1e6, "MB/s")
     bench.report("  dump, faster than that", size / ours / python_rate, "x",

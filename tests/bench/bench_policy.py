@@ -6,13 +6,15 @@ import os
 
 import harness
 import synthetic
+from bench_run import over_floor
 
 
 def measure(bench):
-    command = bench.compiles["inline"]
-    plain, reading = bench.fastest(
-        command, [bench.mlgodb, "run", "--policy", 'expr:callee ~ "*vector*"', "--", *command])
-    bench.report('expr:callee ~ "*vector*", over a plain compile', reading / plain, "x", most=10)
+    options = ["--policy", 'expr:inlining_default && !(callee ~ "*get*")']
+    figures = {module: over_floor(bench, bench.compile(module), "inline", *options)
+               for module in bench.modules}
+    bench.report_each("a policy that reads sites, over the floor of its advice", figures, "x",
+                      most=1.2)
 
     count = synthetic.write_log("model.log", "inline", (2 if bench.quick else 50) << 20)
     model, constant = bench.fastest(

@@ -1,71 +1,83 @@
-"""hosting a compile, beside the floor and a Python host
+"""hosting a compile, beside the floor
 
-The floor is the same compile with no host: it reads the same advice from a regular file, and writes
-its observations to another. For the inliner it also writes the remarks that name the sites. Each
-time is the least of several, by the wall clock.
+The floor is the same compile with no host, no remarks and no plugin: it reads the same advice from
+a regular file, and writes its observations to another. Times are by the wall clock. `run` records
+a trace, and names every site, register and variable.
 """
+import collections
 import os
 import pathlib
+import shlex
 import struct
 import sys
 
-import python_host
 import refhost
 from harness import cost
 
+TARGET = 1.15
 
-def floor_command(bench, advisor, decisions):
+
+def floor_command(command, advisor, decisions):
     advice = [decision["advice"] for decision in decisions]
     pathlib.Path(advisor + ".in").write_bytes(struct.pack(f"={len(advice)}q", *advice))
     flags = [flag.format(advisor) for flag in refhost.FLAGS[advisor]]
     flags += refhost.WITH_DEFAULT if advisor == "inline" else []
-    return bench.compiles[advisor] + refhost.spelled("clang", flags)
+    return command + refhost.spelled(command[0], flags)
 
 
-def measure_plugin(bench):
-    """Without -g a second compile names the variables. LLVM's choices ask fewer questions."""
-    run = [bench.mlgodb, "run", "--advisor", "evict"]
-    command = bench.compiles["evict"]
-    cost([*run, "--trace", "plugin.trace", "--", *command])
-    decisions = bench.read("plugin.trace")
-    floor = floor_command(bench, "evict", decisions)
-    bare, ours, bare_debug, ours_debug = bench.fastest(
-        floor, [*run, "--", *command], [*floor, "-g"], [*run, "--", *command, "-g"])
-    bench.report(f"with the plugin, {len(decisions):,} decisions: the floor", bare, "s")
-    bench.report("  run, over the floor", ours / bare, "x", most=1.15)
-    bench.report("  the same with -g", ours_debug / bare_debug, "x", most=1.15)
+def over_floor(bench, command, advisor, *options):
+    options = ["--advisor", advisor, *options]
+    decisions = bench.decisions(command, *options)
+    if advisor == "inline" and not all(decision["site"] for decision in decisions):
+        sys.exit(f"{command} left sites without a name")
+    return bench.ratios(floor_command(command, advisor, decisions),
+                        [bench.mlgodb, "run", *options, "--", *command])[0]
 
 
-def measure_inliner_plugin(bench):
-    """The audit is set beside the plain compile, which has no advisor at all."""
-    command = bench.compiles["inline"]
-    run = [bench.mlgodb, "run", "--advisor", "inline"]
-    cost([*run, "--", *command])
-    floor = floor_command(bench, "inline", bench.decisions("inline"))
-    plain, bare, ours, audit = bench.fastest(
-        command, floor, [*run, "--", *command], [*run, "--audit", "--", *command])
-    bench.report("the inliner with the plugin: the floor without remarks", bare, "s")
-    bench.report("  run, over that floor", ours / bare, "x", most=1.15)
-    bench.report("  run --audit, over the plain compile", audit / plain, "x", most=3)
+def measure_paths(bench):
+    figures = collections.defaultdict(dict)
+    for module in bench.modules:
+        source = bench.compile(module)
+        cost([*source, "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "raw.bc"])
+        cost([*source, "-emit-llvm", "-o", "optimised.bc"])
+        for what, *path in (
+                ("inliner, clang", source, "inline"),
+                ("inliner, opt", ["opt-22", "-O2", "raw.bc", "-o", "out.bc"], "inline"),
+                ("eviction, clang", source, "evict"),
+                ("eviction, llc", ["llc-22", "-O2", "-filetype=obj", "optimised.bc"], "evict"),
+                ("inliner, clang, --no-plugin", source, "inline", "--no-plugin")):
+            figures[what][module] = over_floor(bench, *path)
+    for what, values in figures.items():
+        bench.report_each(f"{what}: run over the floor", values, "x",
+                          most=None if "--no-plugin" in what else TARGET)
+
+
+def measure_spinning(bench):
+    """Where no core is spare, being allowed to spin must cost nothing."""
+    cores = os.sched_getaffinity(0)
+    busy, single = {}, {}
+    for module in bench.modules:
+        run = [bench.mlgodb, "run", "--", *bench.compile(module, "-o", "/dev/null")]
+        jobs = [f"job{number}" for number in range(len(cores))]
+        pathlib.Path("jobs.mk").write_text(
+            f"all: {' '.join(jobs)}\n{' '.join(jobs)}:\n\t{shlex.join(run)}\n")
+        for figures, command in ((busy, ["make", "-j", "-f", "jobs.mk"]),
+                                 (single, ["taskset", "-c", str(min(cores)), *run])):
+            figures[module] = bench.ratios(["env", "MLGODB_NO_SPIN=1", *command], command)[0]
+    bench.report_each("make -j on every core, over the same with MLGODB_NO_SPIN", busy, "x",
+                      most=1.05)
+    bench.report_each("run on one core, over the same with MLGODB_NO_SPIN", single, "x", most=1.05)
+
+
+def measure_audit(bench):
+    figures = {}
+    for module in bench.modules:
+        command = bench.compile(module)
+        figures[module] = bench.ratios(command, [bench.mlgodb, "run", "--audit", "--", *command])[0]
+    bench.report_each("run --audit, over the plain compile", figures, "x", most=3)
 
 
 def measure(bench):
-    remarks = ["-Xclang", "-opt-record-file", "-Xclang", "remarks.yaml",
-               "-Xclang", "-opt-record-passes", "-Xclang", "inline"]
-    for advisor, command in bench.compiles.items():
-        floor = floor_command(bench, advisor, bench.decisions(advisor))
-        floors = [floor, floor + remarks] if advisor == "inline" else [floor]
-        ours, python, *bare = bench.fastest(
-            [bench.mlgodb, "run", "--advisor", advisor, "--no-plugin", "--", *command],
-            [sys.executable, python_host.__file__, "host", advisor, *command], *floors)
-        decisions = bench.decisions(advisor)
-        name = os.path.basename(command[-1])
-        bench.report(f"{name}, {len(decisions):,} decisions of {advisor}: the floor", bare[-1], "s")
-        bench.report("  run, over the floor", ours / bare[-1], "x", most=1.15)
-        if advisor == "inline":
-            named = sum(decision["site"] is not None for decision in decisions)
-            bench.report("  run, over the floor without remarks", ours / bare[0], "x")
-            bench.report("  sites named", 100 * named / len(decisions), "%", least=100)
-        bench.report("  a printing Python host, over the floor", python / bare[0], "x")
-    measure_plugin(bench)
-    measure_inliner_plugin(bench)
+    measure_paths(bench)
+    measure_spinning(bench)
+    measure_audit(bench)

@@ -16,7 +16,7 @@ def latency(bench, preparation, advice, options):
     script = [*preparation, f"print {MARK}", f"advise {advice}", "print callee"]
     command = [bench.mlgodb, "--batch", "--no-trace", *options,
                *(word for line in script for word in ("--ex", line)),
-               "--", *bench.compiles["inline"]]
+               "--", *bench.compile(bench.modules[0])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True) as session:
         lines = [(time.perf_counter(), line.strip()) for line in session.stdout]
@@ -27,7 +27,7 @@ def latency(bench, preparation, advice, options):
 
 
 def measure(bench):
-    decisions = bench.decisions("inline")
+    decisions = bench.decisions(bench.compile(bench.modules[0]))
     index = 1 if bench.quick else 4000
     advice = 1 - decisions[index]["advice"]
     arrive = [f"goto {index}"]

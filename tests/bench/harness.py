@@ -5,6 +5,7 @@ import json
 import os
 import pathlib
 import select
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -42,27 +43,32 @@ def cost(command, statuses=(0,), sample_heap=False):
     return Cost(seconds, heap)
 
 
+def write_stb_module(name, *libraries):
+    """A module that holds those libraries of libstb-dev."""
+    pathlib.Path(name).write_text("".join(
+        f"#define STB_{library.upper()}_IMPLEMENTATION\n#include <stb/stb_{library}.h>\n"
+        for library in libraries))
+    return os.path.abspath(name)
+
+
 class Bench:
     def __init__(self, mlgodb, quick):
         self.mlgodb, self.quick = mlgodb, quick
-        self.repeats = 1 if quick else 3
-        self.verdicts = collections.Counter()
-        inlined, evicted = ("mandatory.c", "pressure.c") if quick else ("regex.cpp", "image.c")
-        self.compiles = {
-            "inline": ["clang-22" if quick else "clang++-22", "-O2", "-c",
-                       str(TESTS / "inputs" / inlined)],
-            "evict": ["clang-22", "-O2", "-c", str(TESTS / "inputs" / evicted)],
-        }
-        self.recorded = {}
+        self.repeats = 1 if quick else 5
+        self.modules = [str(TESTS / "inputs" / name) for name in (
+            ("reader.c", "pressure.c") if quick else ("regex.cpp", "image.c"))]
+        if not quick:
+            self.modules.append(write_stb_module("truetype.c", "truetype"))
 
-    def decisions(self, advisor):
-        """Those of the advisor's compile under the default policy, without the plugin."""
-        if advisor not in self.recorded:
-            trace = advisor + ".trace"
-            cost([self.mlgodb, "run", "--advisor", advisor, "--no-plugin", "--trace", trace, "--",
-                  *self.compiles[advisor]])
-            self.recorded[advisor] = self.read(trace)
-        return self.recorded[advisor]
+    @staticmethod
+    def compile(module, *options):
+        return ["clang++-22" if module.endswith(".cpp") else "clang-22", "-O2", "-w", "-c", module,
+                *options]
+
+    def decisions(self, command, *options):
+        """Those of a run with these options."""
+        cost([self.mlgodb, "run", "--force", "--trace", "last.trace", *options, "--", *command])
+        return self.read("last.trace")
 
     def read(self, trace):
         lines = subprocess.check_output([self.mlgodb, "dump", "--format", "jsonl", trace])
@@ -73,6 +79,25 @@ class Bench:
         rounds = [[cost(command, statuses).seconds for command in commands]
                   for _ in range(self.repeats)]
         return [min(times) for times in zip(*rounds)]
+
+    def ratios(self, reference, *contenders):
+        """The time of each contender over that of the reference.
+
+        A machine's speed drifts, so they take turns, in one order and then the other, and each
+        ratio is the median of the rounds' own.
+        """
+        rounds = []
+        for turn in range(self.repeats):
+            step = -1 if turn % 2 else 1
+            times = [cost(command).seconds for command in [reference, *contenders][::step]][::step]
+            rounds.append([seconds / times[0] for seconds in times[1:]])
+        return [statistics.median(ratios) for ratios in zip(*rounds)]
+
+    def report_each(self, what, values, unit, most=None, least=None):
+        """Takes a value for each module, and gives the worst first."""
+        print(f"  {what}", flush=True)
+        for module in sorted(values, key=values.get, reverse=least is None):
+            self.report(f"  {os.path.basename(module)}", values[module], unit, most, least)
 
     def report(self, what, value, unit, most=None, least=None):
         line = f"  {what:<62}{value:>10.2f} {unit:<5}"

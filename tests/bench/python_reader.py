@@ -1,8 +1,4 @@
-"""The references written in Python, which print every tensor as LLVM's own scripts do.
-
-    python_host.py host ADVISOR COMPILER ARGS...
-    python_host.py read LOG
-"""
+"""A reader of logs in Python, which prints every tensor as LLVM's own scripts do."""
 import json
 import os
 import struct
@@ -17,11 +13,6 @@ def print_observation(number, features):
     print(f"observation: {number}")
     for name, values in features.items():
         print(f"{name}: {','.join(str(value) for value in values)}")
-
-
-def print_and_answer(seen):
-    print_observation(seen.id, seen.features)
-    return refhost.plain_policy(seen)
 
 
 def observations(log):
@@ -39,10 +30,8 @@ def observations(log):
             log.read(struct.calcsize(refhost.layout(header["score"])) + 1)
 
 
-def main(job, subject, *command):
-    if job == "host":
-        return refhost.host(list(command), [subject], print_and_answer).status
-    with open(subject, "rb") as log:
+def main(path):
+    with open(path, "rb") as log:
         stream = observations(log)
         next(stream)
         for number, features in stream:

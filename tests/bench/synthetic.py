@@ -10,14 +10,14 @@ import sys
 
 sys.dont_write_bytecode = True
 import harness  # noqa: E402
-import python_host  # noqa: E402
+import python_reader  # noqa: E402
 import refhost  # noqa: E402
 
 
 def samples(advisor):
     """The header of a real stream, and the bytes of each observation and of its default."""
     with open(harness.TESTS / "models" / advisor / "observations.log", "rb") as log:
-        header, *observations = python_host.observations(log)
+        header, *observations = python_reader.observations(log)
     return header, [
         (b"".join(struct.pack(refhost.layout(spec), *tensors[spec["name"]])
                   for spec in header["features"]),
