@@ -1,13 +1,18 @@
 #include "mlgodb/base/loop.h"
 
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "idleness.h"
 #include "mlgodb/base/memory.h"
+
+/* Most decisions follow the one before within this, and a later one hardly feels a wake-up. */
+static const double spin_seconds = 0.001;
 
 /* A stopped entry leaves a NULL behind until the next turn, so that positions stay valid while
  * callbacks run. */
@@ -25,6 +30,8 @@ struct loop {
     sigset_t caught;
     sigset_t arrived;
     struct watch signal_watch;
+    struct idleness idleness;
+    double spin_until; /* 0 unless a reply is expected */
 };
 
 static void registry_add(struct registry *registry, void *item)
@@ -77,6 +84,7 @@ void loop_free(struct loop *loop)
         close(loop->signal_watch.descriptor);
         sigprocmask(SIG_UNBLOCK, &loop->caught, NULL);
     }
+    idleness_release(&loop->idleness);
     free(loop->watches.items);
     free(loop->timers.items);
     free(loop->polled);
@@ -92,6 +100,28 @@ static int milliseconds_to_wait(struct loop *loop, double seconds)
     return isinf(wait) ? -1 : (int)ceil(fmin(fmax(wait, 0), 86400) * 1000);
 }
 
+bool loop_expect_reply(struct loop *loop)
+{
+    double now = clock_now();
+    bool spins = idleness_has_core(&loop->idleness, now);
+    loop->spin_until = spins ? now + spin_seconds : 0;
+    return spins;
+}
+
+static int await_events(struct loop *loop, size_t watches, double seconds)
+{
+    while (loop->spin_until > 0 && milliseconds_to_wait(loop, seconds) != 0) {
+        int ready = poll(loop->polled, watches, 0);
+        if (ready)
+            return ready;
+        /* The other process may have been put on this core. */
+        sched_yield();
+        if (clock_now() > loop->spin_until)
+            loop->spin_until = 0;
+    }
+    return poll(loop->polled, watches, milliseconds_to_wait(loop, seconds));
+}
+
 void loop_once(struct loop *loop, double seconds)
 {
     size_t watches = registry_compact(&loop->watches);
@@ -101,7 +131,7 @@ void loop_once(struct loop *loop, double seconds)
         const struct watch *watch = loop->watches.items[i];
         loop->polled[i] = (struct pollfd){.fd = watch->descriptor, .events = watch->events};
     }
-    int ready = poll(loop->polled, watches, milliseconds_to_wait(loop, seconds));
+    int ready = await_events(loop, watches, seconds);
     for (size_t i = 0; ready > 0 && i < watches; i++) {
         const struct watch *watch = loop->watches.items[i];
         if (watch && loop->polled[i].revents)

@@ -5,19 +5,27 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "preload.h"
 
 #define REMARK_ENDING "\n...\n"
 
+enum {
+    SPIN_NANOSECONDS = 200000
+};
+
 /* A replacement has no argument through which to reach its state. */
 static struct {
-    bool active;
+    bool spins;
+    bool active; /* mlgodb can fork it */
     bool greeted;
     dev_t scratch_device;
     char remark_name[LONGEST_NAME];
@@ -42,19 +50,43 @@ __attribute__((constructor)) static void start(void)
         memcpy(state.remark_name, remarks, strlen(remarks));
     close(PRELOAD_LIBRARY);
     struct stat folder;
-    state.active =
-        stat(PRELOAD_FOLDER_PATH, &folder) == 0 && fcntl(PRELOAD_CONTROL, F_SETFD, FD_CLOEXEC) == 0;
+    state.spins = true;
+    state.active = remarks && stat(PRELOAD_FOLDER_PATH, &folder) == 0 &&
+                   fcntl(PRELOAD_CONTROL, F_SETFD, FD_CLOEXEC) == 0;
     state.scratch_device = state.active ? folder.st_dev : 0;
 }
 
 /* Looks at a descriptor without coming back through the replacements. */
-static bool is_scratch_fifo(int descriptor, struct stat64 *status)
+static bool is_fifo(int descriptor, struct stat64 *status)
 {
     int saved = errno;
-    bool is = state.active && fstatat64(descriptor, "", status, AT_EMPTY_PATH) == 0 &&
-              S_ISFIFO(status->st_mode) && status->st_dev == state.scratch_device;
+    bool is = fstatat64(descriptor, "", status, AT_EMPTY_PATH) == 0 && S_ISFIFO(status->st_mode);
     errno = saved;
     return is;
+}
+
+static bool is_in_scratch(const struct stat64 *status)
+{
+    return state.active && status->st_dev == state.scratch_device;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Returns when there is advice or a request, or when the answer turns out to take its time. */
+static void spin(int channel)
+{
+    struct pollfd watched[] = {{.fd = channel, .events = POLLIN},
+                               {.fd = state.active ? PRELOAD_CONTROL : -1, .events = POLLIN}};
+    int saved = errno;
+    for (int64_t end = nanoseconds() + SPIN_NANOSECONDS;
+         !poll(watched, 2, 0) && nanoseconds() < end;)
+        sched_yield();
+    errno = saved;
 }
 
 static void flush_remark(void)
@@ -90,7 +122,7 @@ static bool takes_over_buffering(int descriptor)
     struct stat64 remarks;
     if (descriptor == state.remark_descriptor)
         return true;
-    if (!is_scratch_fifo(descriptor, &status))
+    if (!is_fifo(descriptor, &status) || !is_in_scratch(&status))
         return false;
     if (!state.greeted)
         forks_greet();
@@ -143,10 +175,13 @@ ssize_t read(int fd, void *buf, size_t nbytes)
     if (!next)
         *(void **)&next = dlsym(RTLD_NEXT, "read");
     struct stat64 status;
-    if (state.greeted && is_scratch_fifo(fd, &status)) {
-        flush_remark();
+    if (!state.spins || !is_fifo(fd, &status))
+        return next(fd, buf, nbytes);
+    flush_remark();
+    if (status.st_mode & PRELOAD_SPIN_MODE)
+        spin(fd);
+    if (state.greeted && is_in_scratch(&status))
         forks_await_advice(fd);
-    }
     return next(fd, buf, nbytes);
 }
 

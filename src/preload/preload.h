@@ -1,5 +1,6 @@
-/* The library that lets mlgodb fork a compiler. It lives in someone else's process, so it uses
- * libc alone, allocates nothing and exports only the functions that it replaces. */
+/* The library that lets mlgodb fork a compiler, and spares it sleeping for each answer. It lives in
+ * someone else's process, so it uses libc alone, allocates nothing and exports only the functions
+ * that it replaces. */
 #ifndef MLGODB_PRELOAD_PRELOAD_H
 #define MLGODB_PRELOAD_PRELOAD_H
 

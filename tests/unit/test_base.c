@@ -1,9 +1,12 @@
 #include "support/test.h"
 
 #include <fcntl.h>
+#include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "mlgodb/base/cgroup.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/hash.h"
 #include "mlgodb/base/names.h"
@@ -188,6 +191,43 @@ static void a_timeout_ends_the_program(void **state)
     capture_release(&capture);
 }
 
+static void the_tightest_cgroup_counts(void **state)
+{
+    assert_true(isinf(cgroup_cores(".")) && isinf(cgroup_memory(".")));
+    shell(*state, 0,
+          "mkdir -p proc/self sys/fs/cgroup/jobs/one; echo 0::/jobs/one/gone >proc/self/cgroup\n"
+          "cd sys/fs/cgroup/jobs; echo max >one/memory.max; echo max 100000 >one/cpu.max");
+    assert_true(isinf(cgroup_cores(".")) && isinf(cgroup_memory(".")));
+    shell(*state, 0,
+          "cd sys/fs/cgroup/jobs; echo 5000 >memory.max; echo 7000 >one/memory.high\n"
+          "echo 150000 100000 >cpu.max");
+    assert_true(cgroup_cores(".") == 1.5 && cgroup_memory(".") == 5000);
+    shell(*state, 0,
+          "printf '4:memory:/a\\n3:cpuset:/b\\n1:cpu,cpuacct:/a\\n' >proc/self/cgroup\n"
+          "cd sys/fs/cgroup; mkdir -p memory/a cpu/a cpu/b; echo 4096 "
+          ">memory/a/memory.limit_in_bytes\n"
+          "for group in . a b; do echo 1000 >cpu/$group/cpu.cfs_period_us; done\n"
+          "echo -1 >cpu/a/cpu.cfs_quota_us; echo 1 >cpu/b/cpu.cfs_quota_us\n"
+          "echo 3000 >cpu/cpu.cfs_quota_us");
+    assert_true(cgroup_cores(".") == 3 && cgroup_memory(".") == 4096);
+}
+
+static void a_loop_on_one_core_never_spins(void **state)
+{
+    (void)state;
+    cpu_set_t all;
+    cpu_set_t one;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    struct loop *loop = loop_new();
+    bool spins = loop_expect_reply(loop);
+    loop_free(loop);
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    assert_false(spins);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +241,8 @@ int main(void)
         sandbox_test(a_file_is_read_up_to_its_limit_and_digested),
         sandbox_test(a_child_gets_crossed_descriptors_whole),
         sandbox_test(a_timeout_ends_the_program),
+        sandbox_test(the_tightest_cgroup_counts),
+        cmocka_unit_test(a_loop_on_one_core_never_spins),
     };
     return RUN_TESTS(tests);
 }

@@ -31,6 +31,10 @@ struct loop *loop_new(void);
 void loop_free(struct loop *loop);
 /* Waits for something to happen, at most `seconds` unless that is negative, and dispatches it. */
 void loop_once(struct loop *loop, double seconds);
+/* Says that another process has just been set going, and will probably be heard from in a moment.
+ * Waking up would cost more than that work, so where a core is spare, the loop spins for up to a
+ * millisecond before it sleeps. Returns whether it will. */
+bool loop_expect_reply(struct loop *loop);
 
 /* Takes over a signal, unless the program was started with it ignored. It then wakes the loop,
  * and loop_take_signal reports it once. */

@@ -19,10 +19,16 @@ enum {
 /* LD_PRELOAD cannot hold a path with a space or a colon, and this has neither. */
 #define PRELOAD_LIBRARY_PATH "/proc/self/fd/102"
 
-/* Names the remark FIFO within scratch. The library then sends each remark as soon as it is
- * complete, and says so with a comment at the start. */
+/* Set, if only to nothing, where there is a control socket. It names the remark FIFO within
+ * scratch. The library then sends each remark as soon as it is complete, and says so with a comment
+ * at the start. */
 #define PRELOAD_REMARKS_VARIABLE "MLGODB_PRELOAD_REMARKS"
 #define PRELOAD_UNBUFFERED_LINE "# unbuffered"
+
+/* mlgodb sets this bit of the advice FIFO's mode while it spins, and so answers at once. The
+ * library then spins for the advice too. That is all that it does in a compiler without a control
+ * socket. */
+#define PRELOAD_SPIN_MODE 0100
 
 /* A request is one of these bytes, with descriptors. */
 enum preload_request {

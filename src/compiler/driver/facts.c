@@ -49,6 +49,8 @@ static void judge_checkpoints(struct plan *plan)
     else if (tool_refuse_forking(tool))
         plan_refuse_checkpoints(plan,
                                 plan_text(plan, "%s %s", tool->path, tool_refuse_forking(tool)));
+    plan->facts.preloads =
+        !plan->facts.no_checkpoints && !plan->launcher.count && !plan->facts.passes_through;
 }
 
 static void judge_sites(struct plan *plan)

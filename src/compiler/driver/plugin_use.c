@@ -176,7 +176,11 @@ void layout_choose_plugin(struct layout *layout)
         return;
     layout->invocation->has_records = true;
     set_scratch_variable(layout, PLUGIN_RECORDS_VARIABLE, INVOCATION_RECORDS);
-    set_scratch_variable(layout, PLUGIN_REQUEST_VARIABLE, INVOCATION_REQUEST);
+    /* Looking for a request takes a system call at each decision, and only side runs get one. */
+    if (layout->request->role == ROLE_REAL)
+        strings_add(&layout->invocation->environment, PLUGIN_REQUEST_VARIABLE);
+    else
+        set_scratch_variable(layout, PLUGIN_REQUEST_VARIABLE, INVOCATION_REQUEST);
     strings_add_format(&layout->invocation->environment, PLUGIN_PARTS_VARIABLE "=%s %s %s %s",
                        recording->plugin ? PLUGIN_PART_ALLOCATOR : "",
                        inliner ? PLUGIN_PART_INLINER : "",

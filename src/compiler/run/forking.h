@@ -11,7 +11,8 @@
 /* Returns a descriptor for the library, or else -1 and a constant that says why. */
 int forking_open_library(const char **refusal);
 /* Adds the changes that load the library, in front of the user's own preloads. */
-void forking_add_environment(const struct invocation *invocation, struct strings *environment);
+void forking_add_environment(const struct invocation *invocation, bool forkable,
+                             struct strings *environment);
 /* Makes a connected pair of control sockets. */
 bool forking_make_sockets(int ends[2]);
 /* Whether a compiler that has sent an observation has the library. Ask only once. */

@@ -21,7 +21,8 @@ int forking_open_library(const char **refusal)
     return library;
 }
 
-void forking_add_environment(const struct invocation *invocation, struct strings *environment)
+void forking_add_environment(const struct invocation *invocation, bool forkable,
+                             struct strings *environment)
 {
     const char *own = getenv("LD_PRELOAD");
     for (size_t i = 0; i < invocation->environment.count; i++)
@@ -29,6 +30,7 @@ void forking_add_environment(const struct invocation *invocation, struct strings
             own = invocation->environment.items[i] + strlen(PRELOADS);
     strings_add_format(environment, PRELOADS PRELOAD_LIBRARY_PATH "%s%s", own ? ":" : "",
                        own ? own : "");
-    strings_add_format(environment, PRELOAD_REMARKS_VARIABLE "=%s",
-                       invocation->remark_pipe ? invocation->remark_pipe : "");
+    if (forkable)
+        strings_add_format(environment, PRELOAD_REMARKS_VARIABLE "=%s",
+                           invocation->remark_pipe ? invocation->remark_pipe : "");
 }

@@ -276,6 +276,9 @@ void run_answer(struct run *run, const void *advice)
         return;
     const struct schema *schema = channel->schema;
     run_channel_answer(channel, run->options.loop, advice);
+    bool spinning = loop_expect_reply(run->options.loop);
+    if (run->library >= 0 || run->resumed)
+        run_channel_set_spinning(channel, spinning);
     run_records_answer(&run->progress.records, schema, advice);
     if (schema->advisor->has_sites) {
         bool inlined = number_to_real(tensor_get(schema->advice, advice, 0)) != 0;
@@ -329,6 +332,7 @@ static bool open_channel(struct run *run, struct run_channel *channel, const cha
     bool opened = run_channel_open(channel, base, error) &&
                   (!run->progress.invocation.step_count || run_channel_hold(channel, error));
     free(base);
+    channel->is_serial = plan_facts(run->options.plan)->preloads;
     if (opened)
         watch_start(&channel->read_watch, run->options.loop, channel->stream_pipe, POLLIN,
                     on_channel, run);
@@ -418,6 +422,8 @@ struct run *run_start_in(const struct run_options *options, const char *family, 
     run->options.forkable = forks && !run->refusal;
     if (run->options.forkable)
         run->library = forking_open_library(&run->refusal);
+    else if (options->answers_at_once && plan_facts(options->plan)->preloads)
+        run->library = forking_open_library(&(const char *){NULL});
     if (lay_out_and_start(run, error))
         return run;
     run_free(run);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/preload/protocol.h"
 
 enum {
     CHUNK = 65536
@@ -164,7 +165,8 @@ static bool take_observation(struct run_channel *channel, const struct stream_ev
                              struct error *error)
 {
     int unread = 0;
-    ioctl(channel->advice_pipe, FIONREAD, &unread);
+    if (!channel->is_serial)
+        ioctl(channel->advice_pipe, FIONREAD, &unread);
     if (channel->waiting || unread || channel->unsent.length)
         return refuse_overlap("a second observation", error);
     buffer_assign(&channel->context, event->context, strlen(event->context));
@@ -227,4 +229,11 @@ void run_channel_answer(struct run_channel *channel, struct loop *loop, const vo
     send_more(channel);
     if (channel->unsent.length)
         watch_start(&channel->write_watch, loop, channel->advice_pipe, POLLOUT, send_more, channel);
+}
+
+void run_channel_set_spinning(struct run_channel *channel, bool spinning)
+{
+    if (spinning != channel->spinning)
+        fchmod(channel->advice_pipe, 0600 | (spinning ? PRELOAD_SPIN_MODE : 0));
+    channel->spinning = spinning;
 }

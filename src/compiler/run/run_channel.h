@@ -24,6 +24,8 @@ struct run_channel {
     int advice_pipe;
     int stream_pipe;
     bool closed_by_compiler; /* known only without run_channel_hold */
+    bool is_serial;          /* the owner knows that only one thread asks, which saves a check */
+    bool spinning;
     struct buffer unsent;
     struct watch read_watch;
     struct watch write_watch;
@@ -46,5 +48,7 @@ ptrdiff_t run_channel_read(struct run_channel *channel, struct error *error);
 /* How long ago the compiler last wrote, to within a tick of the clock. */
 double run_channel_age(const struct run_channel *channel);
 void run_channel_answer(struct run_channel *channel, struct loop *loop, const void *advice);
+/* Tells the preloaded library whether the next answer is worth spinning for. */
+void run_channel_set_spinning(struct run_channel *channel, bool spinning);
 
 #endif

@@ -75,13 +75,15 @@ static bool redirect_standard(const struct run *run, struct redirections *list, 
 static void add_library(struct run *run, struct redirections *list, struct strings *environment)
 {
     int ends[2];
-    if (run->library < 0 || !forking_make_sockets(ends))
+    if (run->library < 0 || (run->options.forkable && !forking_make_sockets(ends)))
         return;
-    run->process.control = ends[0];
-    list->control = ends[1];
-    redirect(list, list->control, PRELOAD_CONTROL);
+    if (run->options.forkable) {
+        run->process.control = ends[0];
+        list->control = ends[1];
+        redirect(list, list->control, PRELOAD_CONTROL);
+    }
     redirect(list, run->library, PRELOAD_LIBRARY);
-    forking_add_environment(&run->progress.invocation, environment);
+    forking_add_environment(&run->progress.invocation, run->options.forkable, environment);
 }
 
 /* No list of the options that name an output is ever complete, so the kernel keeps a side run to
@@ -90,7 +92,8 @@ static void confine(const struct run *run, struct strings *writable, struct stri
 {
     strings_add(writable, run->family ? run->family : run->scratch.path);
     strings_add_format(environment, "TMPDIR=%s",
-                       run->library >= 0 ? PRELOAD_FOLDER_PATH : run->scratch.path);
+                       run->library >= 0 && run->options.forkable ? PRELOAD_FOLDER_PATH
+                                                                  : run->scratch.path);
 }
 
 bool run_start_step(struct run *run, struct error *error)

@@ -48,6 +48,7 @@ struct plan_facts {
     bool wants_namer;       /* the plugin is loaded, and the command has no -g */
     bool default_misplaced; /* the compiler has the fault of LLVM 17 to 20 */
     bool reads_stdin;
+    bool preloads;        /* every run is one thread, which can load mlgodb's library */
     bool may_read_stdin;  /* mlgodb does not know what the program reads */
     bool passes_through;  /* the command cannot reach an advisor, so nothing is added to it */
     struct strings notes; /* what mlgodb changed, such as making back ends serial */

@@ -44,13 +44,14 @@ struct run_options {
     struct loop *loop;
     struct plan *plan; /* must outlive the run and its checkpoints */
     enum role role;
-    bool forkable;       /* allow checkpoints, if the plan does */
-    bool sites;          /* report sites, if this role can */
-    bool prompt_sites;   /* a scout: report each as early as possible, and expect restarts */
-    bool spills;         /* measure spills, if the allocator is advised */
-    bool unlinked;       /* leave out --link, so that the cost is the size of its own output */
-    bool inherit_stdout; /* the compiler writes to mlgodb's, and no event tells of it */
-    double timeout;      /* seconds, not counting those spent waiting for advice; 0 for none */
+    bool forkable;        /* allow checkpoints, if the plan does */
+    bool sites;           /* report sites, if this role can */
+    bool prompt_sites;    /* a scout: report each as early as possible, and expect restarts */
+    bool spills;          /* measure spills, if the allocator is advised */
+    bool answers_at_once; /* no person does, so the compiler may spin for its advice */
+    bool unlinked;        /* leave out --link, so that the cost is the size of its own output */
+    bool inherit_stdout;  /* the compiler writes to mlgodb's, and no event tells of it */
+    double timeout;       /* seconds, not counting those spent waiting for advice; 0 for none */
     const struct strings *llvm; /* further LLVM options, read only by run_start; may be NULL */
     struct fates *fates;        /* gets the inliners' remarks, without `before`; may be NULL */
     const struct run_events *events;
