@@ -55,6 +55,7 @@ class Bench:
     def __init__(self, mlgodb, quick):
         self.mlgodb, self.quick = mlgodb, quick
         self.repeats = 1 if quick else 5
+        self.verdicts = collections.Counter()
         self.modules = [str(TESTS / "inputs" / name) for name in (
             ("reader.c", "pressure.c") if quick else ("regex.cpp", "image.c"))]
         if not quick:
