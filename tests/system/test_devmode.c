@@ -69,6 +69,23 @@ static void the_allocator_is_rewarded_with_its_score(void **state)
                "assert 'score' not in read('inline')[0]");
 }
 
+static void models_choose_with_or_without_a_log(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "ln -s \"$TESTS\"/models .; cat mandatory.c hot_loop.c >both.c\n"
+          "mlgodb run -q --advisor inline,evict --policy model:models/inline"
+          " --policy model:models/evict -- clang-19 -O2 -c both.c -o run.o\n"
+          "mlgodb-devmode clang-19 -O2 -c both.c" INLINE "inline" EVICT
+          " -mllvm -ml-inliner-model-under-training=models/inline -mllvm "
+          "-regalloc-model=models/evict\n"
+          "cmp run.o both.o; mlgodb dump --format log --advisor inline | cmp - inline\n"
+          "mlgodb-devmode clang-22 -O2 -c pressure.c" PRIORITY "priority"
+          " -mllvm -regalloc-priority-model=models/priority");
+    assert_silent(box);
+    log_script(box, "assert max(r.features['priority'][0] for r in read('priority')[1]) > 2 ** 32");
+}
+
 static void options_are_found_however_they_are_spelt(void **state)
 {
     struct sandbox *box = *state;
@@ -186,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(the_inliner_logs_llvms_choices),
         sandbox_test(the_allocator_is_rewarded_with_its_score),
+        sandbox_test(models_choose_with_or_without_a_log),
         sandbox_test(options_are_found_however_they_are_spelt),
         sandbox_test(a_command_that_asks_nothing_simply_runs),
         sandbox_test(the_size_cap_is_kept),
