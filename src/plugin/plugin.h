@@ -6,6 +6,7 @@
 #ifndef MLGODB_PLUGIN_PLUGIN_H
 #define MLGODB_PLUGIN_PLUGIN_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -36,6 +37,8 @@ class Record
     void addReal(const char *key, double number, int digits = 6);
     void addBoolean(const char *key, bool truth);
 
+    /* Runs the code that adds to a new record. If that crashes, the record stays empty. */
+    void fill(function_ref<void()> describe);
     void send();
     /* Leaves it to be written with the next record of this thread. */
     void sendLater();
@@ -45,6 +48,10 @@ class Record
 
     SmallString<2048> line;
 };
+
+/* Runs code that only looks at the program, and returns false if it crashed. The compile goes on.
+ */
+bool survive(function_ref<void()> look);
 
 /* load.cpp */
 /* Whether mlgodb wants that PLUGIN_PART. */

@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 
 namespace mlgodb
 {
@@ -39,6 +40,21 @@ void writeRecords(StringRef text)
     }
 }
 } // namespace
+
+bool survive(function_ref<void()> look)
+{
+    static std::once_flag enabled;
+    static std::once_flag warned;
+    std::call_once(enabled, CrashRecoveryContext::Enable);
+    if (CrashRecoveryContext().RunSafely(look))
+        return true;
+    std::call_once(warned, [] {
+        fputs("warning: mlgodb's plugin crashed, so some of its findings are missing; "
+              "--no-plugin does without it\n",
+              stderr);
+    });
+    return false;
+}
 
 Record::Record(StringRef kind, StringRef field) : line({kind, " ", field, " {"})
 {
@@ -99,6 +115,13 @@ void Record::addBoolean(const char *key, bool truth)
 {
     begin(key);
     line += truth ? "true" : "false";
+}
+
+void Record::fill(function_ref<void()> describe)
+{
+    size_t empty = line.size();
+    if (!survive(describe))
+        line.resize(empty);
 }
 
 void Record::sendLater()

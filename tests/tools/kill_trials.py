@@ -108,12 +108,13 @@ class Trial:
                               capture_output=True, timeout=PATIENCE, check=True).stdout
 
     def check_trace(self):
-        answered = self.answered()
+        answered, lines = self.answered(), []
         if answered:
             lines = self.mlgodb("dump", "--format", "jsonl", "t").splitlines()
             recorded = [json.loads(line)["advice"] for line in lines]
             assert recorded[:len(answered)] == answered, "an answered decision was lost"
-        return 0 < len(answered) < CALLS - 1
+        return {"midway": 0 < len(answered) < CALLS - 1,
+                "with_plugin": any('"stack":[' in line for line in lines)}
 
     def check_scratch(self, had_no_warning):
         stale = any(self.scratch.glob("mlgodb*"))
@@ -140,7 +141,7 @@ class Trial:
         assert status >= 0 or status == -number, f"mlgodb died of signal {-status}"
         wait_until(all_have_ended, "every process had ended")
         return {"trials": 1, "fifos": fifos, "several_compilers": len(compilers) > 1,
-                "midway": self.check_trace(),
+                **self.check_trace(),
                 "stale": self.check_scratch(status == -signal.SIGKILL)}
 
 

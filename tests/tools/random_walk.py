@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Walks at random through steps, overrides and branches; checkpoints must change nothing.
 
-    random_walk.py SEED COMPILER SOURCE
+    random_walk.py SEED COMPILER SOURCE [OPTION...]
 
 Each branch must hold the same decisions and build the same object with checkpoints, without them,
 and in a fresh verify. It works in the current folder, and prints a tally as JSON.
@@ -30,10 +30,10 @@ def decisions(trace, *options):
 
 
 class Walk:
-    def __init__(self, seed, compiler, source):
+    def __init__(self, seed, compiler, source, options):
         self.dice = random.Random(seed)
         self.options = ["--advisor", ",".join(ADVISORS), "--policy", f"random:{seed}",
-                        "--size-cap=off", "--force"]
+                        "--size-cap=off", "--force", *options]
         self.command = [compiler, "-O2", "-g", "-gsplit-dwarf", "-c", source, "-o", OUTPUTS[0]]
         self.script = []
 
@@ -78,8 +78,8 @@ class Walk:
         return printed, results
 
 
-def main(seed, compiler, source):
-    walk = Walk(int(seed), compiler, source)
+def main(seed, compiler, source, *options):
+    walk = Walk(int(seed), compiler, source, options)
     for advisor in walk.dice.sample(ADVISORS, len(ADVISORS)) + [walk.dice.choice(ADVISORS)]:
         walk.extend(advisor)
     branches = walk.debug("rehearsal", ["info branches"]).count("branch ")
@@ -91,8 +91,10 @@ def main(seed, compiler, source):
             sys.exit(f"{walk.script}: checkpoints made a difference: {str(first)[:3000]}")
     count = re.search(r"checkpoints parked: (\d+)", printed)
     print(json.dumps({"branches": branches, "objects": len(set(forked[2::2])),
+                      "stacks": sum(bool((d.get("site") or {}).get("stack")) for d in forked[1]),
+                      "ranges": sum(bool(d.get("range")) for d in forked[1]),
                       "checkpoints": int(count[1]) if count else 0}))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if len(sys.argv) == 4 else sys.exit(__doc__)
+    main(*sys.argv[1:]) if len(sys.argv) >= 4 else sys.exit(__doc__)

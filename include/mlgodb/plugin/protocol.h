@@ -1,7 +1,8 @@
 /* What the plugin tells mlgodb. This header is both C and C++.
  *
  * Each record is one line, "KIND FIELD JSON". The field holds what a host needs at every decision,
- * so that it can keep the JSON unread; the trace layer reads it.
+ * so that it can keep the JSON unread; the trace layer reads it. Where the plugin crashed in
+ * describing something, the JSON is an empty object.
  *
  *   inline DEFAULT     A call, with LLVM's own choice. The advisor may then return without asking,
  *                      so a record belongs to an observation only if it is the last before it.
@@ -45,6 +46,8 @@
 #define PLUGIN_KIND_RECOUNT "recount"
 #define PLUGIN_KIND_FUNCTION "function"
 #define PLUGIN_KIND_CAPPED "capped"
+
+#define PLUGIN_NO_DESCRIPTION "{}"
 
 /* Fields that are no number. As a position, the first is "evict nothing", and the second is a
  * register that the plugin did not find in the allocation order. */

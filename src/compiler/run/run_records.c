@@ -31,8 +31,10 @@ bool run_records_open(struct run_records *records, const char *scratch, struct e
 
 void run_records_copy(struct run_records *to, const struct run_records *from)
 {
-    *to = (struct run_records){
-        .capped = from->capped, .expects_taken = from->expects_taken, .taken = from->taken};
+    *to = (struct run_records){.capped = from->capped,
+                               .lost_function = from->lost_function,
+                               .expects_taken = from->expects_taken,
+                               .taken = from->taken};
     buffer_append_text(&to->subject, buffer_text(&from->subject));
     buffer_append_text(&to->recount, buffer_text(&from->recount));
     buffer_append_text(&to->functions, buffer_text(&from->functions));
@@ -78,6 +80,7 @@ static bool take_line(struct run_records *records, const char *line, size_t leng
     } else if (record.kind == PLUGIN_RECORD_RECOUNT) {
         buffer_assign(&records->recount, record.json, record.json_length);
     } else if (record.kind == PLUGIN_RECORD_FUNCTION) {
+        records->lost_function |= record.json_length == strlen(PLUGIN_NO_DESCRIPTION);
         buffer_append(&records->functions, record.json, record.json_length);
         buffer_append_byte(&records->functions, '\n');
     } else if (record.kind == PLUGIN_RECORD_CAPPED) {
@@ -141,7 +144,8 @@ void run_records_describe(struct run_records *records, bool with_site,
         observation->site = records->site_storage ? &records->site : NULL;
         return;
     }
-    observation->subject = record.json;
+    if (strcmp(record.json, PLUGIN_NO_DESCRIPTION) != 0)
+        observation->subject = record.json;
     if (plugin_record_choice(&record, observation->schema, observation->bytes,
                              &records->own_advice))
         observation->own_advice = (const uint8_t *)records->own_advice.data;
@@ -181,7 +185,9 @@ static void report_function(const char *json, size_t length, struct outcome *out
 
 void run_records_report(const struct run_records *records, bool as_score, struct outcome *outcome)
 {
-    for (const char *line = buffer_text(&records->functions); *line;) {
+    /* A sum that lacks a function would be wrong. */
+    bool whole = records->is_open && !records->lost_function;
+    for (const char *line = buffer_text(&records->functions); whole && *line;) {
         size_t length = strcspn(line, "\n");
         report_function(line, length, outcome);
         line += length + 1;
@@ -190,7 +196,7 @@ void run_records_report(const struct run_records *records, bool as_score, struct
         return;
     /* With no score at all, the cost would be the size. A command that does not optimise has no
      * plugin, and so its score is unknown. */
-    if (!records->is_open) {
+    if (!whole) {
         *outcome_measure(outcome, "") =
             (struct measure){.size = -1, .has_score = true, .score = NAN};
         return;

@@ -15,6 +15,7 @@ struct run_records {
     struct buffer subject;   /* the last such record since the last answer, or nothing */
     struct buffer recount;   /* the JSON of the same */
     struct buffer functions; /* the JSON of each so far, a line each */
+    bool lost_function;
     bool capped;
     bool expects_taken;
     int64_t taken;

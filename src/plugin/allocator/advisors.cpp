@@ -68,6 +68,32 @@ class ReportingEviction : public RegAllocEvictionAdvisor
         MCRegister own = heuristic->tryFindEvictionCandidate(range, order, costLimit, fixed);
         Registers registers = rebuildOrder(range.reg());
         Record record(PLUGIN_KIND_EVICT, positionOf(own, registers));
+        SmallVector<Column, 8> columns;
+        record.fill([&] { columns = describe(record, range, registers, own, costLimit, fixed); });
+        record.send();
+
+        MCRegister taken = asking->tryFindEvictionCandidate(range, order, costLimit, fixed);
+        Record(PLUGIN_KIND_TAKEN, positionOf(taken, registers)).sendLater();
+        if (isCodeRequested()) {
+            recount(range, columns);
+            reportInstructions(allocation, range);
+        }
+        return taken;
+    }
+
+    bool canEvictHintInterference(const LiveInterval &range, MCRegister hint,
+                                  const SmallVirtRegSet &fixed) const override
+    {
+        return asking->canEvictHintInterference(range, hint, fixed);
+    }
+
+  private:
+    using Registers = SmallVector<MCPhysReg, 32>;
+
+    SmallVector<Column, 8> describe(Record &record, const LiveInterval &range,
+                                    const Registers &registers, MCRegister own, uint8_t costLimit,
+                                    const SmallVirtRegSet &fixed) const
+    {
         addRange(record, "range", allocation, range);
         record.addInteger("order", static_cast<int64_t>(registers.size()));
         if (size_t position = find(registers, own.id()) - registers.begin();
@@ -95,25 +121,8 @@ class ReportingEviction : public RegAllocEvictionAdvisor
         record.close(']');
         if (audits)
             recount(range, columns);
-        record.send();
-
-        MCRegister taken = asking->tryFindEvictionCandidate(range, order, costLimit, fixed);
-        Record(PLUGIN_KIND_TAKEN, positionOf(taken, registers)).sendLater();
-        if (isCodeRequested()) {
-            recount(range, columns);
-            reportInstructions(allocation, range);
-        }
-        return taken;
+        return columns;
     }
-
-    bool canEvictHintInterference(const LiveInterval &range, MCRegister hint,
-                                  const SmallVirtRegSet &fixed) const override
-    {
-        return asking->canEvictHintInterference(range, hint, fixed);
-    }
-
-  private:
-    using Registers = SmallVector<MCPhysReg, 32>;
 
     void recount(const LiveInterval &range, SmallVector<Column, 8> columns) const
     {
@@ -194,6 +203,20 @@ class ReportingPriority : public RegAllocPriorityAdvisor
     {
         unsigned own = heuristic->getPriority(range);
         Record record(PLUGIN_KIND_PRIORITY, utostr(own));
+        record.fill([&] { describe(record, range, own); });
+        record.send();
+
+        unsigned given = asking->getPriority(range);
+        if (isCodeRequested()) {
+            recountRange(range);
+            reportInstructions(allocation, range);
+        }
+        return given == static_cast<unsigned>(plugin_carry_priority(own)) ? own : given;
+    }
+
+  private:
+    void describe(Record &record, const LiveInterval &range, unsigned own) const
+    {
         addRange(record, "range", allocation, range);
         record.addInteger("priority", own);
         record.addInteger("size", range.getSize());
@@ -208,17 +231,8 @@ class ReportingPriority : public RegAllocPriorityAdvisor
             record.addBoolean("bottom_up", true);
         if (audits)
             recountRange(range);
-        record.send();
-
-        unsigned given = asking->getPriority(range);
-        if (isCodeRequested()) {
-            recountRange(range);
-            reportInstructions(allocation, range);
-        }
-        return given == static_cast<unsigned>(plugin_carry_priority(own)) ? own : given;
     }
 
-  private:
     std::unique_ptr<RegAllocPriorityAdvisor> asking;
     std::unique_ptr<RegAllocPriorityAdvisor> heuristic;
     Allocation allocation;

@@ -81,8 +81,8 @@ void wrapAdvisors();
 /* Adds the block's number and frequency, and its loop, to the open object. */
 void addBlock(Record &record, const MachineBasicBlock &block,
               const MachineBlockFrequencyInfo &frequencies, const MachineLoopInfo &loops);
-void reportFunction(const MachineFunction &function, const MachineBlockFrequencyInfo &frequencies,
-                    const MachineLoopInfo &loops);
+void describeFunction(Record &record, const MachineFunction &function,
+                      const MachineBlockFrequencyInfo &frequencies, const MachineLoopInfo &loops);
 } // namespace mlgodb
 
 #endif

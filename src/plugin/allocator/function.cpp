@@ -87,11 +87,10 @@ void addBlock(Record &record, const MachineBasicBlock &block,
         addPlace(record, loop->getStartLoc().get(), "loop_file", "loop_line");
 }
 
-void reportFunction(const MachineFunction &function, const MachineBlockFrequencyInfo &frequencies,
-                    const MachineLoopInfo &loops)
+void describeFunction(Record &record, const MachineFunction &function,
+                      const MachineBlockFrequencyInfo &frequencies, const MachineLoopInfo &loops)
 {
     const TargetInstrInfo &target = *function.getSubtarget().getInstrInfo();
-    Record record(PLUGIN_KIND_FUNCTION, PLUGIN_FIELD_NONE);
     record.addText("name", function.getName());
     double counts[Free + 1] = {};
     record.open("spills", '[');
@@ -117,6 +116,5 @@ void reportFunction(const MachineFunction &function, const MachineBlockFrequency
     for (int cost = 0; cost < Free; cost++)
         record.addReal(costKeys[cost], counts[cost], 12);
     record.close('}');
-    record.send();
 }
 } // namespace mlgodb

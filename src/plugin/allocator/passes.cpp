@@ -46,7 +46,7 @@ struct BeforeAllocation : Observer<BeforeAllocation> {
 
     void observe(const MachineFunction &function)
     {
-        noteValues(function);
+        survive([&] { noteValues(function); });
     }
 };
 
@@ -55,7 +55,7 @@ struct AfterAllocation : Observer<AfterAllocation, VirtRegMapWrapperLegacy> {
 
     void observe(const MachineFunction &function)
     {
-        noteSlots(function, getAnalysis<VirtRegMapWrapperLegacy>().getVRM());
+        survive([&] { noteSlots(function, getAnalysis<VirtRegMapWrapperLegacy>().getVRM()); });
     }
 };
 
@@ -68,8 +68,13 @@ struct AfterRewriting
     {
         if (!function.getProperties().hasProperty(MachineFunctionProperties::Property::NoVRegs))
             return;
-        reportFunction(function, getAnalysis<MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
-                       getAnalysis<MachineLoopInfoWrapperPass>().getLI());
+        Record record(PLUGIN_KIND_FUNCTION, PLUGIN_FIELD_NONE);
+        record.fill([&] {
+            describeFunction(record, function,
+                             getAnalysis<MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
+                             getAnalysis<MachineLoopInfoWrapperPass>().getLI());
+        });
+        record.send();
         notes() = Notes();
     }
 };

@@ -138,15 +138,9 @@ class ReportingInliner : public InlineAdvisor
             record.addBoolean("gave_up", !costOf(call, params, false, FAM));
     }
 
-    /* LLVM calls this for its default, just before it asks. */
-    bool report(CallBase &call)
+    void describe(Record &record, CallBase &call, const std::optional<InlineCost> &accepted)
     {
-        std::unique_ptr<InlineAdvice> own = heuristic.getAdvice(call);
-        bool inlines = own->isInliningRecommended();
-        own->recordUnattemptedInlining();
-
         const Function &callee = *call.getCalledFunction();
-        Record record(PLUGIN_KIND_INLINE, utostr(inlines));
         record.addText("caller", symbolOf(*call.getCaller()));
         record.addText("callee", symbolOf(callee));
         addStack(record, call);
@@ -160,9 +154,22 @@ class ReportingInliner : public InlineAdvisor
         if (phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
             phase == ThinOrFullLTOPhase::FullLTOPostLink)
             record.addBoolean("at_link", true);
-        addCost(record, call, acceptedCost(static_cast<DefaultInlineAdvice &>(*own)));
+        addCost(record, call, accepted);
         if (audits)
             recounter.recount(call, false);
+    }
+
+    /* LLVM calls this for its default, just before it asks. */
+    bool report(CallBase &call)
+    {
+        std::unique_ptr<InlineAdvice> own = heuristic.getAdvice(call);
+        bool inlines = own->isInliningRecommended();
+        own->recordUnattemptedInlining();
+
+        Record record(PLUGIN_KIND_INLINE, utostr(inlines));
+        record.fill([&] {
+            describe(record, call, acceptedCost(static_cast<DefaultInlineAdvice &>(*own)));
+        });
         record.send();
         reported = true;
         return inlines;
