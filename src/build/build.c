@@ -365,6 +365,11 @@ int64_t build_saturated(const struct build *build)
     return build->saturated;
 }
 
+const char *build_scratch(const struct build *build)
+{
+    return build->main.run ? run_scratch(build->main.run) : NULL;
+}
+
 pid_t build_pid(const struct build *build)
 {
     const struct follower *main = &build->main;

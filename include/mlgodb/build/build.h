@@ -95,6 +95,8 @@ void build_keep_checkpoint(struct build *build, int64_t index);
 
 /* How many of the policies' answers had to be brought into range. */
 int64_t build_saturated(const struct build *build);
+/* The folder of the run that makes its outputs, or NULL. */
+const char *build_scratch(const struct build *build);
 /* The process that reads the advice, or 0. */
 pid_t build_pid(const struct build *build);
 /* NULL until it has finished. */

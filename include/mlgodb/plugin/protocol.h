@@ -34,6 +34,16 @@
 #define PLUGIN_PART_EVERY_INLINER "every-inliner"
 #define PLUGIN_PART_AUDIT "audit"
 
+/* A sketch takes two files, named as the request with these endings. If the first exists when
+ * inlining is over, it holds the 64-bit fingerprints of functions that need not be compiled. The
+ * second then gets a line "FATE FINGERPRINT SYMBOL" for each function, and one that is only
+ * PLUGIN_SKETCH_ENTANGLED if functions may be merged. */
+#define PLUGIN_SKETCH_KNOWN ".known"
+#define PLUGIN_SKETCH_REPLY ".sketch"
+#define PLUGIN_SKETCH_COMPILED '+'
+#define PLUGIN_SKETCH_DROPPED '-'
+#define PLUGIN_SKETCH_ENTANGLED '!'
+
 /* The first releases of LLVM that have the hooks and install the headers. */
 #define PLUGIN_FIRST_FOR_INLINER 19
 #define PLUGIN_FIRST_FOR_ALLOCATOR 21

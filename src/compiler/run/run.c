@@ -430,6 +430,11 @@ struct run *run_start_in(const struct run_options *options, const char *family, 
     return NULL;
 }
 
+const char *run_scratch(const struct run *run)
+{
+    return run->scratch.path;
+}
+
 pid_t run_pid(const struct run *run)
 {
     const struct run_process *process = &run->process;

@@ -22,6 +22,9 @@ bool run_records_open(struct run_records *records, const char *scratch, struct e
     char *request = path_join(scratch, INVOCATION_REQUEST);
     unlink(request);
     free(request);
+    request = path_join(scratch, INVOCATION_REQUEST PLUGIN_SKETCH_KNOWN);
+    unlink(request);
+    free(request);
     char *path = path_join(scratch, INVOCATION_RECORDS);
     records->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     records->is_open = records->file >= 0 || FAIL_ERRNO(error, "cannot make %s", path);

@@ -224,6 +224,7 @@ InlineAdvisor *makeAdvisor(Module &module, FunctionAnalysisManager &analyses, In
 
 void joinInliner(PassBuilder &builder)
 {
+    joinSketch(builder);
     builder.registerAnalysisRegistrationCallback([](ModuleAnalysisManager &analyses) {
         /* Without its channel, LLVM's advisor could not be made. */
         if (!hasPart(PLUGIN_PART_INLINER) || !isOptionGiven("inliner-interactive-channel-base"))

@@ -21,6 +21,9 @@ InlineCost costOf(CallBase &call, InlineParams params, bool whole,
 /* Sends the IR of both functions, the callee's with each instruction's cost. */
 void reportCode(CallBase &call, const InlineParams &params, FunctionAnalysisManager &analyses);
 
+/* sketch.cpp */
+void joinSketch(PassBuilder &builder);
+
 /* recount.cpp: counts a call's features again, from the IR alone. */
 class Recounter
 {
