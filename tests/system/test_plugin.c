@@ -464,6 +464,29 @@ static void a_forked_compiler_has_its_own_records_and_requests(void **state)
     unsetenv(PLUGIN_REQUEST_VARIABLE);
 }
 
+static void sites_and_the_size_cap_need_no_remarks(void **state)
+{
+    struct sandbox *box = *state;
+    /* Input on a pipe rules out side runs. */
+    shell(box, 0,
+          "cat mandatory.c | mlgodb run --trace t --policy 'expr:callee == \"wrap\"' -- "
+          "clang-22 -O2 -fsave-optimization-record -xc -c - -o own.o\n"
+          "grep -q inline-ml own.opt.yaml; mlgodb dump --format jsonl t | jq -s .");
+    assert_string_equal(text_at(box, "1.site.callee"), "wrap");
+    assert_int_equal(integer_at(box, "1.site.line"), 7);
+    assert_int_equal(integer_at(box, "1.advice"), 1);
+
+    static const char capped[] =
+        "mlgodb run --json --policy %s %s -- clang-22 -v -O2 -c $TESTS/data/capped.c";
+    for (int with = 0; with < 2; with++) {
+        shell(box, 0, capped, "always", with ? "" : "--no-plugin");
+        assert_true(json_is_true(json_at(box, "capped")));
+        assert_int_equal(strstr(box->err, "-opt-record-file") == NULL, with);
+        shell(box, 0, capped, "never --size-cap", with ? "" : "--no-plugin");
+        assert_true(json_is_false(json_at(box, "capped")));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -479,6 +502,7 @@ int main(void)
         sandbox_test(spills_agree_with_the_remarks),
         sandbox_test(scores_are_those_of_llvms_scorer),
         sandbox_test(a_forked_compiler_has_its_own_records_and_requests),
+        sandbox_test(sites_and_the_size_cap_need_no_remarks),
     };
     return RUN_TESTS(tests);
 }

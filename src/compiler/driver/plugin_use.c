@@ -140,6 +140,11 @@ static bool settle_inliner(struct plan *plan, struct error *error)
     recording->inliner_plugin = false;
     if (wanted && plan_advises(plan, STAGE_INLINER) && plan->driver != &driver_channel)
         plan->facts.no_inliner_plugin = obtain_all(plan, STAGE_INLINER, &recording->inliner_plugin);
+    /* It takes no remarks, so the command's own are not in its way. */
+    if (recording->inliner_plugin && !plan->facts.sites_change_output) {
+        plan->facts.real_names_sites = true;
+        plan->facts.no_sites = NULL;
+    }
     return !recording->every_inliner || recording->inliner_plugin ||
            require(plan, "--every-inliner", plan->facts.no_inliner_plugin,
                    wanted ? "the inliner is not advised; see --advisor" : NULL, error);

@@ -40,7 +40,7 @@ struct plan_facts {
     /* Why a build that accepts every default may still differ from the baseline, or NULL. It is a
      * clause, as in "rustc builds one codegen unit under mlgodb, and 16 in the plain build". */
     const char *unlike_baseline;
-    bool real_names_sites; /* the real run carries the remark flags itself */
+    bool real_names_sites; /* with no need of a side run */
     /* A side run that is asked for sites builds other bytes than the real run, as under -flto. It
      * then reports no digest, and no size for bitcode or text: use a run without sites for those.
      */
