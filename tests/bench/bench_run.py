@@ -44,6 +44,7 @@ def measure_paths(bench):
                 ("inliner, clang", source, "inline"),
                 ("inliner, opt", ["opt-22", "-O2", "raw.bc", "-o", "out.bc"], "inline"),
                 ("eviction, clang", source, "evict"),
+                ("eviction, clang -g", [*source, "-g"], "evict"),
                 ("eviction, llc", ["llc-22", "-O2", "-filetype=obj", "optimised.bc"], "evict"),
                 ("inliner, clang, --no-plugin", source, "inline", "--no-plugin")):
             figures[what][module] = over_floor(bench, *path)
