@@ -27,6 +27,7 @@ TEXT_OPTION(option_link, "link", "COMMAND", "score the program of COMMAND OBJECT
 TEXT_OPTION(option_launcher, "launcher", "COMMAND", "put this in front of the compiler");
 TEXT_OPTION(option_vocab, "vocab", "DIR", "the folder of FEATURE.buckets files");
 TEXT_OPTION(option_where, "where", "EXPR", "only the decisions for which this holds");
+TEXT_OPTION(option_seed, "seed", "N", "for a model that samples");
 FLAG_OPTION(option_no_trace, "no-trace", "keep no recording");
 FLAG_OPTION(option_force, "force", "replace a file that exists");
 FLAG_OPTION(option_sites, "sites", "give an exec: policy each call site");
@@ -85,12 +86,23 @@ int cli_close(struct timeline *timeline, int status)
     return partial ? EXIT_TROUBLE : status;
 }
 
+static bool take_seed(const struct arguments *arguments, bool *given, int64_t *seed,
+                      struct error *error)
+{
+    const char *text = arguments_text(arguments, "seed");
+    *given = text != NULL;
+    return !text || text_parse_integer(text, seed) ||
+           FAIL(error, "--seed needs a 64-bit integer, not '%s'", text);
+}
+
 struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
                               unsigned advisors, struct error *error)
 {
     struct policy_options options = {.loop = loop,
                                      .sites = arguments_have(arguments, "sites"),
                                      .timeout = arguments_number(arguments, "timeout", 0)};
+    if (!take_seed(arguments, &options.has_seed, &options.seed, error))
+        return NULL;
     struct policies *policies = policies_new(&options);
     struct strings specs = {0};
     arguments_all(arguments, "policy", &specs);
@@ -163,7 +175,8 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
         return FAIL_PREFIX(error, "--advisor");
     if (launcher && !strings_split(&recording->launcher, launcher, error))
         return FAIL_PREFIX(error, "--launcher");
-    return cli_scoring(arguments, NULL, recording, error);
+    return take_seed(arguments, &recording->has_seed, &recording->seed, error) &&
+           cli_scoring(arguments, NULL, recording, error);
 }
 
 struct timeline *cli_create_trace(const struct arguments *arguments,
@@ -233,6 +246,8 @@ json_t *cli_outcome_json(struct timeline *timeline, const struct outcome *outcom
                   json_from_text(timeline_path(timeline)), "capped", outcome && outcome->capped,
                   "error", json_from_text(outcome ? outcome->message : NULL));
     const struct recording *recording = timeline_recording(timeline);
+    if (recording && recording->has_seed)
+        json_object_set_new(object, "seed", json_integer(recording->seed));
     if (recording && recording->link.command) {
         json_object_set_new(object, "linked_size", summary_cost_json(outcome_cost(outcome)));
         json_object_set_new(object, "linked_baseline_size",

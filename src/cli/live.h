@@ -8,9 +8,9 @@
 
 /* The options that both take, for their lists. */
 #define LIVE_OPTIONS                                                                               \
-    DATABASE_OPTIONS, &option_advisor, &option_policy, &option_trace, &option_no_trace,            \
-        &option_force, &option_channel, &option_score, &option_objective, &option_link,            \
-        &option_no_plugin, &option_timeout, &option_launcher, &option_size_cap,                    \
+    DATABASE_OPTIONS, &option_advisor, &option_policy, &option_seed, &option_trace,                \
+        &option_no_trace, &option_force, &option_channel, &option_score, &option_objective,        \
+        &option_link, &option_no_plugin, &option_timeout, &option_launcher, &option_size_cap,      \
         &option_max_decisions, &option_sites, &option_no_checkpoints, &option_audit,               \
         &option_every_inliner
 

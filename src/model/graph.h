@@ -34,7 +34,7 @@ struct tensor {
         int64_t *integers;
     };
     bool is_constant;
-    const struct node *ranking; /* the argmax or argmin whose position it holds, or NULL */
+    const struct node *ranking; /* the argmax, argmin or sample that it holds, or NULL */
 };
 
 enum {
@@ -49,6 +49,7 @@ struct split {
 };
 
 struct node {
+    const struct model *model;
     const struct operator_kind *kind;
     struct tensor **inputs;
     size_t input_count;
@@ -78,6 +79,7 @@ struct operator_kind {
     int64_t (*integer)(int64_t left, int64_t right);
     bool divides;        /* so an integer zero on the right is an error */
     bool lowest_wins;    /* argmin, not argmax */
+    bool samples;        /* so even constants give no constant */
     bool keeps_position; /* what it makes of an argmax is still the choice */
 };
 
@@ -93,6 +95,8 @@ struct model {
     size_t input_count;
     struct port *outputs;
     size_t output_count;
+    bool samples;
+    const struct model_chance *chance; /* only during a run */
 
     void **blocks;
     size_t block_count;

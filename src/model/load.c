@@ -214,13 +214,15 @@ static bool load_node(struct loader *loader, struct node *node, struct flat_tabl
     if (!connect_inputs(loader, node, flat_vector(table, OPERATOR_INPUTS, 4)) ||
         !declare(loader, number, NULL))
         return false;
+    node->model = loader->model;
     node->output = &loader->tensors[number];
     node->options = flat_child(table, OPERATOR_OPTIONS);
     bool prepared = node->kind->prepare(loader->model, node, loader->error);
     node->options = (struct flat_table){0};
     if (!prepared)
         return false;
-    bool is_constant = true;
+    loader->model->samples |= node->kind->samples;
+    bool is_constant = !node->kind->samples;
     for (size_t i = 0; i < node->input_count; i++) {
         is_constant = is_constant && node->inputs[i]->is_constant;
         if (node->kind->keeps_position && node->inputs[i]->ranking)

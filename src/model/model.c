@@ -59,14 +59,22 @@ void model_set_input(struct model *model, size_t input, const void *bytes)
             tensor->integers[i] = type_narrow(tensor->type, tensor_get(spec, bytes, i).integer);
 }
 
-bool model_run(struct model *model, struct error *error)
+bool model_samples(const struct model *model)
 {
-    for (size_t i = 0; i < model->node_count; i++) {
+    return model->samples;
+}
+
+bool model_run(struct model *model, const struct model_chance *chance, struct error *error)
+{
+    bool ran = true;
+    model->chance = chance;
+    for (size_t i = 0; ran && i < model->node_count; i++) {
         const struct node *node = &model->nodes[i];
         if (node->kind->run && !node->output->is_constant && !node->kind->run(node, error))
-            return FAIL_PREFIX(error, "operator %zu, %s", i, node->kind->name);
+            ran = FAIL_PREFIX(error, "operator %zu, %s", i, node->kind->name);
     }
-    return true;
+    model->chance = NULL;
+    return ran;
 }
 
 static struct number element_of(const struct tensor *tensor, size_t element)

@@ -39,7 +39,7 @@ static const char builtin_names[] =
 
 static const struct operator_kind *const lists[] = {
     elementwise_operators, reducing_operators, layout_operators,
-    indexing_operators,    layer_operators,
+    indexing_operators,    layer_operators,    sampling_operators,
 };
 
 const struct operator_kind *operator_find(int64_t code, struct error *error)

@@ -5,7 +5,7 @@
 #include "graph.h"
 
 extern const struct operator_kind elementwise_operators[], reducing_operators[], layout_operators[],
-    indexing_operators[], layer_operators[];
+    indexing_operators[], layer_operators[], sampling_operators[];
 
 /* An entry in such a list: the name, the least and most inputs, `prepare`, and other fields. */
 #define KIND(text, least, most, preparation, ...)                                                  \

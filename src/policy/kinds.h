@@ -23,6 +23,8 @@ struct site site_intern(const struct site *site, struct names *strings);
 /* These replace the content of `advice`. The second gives zeros, and false, without a default. */
 void advice_zero(const struct schema *schema, struct buffer *advice);
 bool advice_default(const struct decision *decision, struct buffer *advice);
+/* Whether the advisor accepts that position as the advice, or it is no advice at all. */
+bool position_is_allowed(const struct decision *decision, size_t position, struct buffer *advice);
 /* Sets one element. A real type takes the nearest value; any other must hold it exactly. */
 bool advice_set(const struct schema *schema, struct buffer *advice, size_t element,
                 struct number number, struct error *error);

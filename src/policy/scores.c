@@ -19,7 +19,7 @@ static bool as_advice(const struct schema *schema, size_t position, struct buffe
            advice_set(schema, advice, 0, number_from_integer((int64_t)position), NULL);
 }
 
-static bool is_legal(const struct decision *decision, size_t position, struct buffer *advice)
+bool position_is_allowed(const struct decision *decision, size_t position, struct buffer *advice)
 {
     const struct schema *schema = decision->schema;
     return !as_advice(schema, position, advice) ||
@@ -42,7 +42,8 @@ ptrdiff_t model_scores_next(const struct model_scores *scores, const struct deci
     ptrdiff_t best = -1;
     for (size_t i = 0; i < scores->count; i++)
         if ((after < 0 || ranks_before(scores, (size_t)after, i)) &&
-            (best < 0 || ranks_before(scores, i, (size_t)best)) && is_legal(decision, i, &advice))
+            (best < 0 || ranks_before(scores, i, (size_t)best)) &&
+            position_is_allowed(decision, i, &advice))
             best = (ptrdiff_t)i;
     buffer_release(&advice);
     return best;
@@ -52,7 +53,7 @@ static void format_score(const struct model_scores *scores, const struct decisio
                          ptrdiff_t position, struct buffer *out)
 {
     struct buffer advice = {0};
-    if (position == scores->chosen)
+    if (position == scores->chosen && !scores->sampled)
         buffer_append_byte(out, '*');
     if (as_advice(decision->schema, (size_t)position, &advice))
         decision_label(decision, advice.data, out);
@@ -62,8 +63,8 @@ static void format_score(const struct model_scores *scores, const struct decisio
     buffer_release(&advice);
 }
 
-void model_scores_format(const struct model_scores *scores, const struct decision *decision,
-                         size_t most, struct buffer *out)
+static void format_scores(const struct model_scores *scores, const struct decision *decision,
+                          size_t most, struct buffer *out)
 {
     if (scores->chosen < 0) {
         for (size_t i = 0; i < scores->count && i < most; i++)
@@ -81,4 +82,12 @@ void model_scores_format(const struct model_scores *scores, const struct decisio
         format_score(scores, decision, at, out);
         shown++;
     }
+}
+
+void model_scores_format(const struct model_scores *scores, const struct decision *decision,
+                         size_t most, struct buffer *out)
+{
+    format_scores(scores, decision, most, out);
+    if (scores->sampled)
+        buffer_append_text(out, "  (before sampling)");
 }

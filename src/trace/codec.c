@@ -19,11 +19,13 @@ void put_recording(struct buffer *out, const struct recording *recording)
     put_unsigned(out, recording->inliner_plugin);
     put_unsigned(out, recording->every_inliner);
     put_unsigned(out, recording->audit);
-    if (!recording->link.command)
+    if (!recording->link.command && !recording->has_seed)
         return;
     put_text(out, recording->link.command);
     put_text(out, recording->link.folder);
     put_strings(out, &recording->link.objects);
+    if (recording->has_seed)
+        put_signed(out, recording->seed);
 }
 
 void take_recording(struct fields *fields, struct recording *recording)
@@ -52,6 +54,8 @@ void take_recording(struct fields *fields, struct recording *recording)
     recording->link.command = string_copy(take_optional_text(fields));
     recording->link.folder = string_copy(take_optional_text(fields));
     take_strings(fields, &recording->link.objects);
+    recording->has_seed = fields->left;
+    recording->seed = fields->left ? take_signed(fields) : 0;
 }
 
 static void put_measure(struct buffer *out, const struct measure *measure)

@@ -2,7 +2,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "mlgodb/base/file.h"
@@ -38,11 +41,36 @@ struct timeline *timeline_new_trace(const char *name, int descriptor)
     return timeline;
 }
 
+static int64_t draw_seed(void)
+{
+    uint64_t bits = 0;
+    if (getrandom(&bits, sizeof bits, GRND_NONBLOCK) != sizeof bits) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        bits = hash_bytes((uint64_t)getpid(), &now, sizeof now);
+    }
+    /* 48 bits pass unharmed through any reader of JSON. */
+    return (int64_t)(bits >> 16);
+}
+
+static bool names_model(const struct recording *recording)
+{
+    for (size_t i = 0; i < recording->policies.count; i++)
+        if (strstr(recording->policies.items[i], "model:"))
+            return true;
+    return false;
+}
+
 static struct timeline *start_trace(const char *name, int descriptor,
                                     const struct recording *recording, struct error *error)
 {
     struct timeline *timeline = timeline_new_trace(name, descriptor);
-    put_recording(timeline_begin(timeline, RECORD_RECORDING), recording);
+    struct recording seeded = *recording;
+    if (!recording->has_seed && names_model(recording)) {
+        seeded.has_seed = true;
+        seeded.seed = draw_seed();
+    }
+    put_recording(timeline_begin(timeline, RECORD_RECORDING), &seeded);
     if (timeline_commit(timeline, true, error))
         return timeline;
     timeline_free(timeline);

@@ -15,7 +15,7 @@ static void run_filled(struct model *model, int byte)
         free(bytes);
     }
     struct error error;
-    if (!model_run(model, &error))
+    if (!model_run(model, byte ? &(struct model_chance){.seed = 1} : NULL, &error))
         return;
     for (size_t i = 0; i < model_output_count(model); i++) {
         if (model_output(model, i)->count)

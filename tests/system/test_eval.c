@@ -85,7 +85,12 @@ static void bad_model_files_are_named(void **state)
     shell(box, 0,
           "sed -i '1s/^/\\xef\\xbb\\xbf/; s/$/\\r/' m/output_spec.json\n" EVAL(
               "priority") "--policy model:m");
-    shell(box, 2, "sed -i s/Stateful// m/output_spec.json\n" EVAL("priority") "--policy model:m");
+    /* LLVM's own mock model has one output, which its spec misnames. */
+    shell(box, 0, "sed -i s/Stateful// m/output_spec.json\n" EVAL("priority") "--policy model:m");
+    assert_expected(box, "priority", 242);
+    shell(box, 2,
+          "cp \"$TESTS\"/data/operators/model.tflite m/many.tflite\n" EVAL(
+              "priority") "--policy model:m/many.tflite");
     assert_contains(box->err, "the output PartitionedCall:0, which the model lacks");
     /* PACK's code, 83, becomes that of SIN. */
     log_script(box, "model = open('m/model.tflite', 'rb').read()\n"

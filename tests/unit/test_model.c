@@ -54,7 +54,7 @@ static void operators_agree_on_random_shapes_and_axes(void **state)
     json_t *cases = json_load_file(cases_path, 0, NULL);
     assert_succeeds(model);
     set_inputs(model, json_object_get(cases, "inputs"));
-    assert_succeeds(model_run(model, &error));
+    assert_succeeds(model_run(model, NULL, &error));
     const json_t *outputs = json_object_get(cases, "outputs");
     assert_int_equal(model_output_count(model), json_array_size(outputs));
     for (size_t i = 0; i < model_output_count(model); i++)
@@ -81,7 +81,7 @@ static bool loads(const struct buffer *bytes, size_t size, struct error *error)
     free(exact);
     if (!model)
         return false;
-    model_run(model, NULL);
+    model_run(model, NULL, NULL);
     model_free(model);
     return true;
 }

@@ -9,7 +9,7 @@ extern const struct option_spec option_advisor, option_policy, option_trace, opt
     option_force, option_channel, option_score, option_objective, option_no_plugin, option_timeout,
     option_launcher, option_size_cap, option_max_decisions, option_sites, option_no_checkpoints,
     option_json, option_jobs, option_vocab, option_where, option_output, option_audit,
-    option_every_inliner, option_link;
+    option_every_inliner, option_link, option_seed;
 
 /* Opens the file, or for NULL the latest trace, and prints its warning if it has one. */
 struct timeline *cli_open(const char *path, struct error *error);
@@ -19,11 +19,12 @@ struct timeline *cli_open_with(timeline_opener *open, const char *path, struct e
 /* Closes a file that was read, or NULL, and returns the status: EXIT_TROUBLE if the results covered
  * only the part before some damage. */
 int cli_close(struct timeline *timeline, int status);
-/* From --policy, --sites and --timeout, for those advisors. */
+/* From --policy, --seed, --sites and --timeout, for those advisors. */
 struct policies *cli_policies(const struct arguments *arguments, struct loop *loop,
                               unsigned advisors, struct error *error);
-/* From the command, --advisor, --launcher, --channel, --score, --policy and --size-cap. Without
- * that last option, the cap is kept if `keep_size_cap`. The caller releases it, even on failure. */
+/* From the command, --advisor, --launcher, --channel, --score, --policy, --seed and --size-cap.
+ * Without that last option, the cap is kept if `keep_size_cap`. The caller releases it, even on
+ * failure. */
 bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
                    struct recording *recording, struct error *error);
 /* Its part for --score, --objective and --link, any of which replaces what the recording has.

@@ -14,11 +14,18 @@ enum {
 
 struct model;
 
-/* What goes into the argmax or argmin that gives an output. */
+/* What goes into the argmax, argmin or multinomial that gives an output. */
 struct model_ranking {
     size_t count; /* 0 if the output does not come from one */
     bool lowest_wins;
     size_t chosen;
+};
+
+/* What the operators that sample go by in one run. */
+struct model_chance {
+    uint64_t seed;
+    size_t output;
+    const bool *allowed; /* for each position of that output's ranking; NULL for all */
 };
 
 struct model *model_load(const char *path, struct error *error);
@@ -35,7 +42,9 @@ const struct tensor_spec *model_output(const struct model *model, size_t output)
 
 /* The bytes are laid out as the input's spec says. Inputs start as zeros and keep their values. */
 void model_set_input(struct model *model, size_t input, const void *bytes);
-bool model_run(struct model *model, struct error *error);
+bool model_samples(const struct model *model);
+/* Without `chance`, each sample is the likeliest one. */
+bool model_run(struct model *model, const struct model_chance *chance, struct error *error);
 
 /* These read the last run. */
 struct number model_result(const struct model *model, size_t output, size_t element);

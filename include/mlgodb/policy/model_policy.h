@@ -13,6 +13,7 @@ struct model_scores {
      * whose values are then its output. */
     ptrdiff_t chosen;
     bool lowest_wins; /* the model ends in an argmin */
+    bool sampled;     /* the advice is drawn, and these show only its likeliest value */
 };
 
 /* Accepts NULL. */
@@ -29,6 +30,15 @@ ptrdiff_t model_scores_next(const struct model_scores *scores, const struct deci
  * `most` scores. */
 void model_scores_format(const struct model_scores *scores, const struct decision *decision,
                          size_t most, struct buffer *out);
+
+/* The outputs that output_spec.json lists after the advice, as the features of a header, each under
+ * its logging_name. There may be none. It belongs to the policy. */
+const struct header *model_policy_further(struct policy *policy, struct error *error);
+/* Appends their bytes for a decision of the timeline, laid out as that header says. It leaves no
+ * mark, and gives the same at any time. */
+bool model_policy_further_values(struct policy *policy, const struct timeline *timeline,
+                                 const struct decision *decision, struct buffer *out,
+                                 struct error *error);
 
 /* Whether the model has an input for that feature. */
 bool model_policy_reads(const struct policy *policy, const char *feature);

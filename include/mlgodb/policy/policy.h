@@ -59,6 +59,9 @@ struct policy_options {
     struct loop *loop;
     bool sites;     /* --sites: `exec:` waits for each site */
     double timeout; /* seconds that `exec:` may take over one reply; 0 for the default */
+    /* For a model that samples. Without it, the seed is the timeline's, or 0 if that has none. */
+    bool has_seed;
+    int64_t seed;
 };
 
 struct policy *policy_new(const char *spec, const struct policy_options *options,
