@@ -7,6 +7,7 @@
 
 #include "dump_formats.h"
 #include "mlgodb/analysis/training_log.h"
+#include "mlgodb/policy/model_policy.h"
 #include "mlgodb/wire/writer.h"
 
 struct episode {
@@ -18,15 +19,14 @@ struct state {
     const struct schema *schema;
     struct timeline *timeline;
     const char *module;
-    struct further_outputs further; /* its bytes are those of the next decision */
-    size_t further_size;
+    struct header further;       /* a model's outputs beside the advice; borrowed */
+    struct buffer further_bytes; /* for the decision at hand */
     struct names contexts;
     struct episode *episodes; /* one for each context */
     ptrdiff_t current;
     bool has_reward;
     double reward; /* of the whole compile */
     bool by_size;  /* for want of the allocation score */
-    struct buffer *out;
     int64_t overwritten;
     struct buffer observation;
 };
@@ -118,13 +118,13 @@ static void write_header(const struct state *state, struct buffer *out)
     char name[] = "reward";
     struct tensor_spec reward = {.name = name, .type = ELEMENT_FLOAT, .rank = 1, .shape = {1}};
     struct tensor_spec *specs =
-        memory_allocate(header->feature_count + state->further.count + 1, sizeof *specs);
+        memory_allocate(header->feature_count + state->further.feature_count + 1, sizeof *specs);
     size_t leading = count_leading(state->schema);
     size_t count = 0;
     for (size_t i = 0; i < leading; i++)
         specs[count++] = header->features[i];
-    for (size_t i = 0; i < state->further.count; i++)
-        specs[count++] = state->further.specs[i];
+    for (size_t i = 0; i < state->further.feature_count; i++)
+        specs[count++] = state->further.features[i];
     for (size_t i = leading; i < header->feature_count; i++)
         specs[count++] = header->features[i];
     if (header->advice)
@@ -186,10 +186,8 @@ static void add(void *data, const struct decision *decision, struct buffer *out)
     const struct tensor_spec *own = decision->schema->default_feature;
     size_t leading = own ? own->offset : header->observation_size;
     buffer_assign(&state->observation, decision->features, leading);
-    if (state->further_size) {
-        buffer_append(&state->observation, state->further.bytes, state->further_size);
-        state->further.bytes += state->further_size;
-    }
+    buffer_append(&state->observation, buffer_text(&state->further_bytes),
+                  state->further_bytes.length);
     buffer_append(&state->observation, decision->features + leading,
                   header->observation_size - leading);
     if (header->advice)
@@ -209,6 +207,7 @@ static void release(void *data)
     struct state *state = data;
     names_release(&state->contexts);
     free(state->episodes);
+    buffer_release(&state->further_bytes);
     buffer_release(&state->observation);
 }
 
@@ -220,25 +219,44 @@ const struct dump_format dump_log = {
     .release = release,
 };
 
-static bool add_to_memory(void *data, const struct decision *decision, struct error *error)
+struct making {
+    struct state state;
+    struct policy *model; /* or NULL */
+    struct buffer *out;
+};
+
+static bool add_whole(void *data, const struct decision *decision, struct error *error)
 {
-    struct state *state = data;
-    (void)error;
-    add(state, decision, state->out);
+    struct making *making = data;
+    struct state *state = &making->state;
+    const struct measure *own = outcome_find(timeline_outcome(state->timeline), decision->context);
+    if (rewards_cost(state) && !(own && own->has_allocation)) {
+        error_set(error, "the plugin gave no allocation score for its function");
+        return decision_blame(decision, error);
+    }
+    buffer_clear(&state->further_bytes);
+    if (making->model && !model_policy_further_values(making->model, state->timeline, decision,
+                                                      &state->further_bytes, error))
+        return false;
+    add(state, decision, making->out);
     return true;
 }
 
-bool training_log_make(const struct selection *selection, const struct further_outputs *further,
-                       struct buffer *out, struct error *error)
+bool training_log_make(const struct selection *selection, struct policy *policy, struct buffer *out,
+                       struct error *error)
 {
-    struct state state = {.further = *further, .out = out};
-    for (size_t i = 0; i < further->count; i++)
-        state.further_size += further->specs[i].size;
+    struct making making = {.model = policy_is_model(policy) ? policy : NULL, .out = out};
+    if (making.model) {
+        const struct header *further = model_policy_further(policy, error);
+        if (!further)
+            return false;
+        making.state.further = *further;
+    }
     struct strings warnings = {0};
     struct dump_request request = {.selection = selection, .warnings = &warnings};
-    bool made = start(&state, &request, out, error) &&
-                selection_visit(selection, add_to_memory, &state, error);
-    release(&state);
+    bool made = start(&making.state, &request, out, error) &&
+                selection_visit(selection, add_whole, &making, error);
+    release(&making.state);
     strings_release(&warnings);
     return made;
 }

@@ -7,8 +7,8 @@
 #include "mlgodb/analysis/training_log.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/stop_relay.h"
+#include "mlgodb/base/text.h"
 #include "mlgodb/build/build.h"
-#include "mlgodb/build/consult.h"
 #include "mlgodb/build/destination.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/cli/common.h"
@@ -54,6 +54,10 @@ static bool needs_plugin(const struct development *development)
 static bool choose_policies(struct devmode *self, struct recording *recording)
 {
     const struct development *development = self->development;
+    const char *seed = getenv("MLGODB_SEED");
+    recording->has_seed = seed && *seed;
+    if (recording->has_seed && !text_parse_integer(seed, &recording->seed))
+        return FAIL(&self->error, "MLGODB_SEED must be a 64-bit integer, not '%s'", seed);
     self->policies = policies_new(&(struct policy_options){.loop = self->loop});
     for (enum advisor_kind kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
         const struct advisor *advisor = advisor_get(kind);
@@ -139,8 +143,11 @@ static bool answer(struct devmode *self, const struct decision *decision)
     if (advisor->stage == STAGE_ALLOCATOR && decision->module && log_of(self, advisor->kind))
         return FAIL(error, "the register allocator's training log holds one module; compile each "
                            "in a command of its own");
-    if (!consult_check_loop(decision, 0, error))
-        return false;
+    if (advisor->has_candidates && self->development->models[advisor->kind] &&
+        decision->observation == BUILD_DEFAULT_MAX_DECISIONS) {
+        error_set(error, "the model seems to evict in a loop");
+        return decision_blame(decision, error);
+    }
     self->modules[advisor->kind] = decision->module;
     struct question question = {.timeline = self->timeline, .decision = decision};
     const struct policy *policy = policies_get(self->policies, advisor->kind, false);
@@ -198,9 +205,9 @@ static bool write_log(struct devmode *self, enum advisor_kind kind)
                                   .advisors = ADVISOR_BIT(kind),
                                   .one_module = true,
                                   .module = self->modules[kind]};
-    struct further_outputs further = {0};
+    struct policy *policy = policies_get(self->policies, kind, false);
     struct buffer log = {0};
-    bool written = training_log_make(&selection, &further, &log, &self->error) &&
+    bool written = training_log_make(&selection, policy, &log, &self->error) &&
                    file_replace(log_of(self, kind), buffer_text(&log), log.length, &self->error);
     buffer_release(&log);
     return written;

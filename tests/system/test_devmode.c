@@ -86,6 +86,30 @@ static void models_choose_with_or_without_a_log(void **state)
     log_script(box, "assert max(r.features['priority'][0] for r in read('priority')[1]) > 2 ** 32");
 }
 
+static void further_outputs_come_before_the_default_and_the_decision(void **state)
+{
+    struct sandbox *box = *state;
+    log_script(box, "import os, shutil\n"
+                    "for name in 'inline', 'evict':\n"
+                    "    shutil.copytree(f\"{os.environ['TESTS']}/models/{name}\", name)\n"
+                    "    [first] = json.load(open(f'{name}/output_spec.json'))\n"
+                    "    os.chmod(f'{name}/output_spec.json', 0o600)\n"
+                    "    with open(f'{name}/output_spec.json', 'w') as file:\n"
+                    "        json.dump([first, first | {'logging_name': 'again'}], file)");
+    shell(box, 0,
+          "chmod -R u+w inline evict; cat mandatory.c hot_loop.c >both.c\n"
+          "mlgodb-devmode clang-22 -O2 -c both.c" INLINE "inline.log" EVICT "evict.log"
+          " -mllvm -ml-inliner-model-under-training=inline -mllvm -regalloc-model=evict");
+    assert_silent(box);
+    log_script(
+        box,
+        "for log, names in (('inline.log', ['again', 'inlining_default', 'inlining_decision']),\n"
+        "                   ('evict.log', ['progress', 'again', 'index_to_evict'])):\n"
+        "    header, records = read(log)\n"
+        "    assert [s['name'] for s in header['features'][-3:]] == names\n"
+        "    assert all(r.features['again'] == r.features[names[-1]] for r in records)");
+}
+
 static void options_are_found_however_they_are_spelt(void **state)
 {
     struct sandbox *box = *state;
@@ -153,6 +177,8 @@ static void failures_are_the_compilers_or_name_their_cause(void **state)
     shell(box, 125,
           "mlgodb-devmode clang-22 -O2 -c pressure.c -mllvm -regalloc-model=absent" EVICT "log");
     assert_contains(box->err, "absent");
+    shell(box, 125, "MLGODB_SEED=x mlgodb-devmode clang-22 -O2 -c pressure.c" INLINE "log");
+    assert_contains(box->err, "MLGODB_SEED");
     shell(box, 0, "test ! -e log");
 }
 
@@ -204,6 +230,7 @@ int main(void)
         sandbox_test(the_inliner_logs_llvms_choices),
         sandbox_test(the_allocator_is_rewarded_with_its_score),
         sandbox_test(models_choose_with_or_without_a_log),
+        sandbox_test(further_outputs_come_before_the_default_and_the_decision),
         sandbox_test(options_are_found_however_they_are_spelt),
         sandbox_test(a_command_that_asks_nothing_simply_runs),
         sandbox_test(the_size_cap_is_kept),

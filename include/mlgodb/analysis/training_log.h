@@ -1,18 +1,13 @@
-/* The training log of `dump`, for a caller that knows more than the timeline does. */
+/* The training log of `dump`, as a compiler in development mode writes it. */
 #ifndef MLGODB_ANALYSIS_TRAINING_LOG_H
 #define MLGODB_ANALYSIS_TRAINING_LOG_H
 
 #include "mlgodb/analysis/selection.h"
+#include "mlgodb/policy/policy.h"
 
-/* What a model gave beside its advice. Everything is borrowed. */
-struct further_outputs {
-    const struct tensor_spec *specs;
-    size_t count;
-    const char *bytes; /* every output of each selected decision, end to end */
-};
-
-/* Appends the log, which is empty if no decision is selected. */
-bool training_log_make(const struct selection *selection, const struct further_outputs *further,
-                       struct buffer *out, struct error *error);
+/* Appends the log, which is empty if no decision is selected. Where the policy that answered is a
+ * model, its further outputs are logged too. It fails if an allocation score is missing. */
+bool training_log_make(const struct selection *selection, struct policy *policy, struct buffer *out,
+                       struct error *error);
 
 #endif
