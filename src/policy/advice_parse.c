@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "mlgodb/base/text.h"
+#include "mlgodb/trace/place.h"
 
 enum {
     FIELDS = 5
@@ -40,27 +41,17 @@ static void cut_comment(char *line)
     }
 }
 
-/* Cuts a separator and a positive number off the end of the text. */
-static bool cut_number(char *text, char separator, int64_t *number)
-{
-    char *found = strrchr(text, separator);
-    int64_t value = 0;
-    if (!found || found == text || !text_parse_integer(found + 1, &value) || value < 1)
-        return false;
-    *found = '\0';
-    *number = value;
-    return true;
-}
-
 static bool read_count(struct advice_rule *rule, char *text)
 {
     for (enum inlining_stage stage = 0; stage < INLINING_STAGES; stage++)
         if (text_starts_with(text, inlining_stage_prefix(stage)))
             rule->stage = stage;
     text += strlen(inlining_stage_prefix(rule->stage));
-    if (text_ends_with(text, "/?"))
-        *strrchr(text, '/') = '\0';
-    else if (!cut_number(text, '/', &rule->total))
+    char *total = strrchr(text, '/');
+    if (!total)
+        return false;
+    *total++ = '\0';
+    if (strcmp(total, "?") != 0 && (!text_parse_integer(total, &rule->total) || rule->total < 1))
         return false;
     return text_parse_integer(text, &rule->nth) && rule->nth >= 1 &&
            (!rule->total || rule->nth <= rule->total);
@@ -70,10 +61,8 @@ static bool read_place(struct advice_file *file, struct advice_rule *rule, const
                        struct error *error)
 {
     char *text = string_copy(given);
-    int64_t last = 0;
     bool valid = strcmp(text, "*") == 0;
-    if (cut_number(text, ':', &last)) {
-        *(cut_number(text, ':', &rule->file_line) ? &rule->column : &rule->file_line) = last;
+    if (place_cut(text, &rule->file_line, &rule->column)) {
         rule->file = names_intern(&file->strings, text);
         valid = true;
     } else if (!valid) {

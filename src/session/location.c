@@ -6,21 +6,12 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/trace/place.h"
 
 enum {
     NEAREST_SHOWN = 3,
     FAR = 1 << 20, /* more than the lines of a file */
 };
-
-/* Cuts ":NUMBER" off the end of the text. */
-static bool cut_number(char *text, int64_t *number)
-{
-    char *colon = strrchr(text, ':');
-    if (!colon || colon == text || !text_parse_integer(colon + 1, number))
-        return false;
-    *colon = '\0';
-    return true;
-}
 
 static char *unquote(char *text)
 {
@@ -67,12 +58,10 @@ bool location_parse(struct location *location, const char *given, struct error *
     char *copy = string_copy(given);
     char *text = unquote(copy);
     char *callee = cut_arrow(text);
-    int64_t last = 0;
     bool valid = true;
     if (callee) {
         valid = read_call(location, text, callee, error);
-    } else if (cut_number(text, &last)) {
-        *(cut_number(text, &location->line) ? &location->column : &location->line) = last;
+    } else if (place_cut(text, &location->line, &location->column)) {
         location->file = string_copy(text + (text_starts_with(text, "./") ? 2 : 0));
     } else if (text_parse_integer(text, &location->line)) {
         location->file = string_copy("*");
