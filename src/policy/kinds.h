@@ -12,8 +12,6 @@ policy_constructor default_policy_new, always_policy_new, never_policy_new, firs
     lightest_policy_new, random_policy_new, expression_policy_new, model_policy_new,
     exec_policy_new, trace_policy_new, advice_policy_new;
 
-/* A zeroed struct of `size` bytes that starts with a struct policy. */
-NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *operations);
 /* For `suit`: narrows `advisors` to those of `served`, or fails if that leaves none. */
 bool policy_suit_only(unsigned served, unsigned *advisors, struct error *error);
 

@@ -161,7 +161,10 @@ void policies_guess(struct policies *policies, const struct question *question,
     } else if (policies_ask(policies, &aside, advice, NULL) == POLICY_ANSWERED) {
         return;
     }
-    advice_default(question->decision, advice);
+    if (policy->fallback)
+        policies_guess(policy->fallback, question, advice);
+    else
+        advice_default(question->decision, advice);
 }
 
 void policies_begin(struct policies *policies, const struct recording *recording)
@@ -179,6 +182,8 @@ void policies_cancel(struct policies *policies)
         struct policy *policy = first_use(policies, kind);
         if (policy && policy->operations->cancel)
             policy->operations->cancel(policy);
+        if (policy && policy->fallback)
+            policies_cancel(policy->fallback);
     }
 }
 

@@ -83,6 +83,17 @@ void *policy_allocate(size_t size, const struct policy_operations *operations)
     return policy;
 }
 
+void policy_fall_back(struct policy *policy, struct policies *fallback)
+{
+    const struct policy *inliner = policies_for_sites(fallback, false);
+    policy->fallback = fallback;
+    policy->needs_site |= inliner->needs_site;
+    policy->reads_block_count |= inliner->reads_block_count;
+    policy->keeps_size_cap |= inliner->keeps_size_cap;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        policy->reads_variables |= policies_get(fallback, kind, false)->reads_variables;
+}
+
 bool policy_suit_only(unsigned served, unsigned *advisors, struct error *error)
 {
     if (!(*advisors & served))

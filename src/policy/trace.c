@@ -12,10 +12,9 @@ enum {
 struct trace_policy {
     struct policy policy;
     struct choices *choices;
-    struct policies *fallback; /* NULL for the default */
-    int64_t drift;             /* of the last match's index from its recorded one */
-    int64_t unrecorded;        /* decisions that had no choice */
-    struct buffer warning;     /* about the file */
+    int64_t drift;         /* of the last match's index from its recorded one */
+    int64_t unrecorded;    /* decisions that had no choice */
+    struct buffer warning; /* about the file */
 };
 
 static bool is_legal(const struct choice *choice, const struct decision *decision)
@@ -36,8 +35,8 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
     enum policy_result result = POLICY_ANSWERED;
     if (legal)
         buffer_assign(advice, choice->advice.data, choice->advice.length);
-    else if (self->fallback)
-        result = policies_ask(self->fallback, question, advice, error);
+    else if (policy->fallback)
+        result = policies_ask(policy->fallback, question, advice, error);
     else
         advice_default(question->decision, advice);
     if (choice)
@@ -60,20 +59,10 @@ static bool guess(struct policy *policy, const struct question *question, struct
     const struct trace_policy *self = (const struct trace_policy *)policy;
     const struct choice *choice =
         choices_find_alike(self->choices, question->decision, self->drift);
-    if (choice && is_legal(choice, question->decision))
-        buffer_assign(advice, choice->advice.data, choice->advice.length);
-    else if (self->fallback)
-        policies_guess(self->fallback, question, advice);
-    else
-        advice_default(question->decision, advice);
+    if (!choice || !is_legal(choice, question->decision))
+        return false;
+    buffer_assign(advice, choice->advice.data, choice->advice.length);
     return true;
-}
-
-static void cancel(struct policy *policy)
-{
-    const struct trace_policy *self = (const struct trace_policy *)policy;
-    if (self->fallback)
-        policies_cancel(self->fallback);
 }
 
 static void list_choice(const struct choice *choice, struct buffer *out)
@@ -137,7 +126,7 @@ static void report_choices(const struct choices *choices, bool (*wanted)(const s
 static void report(struct policy *policy, struct buffer *out)
 {
     const struct trace_policy *self = (const struct trace_policy *)policy;
-    const char *fallback = self->fallback ? "the other policy" : "the default";
+    const char *fallback = policy->fallback ? "the other policy" : "the default";
     buffer_append_text(out, buffer_text(&self->warning));
     report_choices(self->choices, is_unmatched, "matched nothing", out);
     report_choices(self->choices, became_override,
@@ -162,7 +151,6 @@ static const struct policy_operations operations = {
     .name = "trace",
     .ask = ask,
     .guess = guess,
-    .cancel = cancel,
     .report = report,
     .free = release,
 };
@@ -171,14 +159,9 @@ struct policy *choices_policy(struct choices *choices, struct policies *fallback
 {
     struct trace_policy *self = policy_allocate(sizeof *self, &operations);
     self->choices = choices;
-    self->fallback = fallback;
     self->policy.needs_site = choices->has_sites;
-    if (fallback) {
-        const struct policy *inliner = policies_for_sites(fallback, false);
-        self->policy.needs_site |= inliner->needs_site;
-        self->policy.reads_block_count = inliner->reads_block_count;
-        self->policy.keeps_size_cap = inliner->keeps_size_cap;
-    }
+    if (fallback)
+        policy_fall_back(&self->policy, fallback);
     return &self->policy;
 }
 

@@ -7,7 +7,6 @@
 struct bans_policy {
     struct policy policy;
     const struct names *bans;
-    struct policies *others;
 };
 
 bool ban_is_possible(const struct decision *decision)
@@ -48,35 +47,18 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
 {
     const struct bans_policy *self = (const struct bans_policy *)policy;
     if (!bans_hold(self->bans, question->decision))
-        return policies_ask(self->others, question, advice, error);
+        return policies_ask(policy->fallback, question, advice, error);
     return decision_parse_advice(question->decision, "no", advice, error) ? POLICY_ANSWERED
                                                                           : POLICY_FAILED;
 }
 
-static bool guess(struct policy *policy, const struct question *question, struct buffer *advice)
-{
-    policies_guess(((const struct bans_policy *)policy)->others, question, advice);
-    return true;
-}
-
-static void cancel(struct policy *policy)
-{
-    policies_cancel(((const struct bans_policy *)policy)->others);
-}
-
 struct policy *bans_policy(const struct names *bans, struct policies *others)
 {
-    static const struct policy_operations operations = {
-        .name = "trace", .ask = ask, .guess = guess, .cancel = cancel};
-    const struct policy *inliner = policies_for_sites(others, false);
-    struct bans_policy *self = memory_allocate(1, sizeof *self);
-    *self = (struct bans_policy){.policy = {.operations = &operations,
-                                            .spec = string_copy(NOTE_BAN),
-                                            .needs_site = true,
-                                            .reads_block_count = inliner->reads_block_count,
-                                            .keeps_size_cap = inliner->keeps_size_cap},
-                                 .bans = bans,
-                                 .others = others};
+    static const struct policy_operations operations = {.name = "trace", .ask = ask};
+    struct bans_policy *self = policy_allocate(sizeof *self, &operations);
+    self->bans = bans;
+    self->policy.needs_site = true;
+    policy_fall_back(&self->policy, others);
     return &self->policy;
 }
 

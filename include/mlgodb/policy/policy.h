@@ -6,6 +6,7 @@
 #include "mlgodb/trace/timeline.h"
 
 struct policy;
+struct policies;
 
 struct question {
     struct timeline *timeline; /* holds the decision and those before it */
@@ -48,11 +49,12 @@ struct policy_operations {
 struct policy {
     const struct policy_operations *operations;
     char *spec;
-    bool needs_site;        /* of inlining decisions */
-    bool reads_block_count; /* so a side run of LLVM 17 to 20 needs a twin too */
-    bool reads_variables;   /* so even a trial needs the run that names them */
-    bool keeps_state;       /* so it is asked once per real decision, and never by a side run */
-    bool keeps_size_cap;    /* a compile that starts under it keeps LLVM's cap */
+    struct policies *fallback; /* borrowed: answers what it leaves open; or NULL */
+    bool needs_site;           /* of inlining decisions */
+    bool reads_block_count;    /* so a side run of LLVM 17 to 20 needs a twin too */
+    bool reads_variables;      /* so even a trial needs the run that names them */
+    bool keeps_state;          /* so it is asked once per real decision, and never by a side run */
+    bool keeps_size_cap;       /* a compile that starts under it keeps LLVM's cap */
 };
 
 struct policy_options {
@@ -66,11 +68,15 @@ struct policy_options {
 
 struct policy *policy_new(const char *spec, const struct policy_options *options,
                           struct error *error);
+/* For the constructor of a kind: a zeroed struct of `size` bytes that starts with a struct policy.
+ */
+NEVER_NULL void *policy_allocate(size_t size, const struct policy_operations *operations);
+/* Puts it in front of a set, whose needs it takes on. Guesses that it does not make, and
+ * cancellations, go to that set. */
+void policy_fall_back(struct policy *policy, struct policies *fallback);
 void policy_free(struct policy *policy);
 
 /* A policy for each advisor. It starts as `default` for all. */
-struct policies;
-
 struct policies *policies_new(const struct policy_options *options);
 void policies_free(struct policies *policies);
 /* Takes "[ADVISOR=]SPEC". Without an advisor it serves those of `advisors` that it suits (`always`
