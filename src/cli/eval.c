@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "mlgodb/analysis/attribution.h"
+#include "mlgodb/analysis/margins.h"
 #include "source.h"
 
 struct evaluation {
@@ -64,9 +64,8 @@ static bool append_scores(struct evaluation *evaluation, const struct decision *
     struct buffer *text = &evaluation->text;
     struct model_scores *scores = &evaluation->scores;
     bool as_json = evaluation->as_json;
-    struct policy *policy =
-        policies_get(evaluation->policies, decision->schema->advisor->kind, false);
-    if (!policy_is_model(policy)) {
+    struct policy *policy = policies_model(evaluation->policies, decision->schema->advisor->kind);
+    if (!policy) {
         buffer_append_text(text, as_json ? ",\"margin\":null,\"scores\":null" : "\t-\t-");
         return true;
     }
@@ -76,7 +75,8 @@ static bool append_scores(struct evaluation *evaluation, const struct decision *
     if (scores->chosen < 0)
         buffer_append_text(text, as_json ? "null" : "-");
     else
-        append_reals(evaluation, &(double){attribution_margin(scores, decision)}, 1, text);
+        append_reals(evaluation, &(double){model_scores_lead(scores, decision, scores->chosen)}, 1,
+                     text);
     buffer_append_text(text, as_json ? ",\"scores\":[" : "\t");
     append_reals(evaluation, scores->values, scores->count, text);
     buffer_append_text(text, as_json ? "]" : "");
@@ -159,7 +159,7 @@ static bool make_policies(struct evaluation *evaluation, struct error *error)
     if (!evaluation->policies || !evaluation->with_scores)
         return evaluation->policies != NULL;
     for (enum advisor_kind kind = 0; kind < ADVISOR_KINDS; kind++)
-        if (policy_is_model(policies_get(evaluation->policies, kind, false)))
+        if (policies_model(evaluation->policies, kind))
             return true;
     return FAIL(error, "only a model has scores, so --policy must be model:PATH");
 }
@@ -186,6 +186,7 @@ static bool evaluate_member(void *data, struct source *source, struct error *err
         return false;
     if (!policies_prepare(evaluation->policies, source->selection.timeline, error))
         return member_leave_out(&source->collection, source->member, error);
+    margins_supply(source->selection.where, evaluation->policies, &source->selection.timeline);
     if (!selection_visit(&source->selection, evaluate, evaluation, error))
         return false;
     policies_report(evaluation->policies, &evaluation->remarks);
@@ -259,9 +260,9 @@ const struct subcommand subcommand_eval = {
     .usage = "[FILE...|FOLDER] --policy [ADVISOR=]SPEC [OPTIONS]",
     .summary = "print a policy's advice for each recorded decision",
     .example = "mlgodb eval training.log --policy model:saved_policy",
-    .options = (const struct option_spec *const[]){&option_policy, &option_scores, &option_where,
-                                                   &option_only_advisor, &option_module,
-                                                   &option_branch, &option_sites,
+    .options = (const struct option_spec *const[]){&option_policy, &option_seed, &option_scores,
+                                                   &option_where, &option_only_advisor,
+                                                   &option_module, &option_branch, &option_sites,
                                                    &option_reply_timeout, &option_json, NULL},
     .most_operands = SIZE_MAX,
     .run = run,

@@ -127,6 +127,7 @@ static const struct variable variables[] = {
      .yields = true,
      .make = make_variable,
      .uses = USES_VARIABLES},
+    {.name = "margin", .yields = true, .uses = USES_MARGIN},
     {.name = "default", .read = read_default},
     {.name = "suggested", .read = read_suggested, .uses = USES_SUGGESTED},
     {.name = "advice", .read = read_advice, .uses = USES_ADVICE},

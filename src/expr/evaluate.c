@@ -137,8 +137,17 @@ static bool run_recount(struct expression *expression, const struct step *step,
     return push(expression, value, step);
 }
 
+static bool run_margin(struct expression *expression, const struct step *step,
+                       const struct decision *decision, struct error *error)
+{
+    struct margin_source *source = expression->margins;
+    struct operand *result = push(expression, (struct value){.kind = VALUE_UNKNOWN}, step);
+    return source ? source->read(source, decision, &result->value, error)
+                  : FAIL(error, "'margin' needs a model");
+}
+
 static bool run_variable(struct expression *expression, const struct step *step,
-                         const struct decision *decision)
+                         const struct decision *decision, struct error *error)
 {
     const struct variable *variable = step->variable;
     const struct tensor_spec *feature =
@@ -146,6 +155,8 @@ static bool run_variable(struct expression *expression, const struct step *step,
     if (feature)
         return push(expression, value_from_tensor(feature, decision->features + feature->offset),
                     step);
+    if (variable->uses & USES_MARGIN)
+        return run_margin(expression, step, decision, error);
     struct buffer *storage = &expression->stack[expression->depth].storage;
     return push(expression,
                 variable->read ? variable->read(decision) : variable->make(decision, storage),
@@ -349,7 +360,7 @@ static bool run_step(struct expression *expression, struct step *step,
     case STEP_TEXT:
         return push(expression, (struct value){.kind = VALUE_TEXT, .text = step->text}, step);
     case STEP_VARIABLE:
-        return run_variable(expression, step, decision);
+        return run_variable(expression, step, decision, error);
     case STEP_FEATURE:
         if (step->recounted)
             return run_recount(expression, step, decision);

@@ -13,6 +13,7 @@ void expression_free(struct expression *expression)
             buffer_release(&expression->stack[i].storage);
     }
     symbols_release(&expression->symbols);
+    expression_set_margins(expression, NULL);
     free(expression->elements);
     free(expression->stack);
     free(expression->steps);
@@ -28,6 +29,13 @@ const char *expression_text(const struct expression *expression)
 unsigned expression_uses(const struct expression *expression)
 {
     return expression->uses;
+}
+
+void expression_set_margins(struct expression *expression, struct margin_source *source)
+{
+    if (expression->margins && expression->margins->free)
+        expression->margins->free(expression->margins);
+    expression->margins = source;
 }
 
 bool expression_locate(const struct expression *expression, size_t offset, struct error *error)
@@ -58,13 +66,16 @@ bool expression_test(struct expression *expression, const struct decision *decis
     return true;
 }
 
-bool expression_check_for_policy(const struct expression *expression, struct error *error)
+bool expression_check_for_policy(const struct expression *expression, bool has_model,
+                                 struct error *error)
 {
+    unsigned barred = has_model ? USES_ADVICE : USES_ADVICE | USES_SUGGESTED;
     for (size_t i = 0; i < expression->step_count; i++) {
         const struct step *step = &expression->steps[i];
-        if (step->kind == STEP_VARIABLE && step->variable->uses & (USES_SUGGESTED | USES_ADVICE)) {
-            error_set(error, "a policy cannot use '%s', which follows from its own answer",
-                      step->variable->name);
+        if (step->kind == STEP_VARIABLE && step->variable->uses & barred) {
+            error_set(error, "a policy cannot use '%s'%s", step->variable->name,
+                      step->variable->uses & USES_ADVICE ? ", which follows from its own answer"
+                                                         : " unless it comes after a model:");
             return expression_locate(expression, step->offset, error);
         }
     }

@@ -31,7 +31,7 @@ struct variable {
     unsigned uses;
     bool is_text;
     bool yields; /* to a feature of its name, which is what released expressions meant by it */
-    /* It has one of these. The second is for a value that has to be made. */
+    /* All but `margin` have one of these. The second is for a value that has to be made. */
     struct value (*read)(const struct decision *decision);
     struct value (*make)(const struct decision *decision, struct buffer *storage);
 };
@@ -69,6 +69,7 @@ struct expression {
     struct number *elements; /* of the tensor being computed */
     size_t element_capacity;
     struct symbols symbols;
+    struct margin_source *margins;
 };
 
 /* Puts the column of that offset in front of the error. Returns false. */

@@ -2,17 +2,24 @@
 #include <stdlib.h>
 
 #include "kinds.h"
-#include "mlgodb/expr/expression.h"
 #include "mlgodb/policy/lookalikes.h"
+#include "mlgodb/policy/model_policy.h"
 
 /* So many decisions without a site mean that it will not come. */
 enum {
     MOST_WAITED = 32
 };
 
+struct model_margins {
+    struct margin_source source;
+    struct policy *model; /* of the question in hand */
+};
+
 struct expression_policy {
     struct policy policy;
     struct expression *expression;
+    struct model_margins margins;
+    struct buffer suggested; /* by that model */
 
     /* The sites that it has seen, to guess from. */
     struct lookalikes seen; /* each tag is a place in `sites` */
@@ -23,6 +30,35 @@ struct expression_policy {
     int64_t unseen; /* the first decision that it has not looked at */
     struct decision row;
 };
+
+static bool read_margin(struct margin_source *source, const struct decision *decision,
+                        struct value *value, struct error *error)
+{
+    struct policy *model = ((struct model_margins *)source)->model;
+    return model
+               ? model_policy_margin(model, decision, value, error)
+               : FAIL(error, "'margin' needs a model; give model:PATH as a policy before this one");
+}
+
+/* With `margin` or `suggested`, it serves the advisors that have a model. */
+static bool follow(struct policy *policy, const struct policies *policies, unsigned *advisors,
+                   struct error *error)
+{
+    const struct expression *expression = ((const struct expression_policy *)policy)->expression;
+    unsigned modelled = 0;
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++) {
+        const struct policy *model = policies_model(policies, kind);
+        if (!model || !(*advisors & ADVISOR_BIT(kind)) ||
+            !(expression_uses(expression) & (USES_MARGIN | USES_SUGGESTED)))
+            continue;
+        modelled |= ADVISOR_BIT(kind);
+        policy->reads_block_count |= model->reads_block_count;
+        policy->keeps_size_cap |= model->keeps_size_cap;
+    }
+    if (modelled)
+        *advisors = modelled;
+    return expression_check_for_policy(expression, modelled, error);
+}
 
 /* Among several advisors, it serves those that have the features that it names. */
 static bool suit(struct policy *policy, unsigned *advisors, struct error *error)
@@ -72,12 +108,24 @@ static bool evaluate(struct expression *expression, const struct decision *decis
     return true;
 }
 
+static bool answer(struct expression_policy *self, const struct question *question,
+                   struct buffer *advice, struct error *error)
+{
+    struct policy *model = self->margins.model = question->model;
+    struct decision decision = *question->decision;
+    if (expression_uses(self->expression) & USES_SUGGESTED) {
+        if (model->operations->ask(model, question, &self->suggested, error) != POLICY_ANSWERED)
+            return false;
+        decision.suggested = (const uint8_t *)self->suggested.data;
+    }
+    return evaluate(self->expression, &decision, advice, error);
+}
+
 static enum policy_result ask(struct policy *policy, const struct question *question,
                               struct buffer *advice, struct error *error)
 {
-    const struct expression_policy *self = (const struct expression_policy *)policy;
-    return evaluate(self->expression, question->decision, advice, error) ? POLICY_ANSWERED
-                                                                         : POLICY_FAILED;
+    return answer((struct expression_policy *)policy, question, advice, error) ? POLICY_ANSWERED
+                                                                               : POLICY_FAILED;
 }
 
 static void look_back(struct expression_policy *self, struct timeline *timeline, int64_t end)
@@ -112,13 +160,16 @@ static bool guess(struct policy *policy, const struct question *question, struct
         self->sites[found.index == imagined.index ? (size_t)found.tag : self->site_count - 1];
     imagined.site.callee = self->sites[found.tag].callee;
     imagined.has_site = true;
-    return evaluate(self->expression, &imagined, advice, NULL);
+    struct question supposed = *question;
+    supposed.decision = &imagined;
+    return answer(self, &supposed, advice, NULL);
 }
 
 static void release(struct policy *policy)
 {
     struct expression_policy *self = (struct expression_policy *)policy;
     expression_free(self->expression);
+    buffer_release(&self->suggested);
     lookalikes_release(&self->seen);
     free(self->sites);
     names_release(&self->strings);
@@ -128,6 +179,7 @@ static void release(struct policy *policy)
 static const struct policy_operations operations = {
     .name = "expr",
     .suit = suit,
+    .follow = follow,
     .prepare = prepare,
     .ask = ask,
     .guess = guess,
@@ -139,12 +191,12 @@ struct policy *expression_policy_new(const char *argument, const struct policy_o
 {
     (void)options;
     struct expression *expression = expression_parse(argument, error);
-    if (!expression || !expression_check_for_policy(expression, error)) {
-        expression_free(expression);
+    if (!expression)
         return NULL;
-    }
     struct expression_policy *self = policy_allocate(sizeof *self, &operations);
     self->expression = expression;
+    self->margins.source.read = read_margin;
+    expression_set_margins(expression, &self->margins.source);
     self->policy.needs_site = expression_uses(expression) & USES_SITE;
     self->policy.reads_block_count = expression_uses(expression) & USES_BLOCK_COUNT;
     self->policy.reads_variables = expression_uses(expression) & USES_VARIABLES;

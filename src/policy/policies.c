@@ -4,9 +4,11 @@
 
 #include "kinds.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/policy/model_policy.h"
 
 struct seat {
     struct policy *policy;   /* NULL for the default */
+    struct policy *model;    /* that one, or the last model before it; or NULL */
     struct schema *prepared; /* the last header that the policy accepted */
     bool asked;
 };
@@ -44,8 +46,10 @@ static struct policy *first_use(const struct policies *policies, int kind)
 
 static void free_if_unseated(const struct policies *policies, struct policy *policy)
 {
-    if (!seats_of(policies, policy))
-        policy_free(policy);
+    for (int kind = 0; kind < ADVISOR_KINDS; kind++)
+        if (policies->seats[kind].policy == policy || policies->seats[kind].model == policy)
+            return;
+    policy_free(policy);
 }
 
 void policies_adopt(struct policies *policies, unsigned advisors, struct policy *policy)
@@ -54,8 +58,11 @@ void policies_adopt(struct policies *policies, unsigned advisors, struct policy 
         if (!(advisors & ADVISOR_BIT(kind)))
             continue;
         struct seat old = policies->seats[kind];
-        policies->seats[kind] = (struct seat){.policy = policy};
+        policies->seats[kind] = (struct seat){
+            .policy = policy, .model = !policy || policy_is_model(policy) ? policy : old.model};
         schema_drop(old.prepared);
+        if (old.model != old.policy)
+            free_if_unseated(policies, old.model);
         free_if_unseated(policies, old.policy);
     }
     free_if_unseated(policies, policy);
@@ -88,20 +95,47 @@ static bool take_advisor(const char **spec, unsigned *advisors, struct error *er
     return advisor != NULL;
 }
 
+static struct policy *make_suited(const struct policies *policies, const char *spec,
+                                  unsigned *advisors, struct error *error)
+{
+    struct policy *policy =
+        take_advisor(&spec, advisors, error) ? policy_new(spec, &policies->options, error) : NULL;
+    if (!policy)
+        return NULL;
+    const struct policy_operations *operations = policy->operations;
+    if ((!operations->follow || operations->follow(policy, policies, advisors, error)) &&
+        (!operations->suit || operations->suit(policy, advisors, error)))
+        return policy;
+    policy_free(policy);
+    error_prefix(error, "policy %.200s", spec);
+    return NULL;
+}
+
 bool policies_set(struct policies *policies, const char *spec, unsigned advisors,
                   struct error *error)
 {
-    if (!take_advisor(&spec, &advisors, error))
-        return false;
-    struct policy *policy = policy_new(spec, &policies->options, error);
+    struct policy *policy = make_suited(policies, spec, &advisors, error);
+    if (policy)
+        policies_adopt(policies, advisors, policy);
+    return policy != NULL;
+}
+
+bool policies_try(const struct policies *policies, const char *spec, unsigned advisors,
+                  const struct timeline *timeline, struct error *error)
+{
+    struct policy *policy = make_suited(policies, spec, &advisors, error);
     if (!policy)
         return false;
-    if (policy->operations->suit && !policy->operations->suit(policy, &advisors, error)) {
-        policy_free(policy);
-        return FAIL_PREFIX(error, "policy %.200s", spec);
-    }
-    policies_adopt(policies, advisors, policy);
-    return true;
+    struct policies *trial = policies_new(&policies->options);
+    policies_adopt(trial, advisors, policy);
+    bool usable = policies_prepare(trial, timeline, error);
+    policies_free(trial);
+    return usable;
+}
+
+struct policy *policies_model(const struct policies *policies, enum advisor_kind kind)
+{
+    return policies->seats[kind].model;
 }
 
 struct policy *policies_get(const struct policies *policies, enum advisor_kind kind, bool side)
@@ -143,7 +177,9 @@ enum policy_result policies_ask(struct policies *policies, const struct question
         return POLICY_FAILED;
     policies->seats[schema->advisor->kind].asked |= !question->side;
     struct policy *policy = policies_get(policies, schema->advisor->kind, question->side);
-    enum policy_result result = policy->operations->ask(policy, question, advice, error);
+    struct question whole = *question;
+    whole.model = policies_model(policies, schema->advisor->kind);
+    enum policy_result result = policy->operations->ask(policy, &whole, advice, error);
     if (result == POLICY_FAILED)
         error_prefix(error, "policy %.200s", policy->spec);
     return result;
@@ -155,6 +191,7 @@ void policies_guess(struct policies *policies, const struct question *question,
     struct policy *policy = policies_get(policies, question->decision->schema->advisor->kind, true);
     struct question aside = *question;
     aside.side = true;
+    aside.model = policies_model(policies, question->decision->schema->advisor->kind);
     if (policy->needs_site) {
         if (policy->operations->guess && policy->operations->guess(policy, &aside, advice))
             return;
@@ -251,6 +288,12 @@ void policies_report(struct policies *policies, struct buffer *out)
         report_if_idle(policies, policy, out);
         if (policy->operations->report)
             policy->operations->report(policy, out);
+    }
+    /* An expression may have asked the model that it replaced. */
+    for (int kind = 0; kind < ADVISOR_UNKNOWN; kind++) {
+        struct policy *model = policies_model(policies, kind);
+        if (model && !seats_of(policies, model))
+            model->operations->report(model, out);
     }
 }
 

@@ -49,6 +49,33 @@ ptrdiff_t model_scores_next(const struct model_scores *scores, const struct deci
     return best;
 }
 
+double model_scores_lead(const struct model_scores *scores, const struct decision *decision,
+                         ptrdiff_t position)
+{
+    ptrdiff_t rival = model_scores_next(scores, decision, -1);
+    if (rival == position)
+        rival = model_scores_next(scores, decision, rival);
+    if (rival < 0)
+        return INFINITY;
+    double lead = scores->values[position] - scores->values[rival];
+    return scores->lowest_wins ? -lead : lead;
+}
+
+bool model_policy_margin(struct policy *policy, const struct decision *decision,
+                         struct value *value, struct error *error)
+{
+    if (decision->overwritten && policy->reads_block_count)
+        return true;
+    struct model_scores scores = {0};
+    bool scored = model_policy_scores(policy, decision, &scores, error);
+    if (scored && scores.chosen >= 0)
+        *value = (struct value){
+            .kind = VALUE_NUMBER,
+            .number = number_from_real(model_scores_lead(&scores, decision, scores.chosen))};
+    model_scores_release(&scores);
+    return scored;
+}
+
 static void format_score(const struct model_scores *scores, const struct decision *decision,
                          ptrdiff_t position, struct buffer *out)
 {

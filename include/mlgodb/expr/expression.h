@@ -32,6 +32,15 @@ enum expression_use {
     USES_BLOCK_COUNT = 8,
     USES_VARIABLES = 16,
     USES_RECOUNT = 32,
+    USES_MARGIN = 64,
+};
+
+/* What gives `margin` its value, since this layer knows no models. Embed it as a first member. */
+struct margin_source {
+    /* The value starts as unknown. */
+    bool (*read)(struct margin_source *source, const struct decision *decision, struct value *value,
+                 struct error *error);
+    void (*free)(struct margin_source *source); /* may be NULL */
 };
 
 /* Checks the syntax. An error gives the column. */
@@ -39,6 +48,9 @@ struct expression *expression_parse(const char *text, struct error *error);
 void expression_free(struct expression *expression);
 const char *expression_text(const struct expression *expression);
 unsigned expression_uses(const struct expression *expression);
+/* The source is freed with the expression, or when it is replaced. Without one, `margin` is an
+ * error. */
+void expression_set_margins(struct expression *expression, struct margin_source *source);
 
 /* Checks that each name is built in, or is a feature of one of the schemas, or is in the glossary
  * of one of the `unseen` advisors, whose header has not come yet. An error gives the column and
@@ -52,8 +64,10 @@ unsigned expression_advisors(const struct expression *expression, unsigned advis
  * those that lie a slip of the finger from a name of these advisors. */
 bool expression_check_spelling(const struct expression *expression, unsigned advisors,
                                struct error *error);
-/* Refuses, with its column, a name that follows from the advice. */
-bool expression_check_for_policy(const struct expression *expression, struct error *error);
+/* Refuses, with its column, a name that follows from the advice, and without a model to go by, one
+ * that needs it. */
+bool expression_check_for_policy(const struct expression *expression, bool has_model,
+                                 struct error *error);
 
 bool expression_evaluate(struct expression *expression, const struct decision *decision,
                          struct value *value, struct error *error);

@@ -1,7 +1,8 @@
-/* What a `model:` policy can say beyond its advice. All but policy_is_model need such a policy. */
+/* What a `model:` policy can say beyond its advice. Each `policy` must be such a one. */
 #ifndef MLGODB_POLICY_MODEL_POLICY_H
 #define MLGODB_POLICY_MODEL_POLICY_H
 
+#include "mlgodb/expr/expression.h"
 #include "mlgodb/policy/policy.h"
 
 /* Zero-initialise it, fill it any number of times, then release it. */
@@ -16,6 +17,9 @@ struct model_scores {
     bool sampled;     /* the advice is drawn, and these show only its likeliest value */
 };
 
+/* The file that model:PATH reads, which the caller frees. Unless that is a tarball, any
+ * output_spec.json lies beside it. */
+NEVER_NULL char *model_file_of(const char *path);
 /* Accepts NULL. */
 bool policy_is_model(const struct policy *policy);
 
@@ -26,6 +30,13 @@ void model_scores_release(struct model_scores *scores);
 /* The legal position that ranks next after that one, or for -1 the best; -1 if there is none. */
 ptrdiff_t model_scores_next(const struct model_scores *scores, const struct decision *decision,
                             ptrdiff_t after);
+/* The lead of that position over the best other legal one, which is infinite if there is none. */
+double model_scores_lead(const struct model_scores *scores, const struct decision *decision,
+                         ptrdiff_t position);
+/* Sets the value to the lead of the model's choice. It leaves it as it is for a model that does not
+ * choose, and where the model would read a feature whose value is lost. */
+bool model_policy_margin(struct policy *policy, const struct decision *decision,
+                         struct value *value, struct error *error);
 /* One line, such as "*yes 0.75  no -1.25", best first and without illegal advice. It shows at most
  * `most` scores. */
 void model_scores_format(const struct model_scores *scores, const struct decision *decision,

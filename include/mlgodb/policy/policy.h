@@ -11,6 +11,7 @@ struct policies;
 struct question {
     struct timeline *timeline; /* holds the decision and those before it */
     const struct decision *decision;
+    struct policy *model; /* the set fills this in, from policies_model */
     bool side; /* asked for a side run, so it must leave no mark on the policy's counts */
     /* Called from the loop when a pending answer is there; then ask the same question again. */
     loop_callback *wake;
@@ -28,6 +29,9 @@ struct policy_operations {
     const char *name; /* what a decision's `by` says */
     /* Narrows a mask of advisors to those that it serves, or says why it serves none. */
     bool (*suit)(struct policy *policy, unsigned *advisors, struct error *error);
+    /* The same, before that, for a policy that goes by the models of the set that it joins. */
+    bool (*follow)(struct policy *policy, const struct policies *policies, unsigned *advisors,
+                   struct error *error);
     /* Learns of the compile that it is about to serve. It may then find that it needs no sites. */
     void (*begin)(struct policy *policy, const struct recording *recording);
     /* Reports, before any answer, a header that it cannot serve. */
@@ -84,12 +88,17 @@ void policies_free(struct policies *policies);
  * failure the set is as it was. */
 bool policies_set(struct policies *policies, const char *spec, unsigned advisors,
                   struct error *error);
+/* Whether that would succeed, and the policy could serve the timeline's headers. */
+bool policies_try(const struct policies *policies, const char *spec, unsigned advisors,
+                  const struct timeline *timeline, struct error *error);
 /* Takes ownership of a policy made elsewhere. */
 void policies_adopt(struct policies *policies, unsigned advisors, struct policy *policy);
 /* The policy lasts until it is replaced. With `side`, the default stands in for one with state. */
 struct policy *policies_get(const struct policies *policies, enum advisor_kind kind, bool side);
 /* The same for the advisor that has sites. */
 struct policy *policies_for_sites(const struct policies *policies, bool side);
+/* The last model that the advisor was given, even if another kind has replaced it; or NULL. */
+struct policy *policies_model(const struct policies *policies, enum advisor_kind kind);
 void policies_begin(struct policies *policies, const struct recording *recording);
 /* Prepares the right policy for the decision's header if that is new, and asks it. An error names
  * the policy; the caller adds the decision. */
