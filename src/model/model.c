@@ -3,20 +3,6 @@
 #include <string.h>
 
 #include "graph.h"
-#include "mlgodb/base/file.h"
-
-struct model *model_load(const char *path, struct error *error)
-{
-    struct buffer bytes = {0};
-    struct model *model = NULL;
-    if (file_read(path, MODEL_MAX_SIZE, &bytes, error)) {
-        model = model_parse(bytes.data, bytes.length, error);
-        if (!model)
-            error_prefix(error, "%s", path_base(path));
-    }
-    buffer_release(&bytes);
-    return model;
-}
 
 void model_free(struct model *model)
 {

@@ -4,9 +4,24 @@
 #include <string.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/text.h"
+#include "mlgodb/model/tarball.h"
+#include "mlgodb/policy/model_policy.h"
 #include "mlgodb/wire/json_file.h"
 
 #define SPEC_NAME "output_spec.json"
+#define MODEL_NAME "model.tflite"
+#define SAVED_NAME "saved_model.pb"
+#define GREEDY_FOLDER "saved_policy"
+#define CONVERSION                                                                                 \
+    "it holds a SavedModel but no " MODEL_NAME ". To make one, run this beside " SAVED_NAME ": "   \
+    "python3 -c \"import tensorflow as tf, tf_agents.policies.greedy_policy; "                     \
+    "m = tf.lite.TFLiteConverter.from_saved_model('.').convert(); "                                \
+    "open('" MODEL_NAME "', 'wb').write(m)\""
+
+enum {
+    MOST_LISTED = 3
+};
 
 /* The output that an entry of the spec names. */
 static bool find_output(const struct model_files *files, size_t entry, size_t *output,
@@ -34,33 +49,138 @@ static bool find_output(const struct model_files *files, size_t entry, size_t *o
 /* A single output is the advice whatever the spec calls it, as with LLVM's own mock model. */
 static bool find_advice(struct model_files *files, struct error *error)
 {
-    return model_output_count(files->model) == 1 || find_output(files, 0, &files->advice, error);
+    return (files->spec && (model_output_count(files->model) == 1 ||
+                            find_output(files, 0, &files->advice, error))) ||
+           FAIL_PREFIX(error, "cannot tell which output is the advice");
+}
+
+static bool parse_model(struct model_files *files, const char *name, const char *bytes, size_t size,
+                        struct error *error)
+{
+    files->model = model_parse(bytes, size, error);
+    return files->model || FAIL_PREFIX(error, "%s", name);
+}
+
+/* macOS packs a file's attributes as another, whose name starts with "._". */
+static bool is_model_name(const char *name)
+{
+    return text_ends_with(name, ".tflite") && !text_starts_with(path_base(name), "._");
+}
+
+static bool is_greedy(const char *name)
+{
+    return path_end_matches(GREEDY_FOLDER "/" MODEL_NAME, name);
+}
+
+/* The only model, or the only one that the trainer saved for use and not for collecting. */
+static const char *choose_model(const struct names *names, struct error *error)
+{
+    const char *any = NULL;
+    const char *greedy = NULL;
+    size_t count = 0;
+    size_t greedy_count = 0;
+    bool has_saved_model = false;
+    struct buffer list = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i].text;
+        has_saved_model |= text_starts_with(path_base(name), SAVED_NAME);
+        if (!is_model_name(name))
+            continue;
+        any = name;
+        if (count++ < MOST_LISTED)
+            buffer_printf(&list, "%s%.200s", count > 1 ? ", " : "", name);
+        if (is_greedy(name) && !greedy_count++)
+            greedy = name;
+    }
+    const char *chosen = count == 1 ? any : greedy_count == 1 ? greedy : NULL;
+    if (!count)
+        error_set(error, "%s", has_saved_model ? CONVERSION : "it holds no .tflite file");
+    else if (!chosen)
+        error_set(error, "it holds %zu models (%s%s); unpack it and name one", count, list.data,
+                  count > MOST_LISTED ? ", ..." : "");
+    buffer_release(&list);
+    return chosen;
+}
+
+static bool open_packed(struct model_files *files, const struct tarball *tarball,
+                        struct error *error)
+{
+    const char *name = choose_model(&tarball->names, error);
+    const struct tarball_file *model = name ? tarball_find(tarball, name) : NULL;
+    if (!model || !parse_model(files, name, model->bytes, model->size, error))
+        return false;
+    char *path = string_format("%.*s" SPEC_NAME, (int)(path_base(name) - name), name);
+    const struct tarball_file *spec = tarball_find(tarball, path);
+    if (spec) {
+        size_t mark = spec->size > 3 ? text_mark_length(spec->bytes) : 0;
+        json_error_t fault;
+        files->spec = json_loadb(spec->bytes + mark, spec->size - mark, 0, &fault);
+        if (!files->spec)
+            error_set(error, "%s:%d: not valid JSON: %s", path, fault.line, fault.text);
+    } else {
+        error_set(error, "it holds no %s", path);
+    }
+    free(path);
+    return (!spec && model_output_count(files->model) == 1) || find_advice(files, error);
+}
+
+/* Beside a bare file, the spec may be another model's, so it is read only if it is needed. */
+static bool open_spec(struct model_files *files, const char *file, bool is_bare,
+                      struct error *error)
+{
+    char *folder = path_folder(file);
+    char *path = path_join(folder, SPEC_NAME);
+    bool wanted = model_output_count(files->model) > 1 || (!is_bare && file_exists(path));
+    files->spec = wanted ? json_file_read(path, error) : NULL;
+    free(folder);
+    free(path);
+    return !wanted || find_advice(files, error);
+}
+
+static bool folder_has(const char *folder, const char *name)
+{
+    char *path = path_join(folder, name);
+    bool found = file_exists(path);
+    free(path);
+    return found;
+}
+
+char *model_file_of(const char *path)
+{
+    if (!folder_exists(path))
+        return string_copy(path);
+    bool is_above = !folder_has(path, MODEL_NAME) && folder_has(path, GREEDY_FOLDER);
+    return path_join(path, is_above ? GREEDY_FOLDER "/" MODEL_NAME : MODEL_NAME);
+}
+
+static bool read_model_file(const char *file, struct buffer *bytes, struct error *error)
+{
+    char *folder = path_folder(file);
+    bool is_unconverted = !folder_has(folder, MODEL_NAME) &&
+                          (strcmp(path_base(file), MODEL_NAME) == 0 ||
+                           text_starts_with(path_base(file), SAVED_NAME)) &&
+                          (folder_has(folder, SAVED_NAME) || folder_has(folder, SAVED_NAME "txt"));
+    free(folder);
+    return is_unconverted ? FAIL(error, CONVERSION)
+                          : file_read(file, MODEL_MAX_SIZE, bytes, error) &&
+                                tarball_decompress(bytes, MODEL_MAX_SIZE, error);
 }
 
 bool model_files_open(struct model_files *files, const char *path, struct error *error)
 {
     *files = (struct model_files){0};
-    bool is_folder = folder_exists(path);
-    char *folder = is_folder ? string_copy(path) : path_folder(path);
-    char *file = is_folder ? path_join(path, "model.tflite") : string_copy(path);
-    char *spec = path_join(folder, SPEC_NAME);
-    char *saved = path_join(folder, "saved_model.pb");
-    if (is_folder && !file_exists(file) && file_exists(saved))
-        error_set(error, "the folder holds a SavedModel but no model.tflite; convert it, or run it "
-                         "with exec:");
-    else
-        files->model = model_load(file, error);
-    bool opened = files->model != NULL;
-    /* Beside a bare file, the spec may be another model's, so it is read only if it is needed. */
-    if (opened && (model_output_count(files->model) > 1 || (is_folder && file_exists(spec)))) {
-        files->spec = json_file_read(spec, error);
-        opened = (files->spec && find_advice(files, error)) ||
-                 FAIL_PREFIX(error, "cannot tell which output is the advice");
-    }
-    free(folder);
+    char *file = model_file_of(path);
+    struct buffer bytes = {0};
+    struct tarball tarball = {0};
+    bool opened = read_model_file(file, &bytes, error);
+    if (opened && tarball_is_one(&bytes))
+        opened = tarball_read(&tarball, &bytes, error) && open_packed(files, &tarball, error);
+    else if (opened)
+        opened = parse_model(files, path_base(file), buffer_text(&bytes), bytes.length, error) &&
+                 open_spec(files, file, strcmp(file, path) == 0, error);
+    tarball_release(&tarball);
+    buffer_release(&bytes);
     free(file);
-    free(spec);
-    free(saved);
     return opened;
 }
 

@@ -50,7 +50,10 @@ static void operators_agree_on_random_shapes_and_axes(void **state)
     char *model_path = path_join(folder, "model.tflite");
     char *cases_path = path_join(folder, "cases.json");
     struct error error;
-    struct model *model = model_load(model_path, &error);
+    struct buffer bytes = {0};
+    assert_succeeds(file_read(model_path, MODEL_MAX_SIZE, &bytes, &error));
+    struct model *model = model_parse(bytes.data, bytes.length, &error);
+    buffer_release(&bytes);
     json_t *cases = json_load_file(cases_path, 0, NULL);
     assert_succeeds(model);
     set_inputs(model, json_object_get(cases, "inputs"));

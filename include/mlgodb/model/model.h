@@ -28,7 +28,6 @@ struct model_chance {
     const bool *allowed; /* for each position of that output's ranking; NULL for all */
 };
 
-struct model *model_load(const char *path, struct error *error);
 /* It keeps no pointer to the bytes. */
 struct model *model_parse(const void *bytes, size_t size, struct error *error);
 /* Accepts NULL. */
