@@ -83,8 +83,9 @@ static void append_key(const struct ir_line *ir, struct buffer *out)
     buffer_append_byte(out, '\n');
 }
 
-static void add_rows(struct ir_pair *pair, const char *signs, bool beside)
+static void add_rows(struct ir_pair *pair, const char *signs)
 {
+    pair->differing = 0;
     int64_t next[2] = {0};
     while (*signs) {
         size_t lost = strspn(signs, "-");
@@ -98,46 +99,61 @@ static void add_rows(struct ir_pair *pair, const char *signs, bool beside)
         signs += row.differs ? lost + gained : 1;
         while (lost || gained) {
             bool takes_left = lost;
-            bool takes_right = gained && (beside || !lost);
+            bool takes_right = gained && (pair->beside || !lost);
             row.sides[0] = takes_left ? next[0]++ : -1;
             row.sides[1] = takes_right ? next[1]++ : -1;
             lost -= takes_left;
             gained -= takes_right;
+            pair->differing++;
             buffer_append(&pair->rows, &row, sizeof row);
         }
     }
 }
 
+/* The decisions and the advice before them settle both texts, but for the plugin's coming. */
+static uint64_t identify(const struct ir_pair *pair, struct ui *ui)
+{
+    const int64_t parts[] = {(int64_t)timeline_path_hash(ui_timeline(ui), ui->view.index),
+                             ui->view.index, pair->partner, pair->sides[0]->is_exact,
+                             pair->sides[1]->is_exact};
+    return hash_bytes(1, parts, sizeof parts);
+}
+
+static void start_diff(struct ir_pair *pair, struct ui *ui)
+{
+    struct buffer texts[2] = {0};
+    for (size_t side = 0; side < 2; side++)
+        for (int64_t row = 0; row < call_lines_count(pair->sides[side]); row++)
+            append_key(call_lines_get(pair->sides[side], row), &texts[side]);
+    capture_release(&pair->diff.capture);
+    buffer_clear(&pair->rows);
+    line_diff_start(&pair->diff, session_loop(ui->session), texts, NULL, NULL, &pair->failure);
+    buffer_release(&texts[0]);
+    buffer_release(&texts[1]);
+}
+
 /* Says whether the rows are ready. */
 static bool compare(struct ir_pair *pair, struct pane *pane)
 {
-    struct buffer texts[2] = {0};
-    uint64_t hash = 1;
-    for (size_t side = 0; side < 2; side++) {
-        for (int64_t row = 0; row < call_lines_count(pair->sides[side]); row++)
-            append_key(call_lines_get(pair->sides[side], row), &texts[side]);
-        hash = hash_bytes(hash, texts[side].data, texts[side].length);
-    }
-    if (hash != pair->compared) {
-        capture_release(&pair->diff.capture);
-        pair->compared = hash;
-        line_diff_start(&pair->diff, session_loop(pane->ui->session), texts, NULL, NULL,
-                        &pair->failure);
-    }
+    uint64_t identity = identify(pair, pane->ui);
+    bool beside = pane->width >= WIDTH_FOR_TWO;
+    if (identity != pair->compared)
+        start_diff(pair, pane->ui);
+    if (beside != pair->beside)
+        buffer_clear(&pair->rows);
+    pair->compared = identity;
+    pair->beside = beside;
     struct buffer signs = {0};
-    bool ready =
-        pair->diff.capture.finished && line_diff_signs(&pair->diff, &signs, &pair->failure);
-    if (ready)
-        add_rows(pair, buffer_text(&signs), pane->width >= WIDTH_FOR_TWO);
+    if (!pair->rows.length && pair->diff.capture.finished &&
+        line_diff_signs(&pair->diff, &signs, &pair->failure))
+        add_rows(pair, buffer_text(&signs));
     buffer_release(&signs);
-    buffer_release(&texts[0]);
-    buffer_release(&texts[1]);
-    return ready;
+    return pair->rows.length;
 }
 
 static int64_t count_rows(const struct ir_pair *pair)
 {
-    return (int64_t)(pair->rows.length / sizeof(struct paired_row));
+    return pair->ready ? (int64_t)(pair->rows.length / sizeof(struct paired_row)) : 0;
 }
 
 static const struct paired_row *row_at(const struct ir_pair *pair, int64_t row)
@@ -164,11 +180,8 @@ static void add_heading(const struct ir_pair *pair, struct pane *pane)
         if (!code->is_exact)
             line_add(line, STYLE_YELLOW, "  no plugin, so it may be stale");
     }
-    int64_t differing = 0;
-    for (int64_t row = 0; row < count_rows(pair); row++)
-        differing += row_at(pair, row)->differs;
-    if (differing)
-        line_printf(&pane->legend, STYLE_DIM, " differing rows: %" PRId64 " ", differing);
+    if (pair->differing)
+        line_printf(&pane->legend, STYLE_DIM, " differing rows: %" PRId64 " ", pair->differing);
     else
         line_add(&pane->legend, STYLE_DIM, " the same, but for numbering and metadata ");
 }
@@ -187,10 +200,10 @@ static void explain(const struct ir_pair *pair, struct pane *pane)
 void ir_pair_compose(struct ir_pair *pair, struct pane *pane, const struct call_code *ours)
 {
     const struct decision *partner = diff_partner(pane->ui, pane->ui->view.index);
-    buffer_clear(&pair->rows);
     pair->sides[0] = ours;
     pair->sides[1] = partner ? fetch_theirs(pair, pane->ui, partner->index) : NULL;
-    if (ours && pair->sides[1] && compare(pair, pane)) {
+    pair->ready = ours && pair->sides[1] && compare(pair, pane);
+    if (pair->ready) {
         add_heading(pair, pane);
         pane->more_rows = count_rows(pair);
         return;

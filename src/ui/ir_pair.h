@@ -12,10 +12,15 @@ struct ir_pair {
     bool started;    /* its IR has been asked for */
     bool deferred;   /* and that waits for consent, or for a plan */
     struct error failure;
-    uint64_t compared; /* a hash of the texts in the diff, or 0 */
+    uint64_t compared; /* identifies the texts in the diff, or 0 */
     struct line_diff diff;
-    struct buffer rows;
-    const struct call_code *sides[2]; /* as last composed */
+    struct buffer rows; /* empty until the diff is in */
+    bool beside;        /* they are for two columns */
+    int64_t differing;
+
+    /* As last composed */
+    const struct call_code *sides[2];
+    bool ready;
 };
 
 /* `ours` is NULL while it is on its way. */
