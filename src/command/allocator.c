@@ -89,14 +89,13 @@ static void add_spill(struct table *table, const struct spill_entry *entry)
 static void append_totals(const struct allocation *function, struct buffer *out)
 {
     int64_t counts[SPILL_KINDS] = {0};
-    char *name = text_demangle(function->function, false);
     spills_count(function, counts);
-    buffer_printf(out, "%s:", name);
+    text_append_symbol(out, function->function, "");
+    buffer_append_byte(out, ':');
     for (int kind = 0; kind < SPILL_KINDS; kind++)
         buffer_printf(out, " %" PRId64 " %s%s,", counts[kind], spill_kind_name(kind),
                       counts[kind] == 1 ? "" : "s");
     buffer_printf(out, " allocation score %.6g\n", function->score);
-    free(name);
 }
 
 static void append_spills(const struct spill_list *list, const char *glob, struct buffer *out)

@@ -1,4 +1,4 @@
-/* What handlers share: reading arguments. */
+/* What handlers share: reading arguments, and naming functions. */
 #include "catalog.h"
 
 #include <inttypes.h>
@@ -25,4 +25,11 @@ char *call_path(const struct call *call)
                      : string_copy(text);
     strings_release(&words);
     return path;
+}
+
+void append_full_name(struct buffer *out, const char *symbol)
+{
+    char *name = text_demangle(symbol, true);
+    text_append_safe(out, name);
+    free(name);
 }

@@ -82,6 +82,16 @@ static enum command_result write_output(struct call *call)
     return command_result_of(started);
 }
 
+bool note_is_in_sight(const struct timeline *timeline, const struct note *note)
+{
+    int number = timeline_current_branch(timeline);
+    while (number >= 0 && number != note->branch) {
+        struct branch branch = timeline_branch(timeline, number);
+        number = note->index <= branch.start ? branch.parent : -1;
+    }
+    return number >= 0 && note->index < timeline_count(timeline);
+}
+
 static enum command_result note(struct call *call)
 {
     return command_result_of(session_note(call->session, call->argument, call->error));

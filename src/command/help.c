@@ -26,7 +26,7 @@ static const struct {
          ",print,display,explain,why,list,disassemble,backtrace,info decision,info mir,"},
     [TOPIC_CHANGING] = {"changing", "Changing the advice", ",advise,policy,tune,whatif,"},
     [TOPIC_SHARING] = {"sharing", "Branches, notes and handing over", ",branch,export,copy,"},
-    [TOPIC_SCREEN] = {"panes", "Panes and keys", ",screenshot,prompt,layout,resize,"},
+    [TOPIC_SCREEN] = {"panes", "Panes and keys", ",screenshot,prompt,"},
     [TOPIC_OTHER] = {"others", "Other commands", ",source,edit,"},
 };
 

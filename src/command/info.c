@@ -22,11 +22,9 @@ enum {
 
 static void append_symbol(struct buffer *out, const char *label, const char *symbol)
 {
-    char *name = text_demangle(symbol, true);
     buffer_printf(out, "%s: ", label);
-    text_append_safe(out, name);
+    append_full_name(out, symbol);
     buffer_append_byte(out, '\n');
-    free(name);
 }
 
 static void append_site(const struct decision *decision, struct buffer *out)

@@ -10,12 +10,11 @@
 
 static void append_frame(size_t number, const struct frame *frame, struct buffer *out)
 {
-    char *name = text_demangle(frame->function, true);
-    buffer_printf(out, "#%zu  %s", number, name);
+    buffer_printf(out, "#%zu  ", number);
+    append_full_name(out, frame->function);
     if (frame->file)
         buffer_printf(out, " at %s:%" PRId64 ":%" PRId64, frame->file, frame->line, frame->column);
     buffer_append_byte(out, '\n');
-    free(name);
 }
 
 static bool append_stack(struct call *call, const struct decision *decision)

@@ -42,22 +42,15 @@ static enum command_result end(struct tally *tally, enum command_result result)
     return result;
 }
 
-static void append_symbol(const char *symbol, struct buffer *out)
-{
-    char *name = text_demangle(symbol, false);
-    buffer_append_text(out, name);
-    free(name);
-}
-
 void format_question(const struct decision *decision, struct buffer *out)
 {
     const struct site *site = &decision->site;
     struct decision_subject *subject = decision_range(decision);
     struct buffer text = {0};
     if (decision->has_site) {
-        append_symbol(site->caller, &text);
+        text_append_symbol(&text, site->caller, "");
         buffer_append_text(&text, " -> ");
-        append_symbol(site->callee, &text);
+        text_append_symbol(&text, site->callee, "");
         if (site->file)
             buffer_printf(&text, " at %s:%" PRId64 ":%" PRId64, path_base(site->file), site->line,
                           site->column);
@@ -68,7 +61,7 @@ void format_question(const struct decision *decision, struct buffer *out)
             value_format_name(&subject->range, &text);
         }
         buffer_append_text(&text, *decision->context ? " in " : "");
-        append_symbol(decision->context, &text);
+        text_append_symbol(&text, decision->context, "");
     }
     text_append_safe(out, buffer_text(&text));
     buffer_release(&text);
@@ -164,17 +157,6 @@ static void append_heading(int64_t count, const char *one, const char *several, 
     buffer_append_text(out, ":\n");
 }
 
-/* Whether the current branch holds the decision that the note is on. */
-static bool is_in_sight(const struct timeline *timeline, const struct note *note)
-{
-    int number = timeline_current_branch(timeline);
-    while (number >= 0 && number != note->branch) {
-        struct branch branch = timeline_branch(timeline, number);
-        number = note->index <= branch.start ? branch.parent : -1;
-    }
-    return number >= 0 && note->index < timeline_count(timeline);
-}
-
 /* Lowers `*first` to the earliest of them that is in sight. */
 static void summarise_notes(const struct timeline *timeline, int64_t *first, struct buffer *out)
 {
@@ -184,7 +166,7 @@ static void summarise_notes(const struct timeline *timeline, int64_t *first, str
         const struct note *note = timeline_note(timeline, i);
         if (note->index < 0)
             continue;
-        bool in_sight = is_in_sight(timeline, note);
+        bool in_sight = note_is_in_sight(timeline, note);
         if (in_sight && note->index < *first)
             *first = note->index;
         if (count++ >= SUMMARY_ROWS)

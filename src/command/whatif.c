@@ -17,16 +17,14 @@ enum {
 
 static void append_change(const struct function_change *change, struct buffer *out)
 {
-    char *name = text_demangle(change->name, true);
     bool gone = change->after < 0;
     if (change->before < 0 || gone)
         buffer_append_text(out, gone ? "    vanished  " : "    appeared  ");
     else
         buffer_printf(out, "    changed   %" PRId64 " -> ", change->before);
     buffer_printf(out, "%s  ", text_size(gone ? change->before : change->after, false).text);
-    text_append_safe(out, name);
+    append_full_name(out, change->name);
     buffer_append_byte(out, '\n');
-    free(name);
 }
 
 static void append_frames(const struct alternative *alternative, const struct outcome *reference,
@@ -36,13 +34,11 @@ static void append_frames(const struct alternative *alternative, const struct ou
         const char *symbol = alternative->changes[i].name;
         if (!frames_differ(reference, alternative->outcome, symbol))
             continue;
-        char *name = text_demangle(symbol, true);
         buffer_append_text(out, "    frame     ");
         frames_format_change(reference, alternative->outcome, symbol, out);
         buffer_append_text(out, "  ");
-        text_append_safe(out, name);
+        append_full_name(out, symbol);
         buffer_append_byte(out, '\n');
-        free(name);
         shown++;
     }
 }

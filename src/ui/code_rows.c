@@ -27,11 +27,8 @@ static int64_t own_line(const struct assembly_row *row)
 
 static void add_key(struct pane *pane, struct line *line, const char *command, const char *label)
 {
-    struct buffer way = {0};
-    keymap_format_way(&pane->ui->keymap, command, &way);
-    line_printf(line, STYLE_ACCENT, "%s", buffer_text(&way));
+    line_add(line, STYLE_ACCENT, keymap_way(&pane->ui->keymap, command).text);
     line_printf(line, STYLE_DIM, " %s", label);
-    buffer_release(&way);
 }
 
 static void add_footer(struct pane *pane, const struct code *code, bool has_lines, bool has_body,

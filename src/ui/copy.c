@@ -50,13 +50,6 @@ static bool take_row(struct ui *ui, struct buffer *out, struct error *error)
     return out->length || FAIL(error, "this pane has no row to copy");
 }
 
-static void append_symbol(const char *symbol, struct buffer *out)
-{
-    char *name = text_demangle(symbol, true);
-    buffer_append_text(out, name);
-    free(name);
-}
-
 /* NULL unless a pane of features has the focus. */
 static const struct tensor_spec *focused_feature(struct ui *ui)
 {
@@ -73,13 +66,13 @@ static bool take_name(struct ui *ui, struct buffer *out, struct error *error)
         buffer_append_text(out, feature->name);
     else if ((ui->focus == PANE_WHATIF || ui->focus == PANE_ASSEMBLY) &&
              whatif_selected(ui, &alternative, &function) && function)
-        append_symbol(function, out);
+        append_full_name(out, function);
     else if (ui->view.subject && ui->focus != PANE_CONTEXTS)
         value_format_name(&ui->view.subject->range, out);
     else if (decision->has_site && ui->focus != PANE_CONTEXTS)
-        append_symbol(decision->site.callee, out);
+        append_full_name(out, decision->site.callee);
     else
-        append_symbol(decision_function(decision), out);
+        append_full_name(out, decision_function(decision));
     return out->length || FAIL(error, "this decision has no name to copy");
 }
 
@@ -118,7 +111,7 @@ static bool take(struct call *call, struct buffer *out)
     frame_ready(ui, ui->focus);
     const struct fate *unasked = ui->focus == PANE_DECISIONS ? decisions_unasked(ui) : NULL;
     if (unasked && unasked->site.callee && strcmp(call->argument, "name") == 0) {
-        append_symbol(unasked->site.callee, out);
+        append_full_name(out, unasked->site.callee);
         return true;
     }
     if (unasked)

@@ -31,10 +31,8 @@ static void add_notice(const struct ui *ui, struct page *page, int width)
         return;
     while (page->count > most)
         line_release(&page->lines[--page->count]);
-    struct buffer key = {0};
-    keymap_format_way(&ui->keymap, "pane messages", &key);
-    line_printf(page_add(page), STYLE_ACCENT, "… %d more: %s shows it all", left_out, key.data);
-    buffer_release(&key);
+    line_printf(page_add(page), STYLE_ACCENT, "… %d more: %s shows it all", left_out,
+                keymap_way(&ui->keymap, "pane messages").text);
 }
 
 static void add_missing_names(const struct ui *ui, struct line *line)

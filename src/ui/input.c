@@ -126,14 +126,11 @@ static void answer_question(struct ui *ui, int key)
 
 static void interrupt(struct ui *ui)
 {
-    struct buffer way = {0};
-    keymap_format_way(&ui->keymap, "quit", &way);
     if (ui_is_working(ui) || session_status(ui->session).background ||
         blaming_is_running(&ui->blaming))
         ui_say(ui, false, "Interrupted.");
     else
-        ui_say(ui, false, "Nothing is running. %s quits.", buffer_text(&way));
-    buffer_release(&way);
+        ui_say(ui, false, "Nothing is running. %s quits.", keymap_way(&ui->keymap, "quit").text);
     ui->answer_queued = false;
     blaming_stop(&ui->blaming);
     if (!ui->scripted)
@@ -146,8 +143,8 @@ static void run_binding(struct ui *ui, int key)
     if (!line) {
         buffer_append_text(&ui->notice.text, "Nothing is bound to ");
         key_format(key, &ui->notice.text);
-        buffer_append_text(&ui->notice.text, ". For the keys, press ");
-        keymap_format_way(&ui->keymap, "pane help", &ui->notice.text);
+        buffer_printf(&ui->notice.text, ". For the keys, press %s",
+                      keymap_way(&ui->keymap, "pane help").text);
     } else if (!(interpreter_traits(ui->interpreter, line) & TRAIT_QUITS)) {
         run_line(ui, line);
     } else if (ui->panes[ui->focus].type->whole) {

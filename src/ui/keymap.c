@@ -131,13 +131,16 @@ int keymap_key(const struct keymap *keymap, const char *command)
     return 0;
 }
 
-void keymap_format_way(const struct keymap *keymap, const char *command, struct buffer *out)
+struct figure keymap_way(const struct keymap *keymap, const char *command)
 {
     int key = keymap_key(keymap, command);
-    if (key)
-        key_format(key, out);
-    else
-        buffer_printf(out, ":%s", command);
+    if (!key)
+        return figure_printf(":%s", command);
+    struct buffer name = {0};
+    key_format(key, &name);
+    struct figure way = figure_printf("%s", buffer_text(&name));
+    buffer_release(&name);
+    return way;
 }
 
 const char *keymap_describe(const char *command)

@@ -2,6 +2,7 @@
 #ifndef MLGODB_UI_KEYMAP_H
 #define MLGODB_UI_KEYMAP_H
 
+#include "figure.h"
 #include "keys.h"
 
 struct binding {
@@ -23,8 +24,8 @@ void keymap_bind(struct keymap *keymap, int key, const char *command);
 const char *keymap_command(const struct keymap *keymap, int key);
 /* The first key that runs the command, or 0. */
 int keymap_key(const struct keymap *keymap, const char *command);
-/* Appends how to run the command: its key, or else what to type. */
-void keymap_format_way(const struct keymap *keymap, const char *command, struct buffer *out);
+/* How to run the command: its key, or else what to type. */
+struct figure keymap_way(const struct keymap *keymap, const char *command);
 /* A few words on what a default key's command does, or NULL for any other command. */
 const char *keymap_describe(const char *command);
 

@@ -8,17 +8,8 @@
 #include "screen.h"
 #include "syntax.h"
 
-static int find_pane(const struct ui *ui, const struct pane_type *type)
+static struct pane *focus_on(struct ui *ui, enum pane_id id)
 {
-    int id = 0;
-    while (id + 1 < PANES && ui->panes[id].type != type)
-        id++;
-    return id;
-}
-
-static struct pane *focus_on(struct ui *ui, const struct pane_type *type)
-{
-    int id = find_pane(ui, type);
     view_refresh(ui);
     layout_focus(ui, id);
     return &ui->panes[id];
@@ -39,9 +30,8 @@ static bool print_definition(struct call *call, const struct definition *definit
     syntax_choose(&syntax, text, definition->file);
     int64_t last = syntax_find_end(&syntax, definition->line);
     syntax_release(&syntax);
-    char *name = text_demangle(definition->function, true);
-    buffer_printf(call->out, "%s at %s:%" PRId64 "\n", name, definition->file, definition->line);
-    free(name);
+    append_full_name(call->out, definition->function);
+    buffer_printf(call->out, " at %s:%" PRId64 "\n", definition->file, definition->line);
     for (int64_t number = definition->line; number <= last; number++) {
         size_t size = 0;
         const char *bytes = source_line(text, number, &size);
@@ -70,7 +60,7 @@ static enum command_result start_here(struct call *call)
         return COMMAND_DONE;
     }
     bool done = !prints(ui) || print_definition(call, &definition);
-    source_show_callee(focus_on(ui, &pane_source), false);
+    source_show_callee(focus_on(ui, PANE_SOURCE), false);
     definition_release(&definition);
     return command_result_of(done);
 }
@@ -94,11 +84,11 @@ static enum command_result list(struct call *call)
     lookup_free(call->state);
     call->state = NULL;
     struct ui *ui = call->data;
-    disassembly_ask_again(&ui->panes[find_pane(ui, &pane_disassembly)]);
+    disassembly_ask_again(&ui->panes[PANE_DISASSEMBLY]);
     if (state == LOOKUP_FAILED)
         return command_result_of(call->cancelled);
     bool done = !prints(call->data) || print_definition(call, &definition);
-    source_show_definition(focus_on(call->data, &pane_source), &definition);
+    source_show_definition(focus_on(call->data, PANE_SOURCE), &definition);
     return command_result_of(done);
 }
 
@@ -107,7 +97,7 @@ static enum command_result flip(struct call *call)
     struct ui *ui = call->data;
     source_show_callee(&ui->panes[PANE_SOURCE], true);
     if (ui->has_terminal ? !ui->panes[PANE_SOURCE].area.width : ui->guest != NO_PANE)
-        focus_on(ui, &pane_source);
+        focus_on(ui, PANE_SOURCE);
     return COMMAND_DONE;
 }
 
@@ -116,7 +106,7 @@ static enum command_result disassemble(struct call *call)
     if (call->cancelled)
         return COMMAND_DONE;
     if (call->first)
-        disassembly_show(focus_on(call->data, &pane_disassembly), call->argument);
+        disassembly_show(focus_on(call->data, PANE_DISASSEMBLY), call->argument);
     if (!prints(call->data))
         return COMMAND_DONE;
     if (!call->state) {
@@ -131,10 +121,8 @@ static enum command_result disassemble(struct call *call)
         return command_result_of(FAIL(call->error, "%s", code ? code->failure : "interrupted"));
     if (!code->finished || !session_fetch_row(call->session, USES_SITE))
         return COMMAND_WAITING;
-    char *name = text_demangle(code->function, true);
-    buffer_printf(call->out, "%s%s:\n", name,
-                  code->projected ? ", with the rest as suggested" : "");
-    free(name);
+    append_full_name(call->out, code->function);
+    buffer_printf(call->out, "%s:\n", code->projected ? ", with the rest as suggested" : "");
     code_append_text(call->session, code, call->out);
     return COMMAND_DONE;
 }

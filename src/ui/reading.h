@@ -5,8 +5,6 @@
 #include "mlgodb/session/definition.h"
 #include "pane.h"
 
-extern const struct pane_type pane_disassembly;
-
 void reading_add_commands(struct ui *ui);
 
 /* Takes over the definition. */

@@ -47,7 +47,7 @@ enum pane_id {
 extern const struct pane_type pane_decisions, pane_features, pane_source, pane_outcome, pane_diff,
     pane_contexts, pane_whatif, pane_assembly, pane_inlined, pane_ir, pane_tensor, pane_stats,
     pane_breakpoints, pane_branches, pane_output, pane_messages, pane_site, pane_help,
-    pane_candidates, pane_priority, pane_spills, pane_blame, pane_mir;
+    pane_candidates, pane_priority, pane_spills, pane_blame, pane_mir, pane_disassembly;
 
 /* What the panes show. view_refresh fills it in, and it lasts until the loop's next turn. */
 struct view {
@@ -138,6 +138,8 @@ void ui_offer(struct pane *pane, const char *purpose);
 void ui_say(struct ui *ui, bool is_error, const char *format, ...) PRINTF_LIKE(3, 4);
 /* For handlers: runs a command straight after the present one. */
 void ui_then(struct ui *ui, const char *format, ...) PRINTF_LIKE(2, 3);
+/* For `pick`: goes to the decision, and closes the pane that was in its way. */
+void ui_go_to(struct ui *ui, int64_t index);
 /* For a timer that only turns the loop. */
 void ui_do_nothing(void *data);
 /* Makes the loop turn again at once. */

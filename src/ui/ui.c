@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "reading.h"
@@ -112,12 +113,19 @@ void ui_say(struct ui *ui, bool is_error, const char *format, ...)
 
 void ui_offer(struct pane *pane, const char *purpose)
 {
-    struct buffer text = {0};
-    buffer_append_text(&text, "Press ");
-    keymap_format_way(&pane->ui->keymap, figure_printf("pane %s", pane->type->name).text, &text);
-    buffer_printf(&text, " to %s.", purpose);
-    pane_explain(pane, buffer_text(&text));
-    buffer_release(&text);
+    struct figure command = figure_printf("pane %s", pane->type->name);
+    char *text =
+        string_format("Press %s to %s.", keymap_way(&pane->ui->keymap, command.text).text, purpose);
+    pane_explain(pane, text);
+    free(text);
+}
+
+void ui_go_to(struct ui *ui, int64_t index)
+{
+    ui_then(ui, "goto %" PRId64, index);
+    ui->zoomed = false;
+    ui->view.ahead = 0;
+    layout_close(ui);
 }
 
 void ui_then(struct ui *ui, const char *format, ...)

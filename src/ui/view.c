@@ -111,21 +111,11 @@ bool view_is_at_cursor(void *data, struct error *error)
                 ui->view.index);
 }
 
-static bool branch_sees(const struct timeline *timeline, const struct note *note)
-{
-    int number = timeline_current_branch(timeline);
-    while (number >= 0 && number != note->branch) {
-        struct branch branch = timeline_branch(timeline, number);
-        number = note->index <= branch.start ? branch.parent : -1;
-    }
-    return number >= 0;
-}
-
 const char *view_note(const struct ui *ui, int64_t index)
 {
     for (size_t i = timeline_note_count(ui_timeline(ui)); i--;) {
         const struct note *note = timeline_note(ui_timeline(ui), i);
-        if (note->index == index && branch_sees(ui_timeline(ui), note))
+        if (note->index == index && note_is_in_sight(ui_timeline(ui), note))
             return note->text;
     }
     return NULL;

@@ -102,6 +102,12 @@ bool interpreter_is_busy(const struct interpreter *interpreter);
 /* Interrupts the session, cancels the waiting command and drops the queue. */
 void interpreter_interrupt(struct interpreter *interpreter);
 
+/* For handlers and the screen */
+/* Appends a symbol's name with its parameters, made safe. */
+void append_full_name(struct buffer *out, const char *symbol);
+/* Whether the decision that the note is on belongs to the current branch too. */
+bool note_is_in_sight(const struct timeline *timeline, const struct note *note);
+
 /* Set by `quit`; whoever drives the loop then leaves it. */
 void interpreter_quit(struct interpreter *interpreter);
 bool interpreter_has_quit(const struct interpreter *interpreter);

@@ -230,14 +230,10 @@ static void pick(struct pane *pane)
     } else {
         charge = find_override(overrides, state->rows[pane->selected].name, true);
     }
-    if (!charge) {
+    if (charge)
+        ui_go_to(ui, charge->index);
+    else
         ui_say(ui, false, "No override is known to concern this row.");
-        return;
-    }
-    ui_then(ui, "goto %" PRId64, charge->index);
-    ui->zoomed = false;
-    ui->view.ahead = 0;
-    layout_close(ui);
 }
 
 static void release(struct pane *pane)

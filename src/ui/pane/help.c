@@ -93,10 +93,8 @@ static void add_way(struct pane *pane, const char *command, const char *purpose)
     const struct ui *ui = pane->ui;
     if (!interpreter_find(ui->interpreter, command, NULL))
         return;
-    struct buffer way = {0};
     struct line item = {0};
-    keymap_format_way(&ui->keymap, command, &way);
-    line_add(&item, STYLE_ACCENT, buffer_text(&way));
+    line_add(&item, STYLE_ACCENT, keymap_way(&ui->keymap, command).text);
     if (keymap_key(&ui->keymap, command))
         line_printf(&item, STYLE_PLAIN, " %s", purpose ? purpose : command);
     struct line *line = &pane->body.lines[pane->body.count - 1];
@@ -105,7 +103,6 @@ static void add_way(struct pane *pane, const char *command, const char *purpose)
     line_pad(line, line->width < TASK_WIDTH ? TASK_WIDTH : line->width + 2);
     line_add_line(line, &item);
     line_release(&item);
-    buffer_release(&way);
 }
 
 static void add_tasks(struct pane *pane)

@@ -93,11 +93,9 @@ static void add_heading(struct pane *pane)
     line_left(line, STYLE_DIM, " needs", state->name);
     add_ranges(pane, &pane->ui->view.subject->range, 1, line);
     if (state->has_figures && !pane->ui->view.predicted && !session_whatif(pane->ui->session)) {
-        struct buffer way = {0};
-        keymap_format_way(&pane->ui->keymap, "pane whatif", &way);
-        line_right(line, STYLE_DIM, figure_printf("%s finds out", way.data).text,
+        struct figure way = keymap_way(&pane->ui->keymap, "pane whatif");
+        line_right(line, STYLE_DIM, figure_printf("%s finds out", way.text).text,
                    SCORE_CELLS + DIFFERENCE_CELLS);
-        buffer_release(&way);
     }
 }
 

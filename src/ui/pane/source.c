@@ -128,10 +128,8 @@ static void show_callee(struct pane *pane, const struct site *site)
 
 static void offer_flip(struct pane *pane, const char *other)
 {
-    struct buffer way = {0};
-    keymap_format_way(&pane->ui->keymap, "flip", &way);
-    line_printf(&pane->legend, STYLE_DIM, " %s %s ", buffer_text(&way), other);
-    buffer_release(&way);
+    line_printf(&pane->legend, STYLE_DIM, " %s %s ", keymap_way(&pane->ui->keymap, "flip").text,
+                other);
 }
 
 void source_show_definition(struct pane *pane, struct definition *definition)

@@ -129,12 +129,8 @@ static void pick(struct pane *pane)
     loss_explain(entry->loss, &text);
     ui_say(ui, false, "%s", text.data);
     buffer_release(&text);
-    if (!loss_has_decision(entry->loss))
-        return;
-    ui_then(ui, "goto %" PRId64, entry->loss.index);
-    ui->zoomed = false;
-    ui->view.ahead = 0;
-    layout_close(ui);
+    if (loss_has_decision(entry->loss))
+        ui_go_to(ui, entry->loss.index);
 }
 
 const struct pane_type pane_spills = {

@@ -111,12 +111,11 @@ static void add_cost_heading(struct pane *pane)
 
 static void offer_never(struct pane *pane, int64_t later)
 {
-    struct buffer text = {0};
-    buffer_printf(&text, "If no, #%" PRId64 " inlines the same call. ", later);
-    keymap_format_way(&pane->ui->keymap, "never", &text);
-    buffer_append_text(&text, " says never, for this call.");
-    page_add_text(&pane->footer, STYLE_YELLOW, text.data, pane->width);
-    buffer_release(&text);
+    struct line *line = page_add(&pane->footer);
+    line_printf(line, STYLE_YELLOW,
+                "If no, #%" PRId64 " inlines the same call. %s says never, for this call.", later,
+                keymap_way(&pane->ui->keymap, "never").text);
+    page_wrap(&pane->footer, pane->width, 0);
 }
 
 /* What the rows' bytes leave out: the selected function's frame, and what a link may undo. */
