@@ -1,7 +1,10 @@
 #include "mlgodb/base/jobs.h"
 
+#include <math.h>
 #include <sched.h>
 #include <sys/resource.h>
+
+#include "mlgodb/base/cgroup.h"
 
 /* A build with a scout and a twin, with room to spare for the checkpoints. */
 enum {
@@ -14,7 +17,7 @@ size_t jobs_at_once(size_t asked)
     struct rlimit files;
     size_t jobs = asked;
     if (!jobs && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        jobs = (size_t)CPU_COUNT(&allowed);
+        jobs = (size_t)fmin(CPU_COUNT(&allowed), ceil(cgroup_cores("")));
     if (getrlimit(RLIMIT_NOFILE, &files) != 0)
         return jobs ? jobs : 1;
     /* The usual soft limit of 1,024 is for programs that use select. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "idleness.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/memory.h"
 
 /* Most decisions follow the one before within this, and a later one hardly feels a wake-up. */
@@ -31,6 +32,7 @@ struct loop {
     sigset_t arrived;
     struct watch signal_watch;
     struct idleness idleness;
+    struct gauge *gauge;
     double spin_until; /* 0 unless a reply is expected */
 };
 
@@ -64,7 +66,13 @@ struct loop *loop_new(void)
     sigemptyset(&loop->caught);
     sigemptyset(&loop->arrived);
     loop->signal_watch.descriptor = -1;
+    loop->gauge = gauge_new(loop);
     return loop;
+}
+
+struct gauge *loop_gauge(const struct loop *loop)
+{
+    return loop->gauge;
 }
 
 static void read_signals(void *data)
@@ -84,6 +92,7 @@ void loop_free(struct loop *loop)
         close(loop->signal_watch.descriptor);
         sigprocmask(SIG_UNBLOCK, &loop->caught, NULL);
     }
+    gauge_free(loop->gauge);
     idleness_release(&loop->idleness);
     free(loop->watches.items);
     free(loop->timers.items);

@@ -279,6 +279,8 @@ bool session_move(struct session *session, enum motion motion, int64_t amount, s
     session->request.motion = motion;
     session->request.target = target < 0 ? 0 : target;
     session->request.backward = backward;
+    if (has_target(&session->request))
+        checkpoints_focus(session->checkpoints, session->request.target);
     if (stays || (has_target(&session->request) && target == cursor))
         session->request.phase = PHASE_ARRIVING;
     return true;

@@ -1,7 +1,9 @@
 #include "state.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/session/whatif.h"
 #include "mlgodb/session/why.h"
@@ -94,6 +96,11 @@ void session_describe_checkpoints(const struct session *session, struct buffer *
         buffer_printf(out, "no checkpoints: %s\n", why_no_forks(session));
     else
         buffer_printf(out, "checkpoints parked: %zu\n", checkpoints_count(session->checkpoints));
+    if (!session->checkpoints)
+        return;
+    struct gauge_figures figures = gauge_measure(loop_gauge(session->options.loop));
+    buffer_printf(out, "memory: %" PRId64 " MiB in %zu processes; the bound is %" PRId64 " MiB\n",
+                  figures.bytes >> 20, figures.processes, figures.bound >> 20);
 }
 
 static void explain_missing(struct session *session)

@@ -6,6 +6,7 @@
 
 #include "bans.h"
 #include "code_view.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/session/spills.h"
 #include "mlgodb/session/value.h"
@@ -258,7 +259,9 @@ void whatif_advance(struct session *session)
     struct whatif *whatif = session->whatif;
     if (!whatif_is_running(session) || (!whatif->begun && !begin(session)))
         return;
-    size_t jobs = jobs_at_once(0);
+    /* The session's own build and its scout are there too. */
+    size_t fit = gauge_fit(loop_gauge(session->options.loop), jobs_at_once(0) + 2);
+    size_t jobs = fit > 2 ? fit - 2 : 1;
     collect(whatif);
     offer_never(session);
     while (collect(whatif) < jobs && whatif->started < whatif->result.count) {

@@ -55,6 +55,13 @@ class Terminal:
             last = time.perf_counter()
         return last
 
+    def drain(self, seconds):
+        """Reads for that long, and says whether anything was drawn."""
+        before, end = len(self.drawn), time.perf_counter() + seconds
+        while time.perf_counter() < end and self.read(max(end - time.perf_counter(), 0)):
+            pass
+        return len(self.drawn) > before
+
     def press(self, key):
         """Seconds from the key to the last byte that it draws."""
         pressed = time.perf_counter()

@@ -29,6 +29,8 @@ struct timer {
 
 struct loop *loop_new(void);
 void loop_free(struct loop *loop);
+/* The one bound on memory of all that runs on the loop; see base/gauge.h. */
+struct gauge *loop_gauge(const struct loop *loop);
 /* Waits for something to happen, at most `seconds` unless that is negative, and dispatches it. */
 void loop_once(struct loop *loop, double seconds);
 /* Says that another process has just been set going, and will probably be heard from in a moment.

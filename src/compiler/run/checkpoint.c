@@ -4,24 +4,20 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
-#include "mlgodb/base/file.h"
+#include "mlgodb/base/gauge.h"
 #include "run_parking.h"
 
 enum {
     MOST_CHECKPOINTS = 128,
-    FEWEST_CHECKPOINTS = 4,
-    /* The newest are safe from being dropped, since they are about to be used. */
+    /* The newest are the last to be dropped, since they are about to be used. */
     PROTECTED_CHECKPOINTS = 3,
-    /* Neighbours share the rest of their memory, as measured on clang. */
-    PRIVATE_FRACTION = 5,
     /* This near the focus, in decisions, a checkpoint counts for at least twice as much. */
     FOCUS_WIDTH = 200,
 };
 /* Processor time, much of it the page faults that follow each fork: closer is hardly quicker. */
 static const double spacing_seconds = 0.035;
-static const double most_memory = 2.0 * (1 << 30);
+static const double protected_value = 1e9;
 
 /* Forkable runs all ask for remarks, so that they can share checkpoints, unless that changes what
  * they build. Then only those that need sites do, and the two kinds are kept apart. */
@@ -48,21 +44,16 @@ struct entry {
 struct checkpoints {
     struct entry items[MOST_CHECKPOINTS + 1];
     size_t count;
+    size_t capacity;
     uint64_t made;
     uint64_t uses;
     int64_t focus; /* or -1 */
     const char *refusal;
+    struct gauge *gauge;
+    struct cache cache;
     struct reaper reaper;
     struct scratch family; /* holds the scratch folders of its runs; made for the first */
 };
-
-struct checkpoints *checkpoints_new(struct loop *loop)
-{
-    struct checkpoints *pool = memory_allocate(1, sizeof *pool);
-    pool->focus = -1;
-    pool->reaper.loop = loop;
-    return pool;
-}
 
 static void drop(struct checkpoints *pool, struct entry *dropped)
 {
@@ -82,6 +73,7 @@ void checkpoints_free(struct checkpoints *pool)
         return;
     while (pool->count)
         drop(pool, &pool->items[pool->count - 1]);
+    gauge_remove_cache(pool->gauge, &pool->cache);
     reaper_release(&pool->reaper);
     scratch_release(&pool->family);
     free(pool);
@@ -93,54 +85,72 @@ static int64_t index_of(const struct entry *entry)
 }
 
 /* The compile time that it saves, weighed by how likely it is to be used. */
-static double usefulness(const struct checkpoints *pool, const struct entry *entry)
+static double usefulness(const struct checkpoints *pool, int64_t index, double saving,
+                         unsigned misses)
 {
-    if (entry->last_use + PROTECTED_CHECKPOINTS > pool->uses)
-        return INFINITY;
-    double distance = fabs((double)(index_of(entry) - pool->focus)) / FOCUS_WIDTH;
+    double distance = fabs((double)(index - pool->focus)) / FOCUS_WIDTH;
     double nearness = pool->focus < 0 ? 1 : 1 + 4 / (1 + 3 * distance);
-    return entry->saving * nearness / (1 + entry->misses);
+    return saving * nearness / (1 + misses);
 }
 
-static void drop_least_useful(struct checkpoints *pool)
+static double value_of(const struct checkpoints *pool, const struct entry *entry)
 {
-    struct entry *least = &pool->items[0];
-    double lowest = INFINITY;
+    uint64_t age = pool->uses - entry->last_use;
+    return age < PROTECTED_CHECKPOINTS
+               ? protected_value - (double)age
+               : usefulness(pool, index_of(entry), entry->saving, entry->misses);
+}
+
+static struct entry *least_useful(struct checkpoints *pool, double *lowest)
+{
+    struct entry *least = NULL;
+    *lowest = INFINITY;
     for (size_t i = 0; i < pool->count; i++) {
-        double value = usefulness(pool, &pool->items[i]);
-        if (value < lowest) {
-            lowest = value;
+        double value = value_of(pool, &pool->items[i]);
+        if (value < *lowest) {
+            *lowest = value;
             least = &pool->items[i];
         }
     }
+    return least;
+}
+
+static double least_value(void *data)
+{
+    double lowest = 0;
+    least_useful(data, &lowest);
+    return lowest;
+}
+
+static void shed(void *data)
+{
+    struct checkpoints *pool = data;
+    struct entry *least = least_useful(pool, &(double){0});
+    if (!least)
+        return;
+    gauge_before_kill(pool->gauge, least->checkpoint.parked.pid);
     drop(pool, least);
 }
 
-/* A fork starts with only its parent's private pages, so its resident size leaves out code. */
-static double resident_bytes(pid_t pid)
+/* Each holds a descriptor, and they may have a quarter of those. */
+static size_t capacity(void)
 {
-    char *path = string_format("/proc/%d/statm", (int)pid);
-    struct buffer text = {0};
-    char *rest = NULL;
-    file_read(path, 256, &text, NULL);
-    strtol(buffer_text(&text), &rest, 10);
-    double pages = (double)strtol(rest, NULL, 10);
-    buffer_release(&text);
-    free(path);
-    return pages * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) != 0 || descriptors.rlim_cur / 4 > MOST_CHECKPOINTS)
+        return MOST_CHECKPOINTS;
+    return descriptors.rlim_cur / 4;
 }
 
-/* How many the size of this one fit in a quarter of the memory and of the descriptors. */
-static size_t capacity_for(const struct checkpoint *checkpoint)
+struct checkpoints *checkpoints_new(struct loop *loop)
 {
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    double each =
-        resident_bytes(checkpoint->parked.pid) / PRIVATE_FRACTION + (double)checkpoint->file_bytes;
-    double capacity = fmin(fmin(memory / 4, most_memory) / fmax(each, 1), MOST_CHECKPOINTS);
-    struct rlimit descriptors;
-    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
-        capacity = fmin(capacity, (double)descriptors.rlim_cur / 4);
-    return (size_t)fmax(capacity, FEWEST_CHECKPOINTS);
+    struct checkpoints *pool = memory_allocate(1, sizeof *pool);
+    pool->capacity = capacity();
+    pool->focus = -1;
+    pool->reaper.loop = loop;
+    pool->gauge = loop_gauge(loop);
+    pool->cache = (struct cache){.least_value = least_value, .shed = shed, .data = pool};
+    gauge_add_cache(pool->gauge, &pool->cache);
+    return pool;
 }
 
 static void follow(struct run_progress *progress, const struct entry *entry)
@@ -166,6 +176,11 @@ static struct entry *find_state(struct checkpoints *pool, const struct run *run,
     return NULL;
 }
 
+static pid_t process_of(const struct run *run)
+{
+    return run->process.forked.pid ? run->process.forked.pid : run->process.child.pid;
+}
+
 static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, bool wanted)
 {
     struct entry *added = &pool->items[pool->count];
@@ -178,6 +193,7 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
     };
     /* Also after a failure, so that the next attempt is not made at once. */
     run->progress.since_checkpoint = 0;
+    gauge_before_fork(pool->gauge, process_of(run));
     if (!checkpoint_take(&added->checkpoint, run, wanted && run->options.prompt_sites,
                          &pool->reaper))
         return;
@@ -186,15 +202,28 @@ static void add(struct checkpoints *pool, struct run *run, uint64_t path_hash, b
     added->last_use = ++pool->uses;
     follow(&run->progress, added);
     follow(&added->checkpoint.progress, added);
-    for (size_t capacity = capacity_for(&added->checkpoint); pool->count > capacity;)
-        drop_least_useful(pool);
+    if (pool->count > pool->capacity)
+        shed(pool);
+}
+
+/* Where there is no room, a fork that would be the next to go only slows the run. */
+static bool is_worth_parking(struct checkpoints *pool, const struct run_progress *progress,
+                             bool wanted)
+{
+    wanted = wanted || !progress->checkpoint;
+    if (!wanted && progress->since_checkpoint < spacing_seconds)
+        return false;
+    double value =
+        wanted ? protected_value : usefulness(pool, progress->index, progress->since_checkpoint, 0);
+    return value >= gauge_price(pool->gauge) &&
+           (pool->count < pool->capacity || value >= least_value(pool));
 }
 
 /* By the wall clock, a busy machine would fill the pool with checkpoints that save little. */
 static void read_meter(struct run *run)
 {
     struct run_process *process = &run->process;
-    pid_t pid = process->forked.pid ? process->forked.pid : process->child.pid;
+    pid_t pid = process_of(run);
     clockid_t clock = 0;
     struct timespec used;
     if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
@@ -217,7 +246,7 @@ void checkpoints_offer(struct checkpoints *pool, struct run *run, uint64_t path_
         struct entry *known = find_state(pool, run, path_hash);
         if (known)
             follow(progress, known);
-        else if (wanted || !progress->checkpoint || progress->since_checkpoint >= spacing_seconds)
+        else if (is_worth_parking(pool, progress, wanted))
             add(pool, run, path_hash, wanted);
         if (known && wanted)
             known->last_use = ++pool->uses;
@@ -304,5 +333,7 @@ size_t checkpoints_count(const struct checkpoints *pool)
 
 const char *checkpoints_refusal(const struct checkpoints *pool)
 {
+    if (pool && !pool->refusal && !pool->count && gauge_is_exhausted(pool->gauge))
+        return "the runs alone leave no room in the bound on memory; " GAUGE_VARIABLE " sets it";
     return pool ? pool->refusal : NULL;
 }

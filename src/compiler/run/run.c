@@ -4,6 +4,7 @@
 
 #include "holder.h"
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/gauge.h"
 #include "run_private.h"
 
 /* Regular files cannot be polled, so they are read this long after an answer. */
@@ -88,6 +89,7 @@ static void on_timeout(void *data)
 void run_start_clock(struct run *run)
 {
     run->working_since = clock_now();
+    gauge_wake(loop_gauge(run->options.loop));
     if (run->options.timeout > 0)
         timer_start(&run->timeout_timer, run->options.loop,
                     fmax(run->options.timeout - run->progress.worked, 0), on_timeout, run);

@@ -1,4 +1,5 @@
-/* Checkpoints: parked forks of side runs, kept in a bounded pool for one plan.
+/* Checkpoints: parked forks of side runs, kept in a pool for one plan. The pools of a loop share
+ * its bound on memory (base/gauge.h), so a checkpoint can go at any turn of the loop.
  *
  * Each is filed under its role, its decision's index and timeline_path_hash there, so any timeline
  * with the same advice so far can use it. Runs share them whatever they ask for, except that under
@@ -16,8 +17,9 @@ struct checkpoints *checkpoints_new(struct loop *loop);
 void checkpoints_free(struct checkpoints *pool);
 
 /* Offers a run that waits at a decision; call it before run_answer. The pool forks it if `wanted`,
- * or if enough compile time lies behind the last checkpoint on its path, and drops the least useful
- * one when it is full. It does nothing for a run that cannot be forked, and is cheap. */
+ * or if enough compile time lies behind the last checkpoint on its path; where there is no room,
+ * only in place of a less useful one. It does nothing for a run that cannot be forked, and is
+ * cheap. */
 void checkpoints_offer(struct checkpoints *pool, struct run *run, uint64_t path_hash, bool wanted);
 /* Where the user works. The pool stays dense here. */
 void checkpoints_focus(struct checkpoints *pool, int64_t index);
@@ -32,7 +34,7 @@ struct run *checkpoints_start(struct checkpoints *pool, const struct run_options
                               struct timeline *timeline, int64_t limit, struct error *error);
 
 size_t checkpoints_count(const struct checkpoints *pool);
-/* Why forking turned out not to be safe, such as threads or a sanitizer; NULL while it works. */
+/* Why there are none, such as threads, a sanitizer or too little memory; NULL while it works. */
 const char *checkpoints_refusal(const struct checkpoints *pool);
 
 #endif
