@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/table.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/cli/subcommand.h"
@@ -15,13 +16,32 @@ extern const struct subcommand subcommand_debug, subcommand_demo, subcommand_run
     subcommand_bisect, subcommand_blame, subcommand_tune, subcommand_export, subcommand_env,
     subcommand_doctor, subcommand_explain;
 
-static const struct subcommand *const subcommands[] = {
-    &subcommand_debug,  &subcommand_demo,    &subcommand_run,    &subcommand_why,
-    &subcommand_replay, &subcommand_verify,  &subcommand_dump,   &subcommand_eval,
-    &subcommand_stats,  &subcommand_lint,    &subcommand_diff,   &subcommand_explain,
-    &subcommand_pack,   &subcommand_collect, &subcommand_corpus, &subcommand_bisect,
-    &subcommand_blame,  &subcommand_tune,    &subcommand_export, &subcommand_env,
-    &subcommand_doctor,
+/* A job heads its group in the overview. Completion looks for the word that they start with. */
+static const struct {
+    const struct subcommand *subcommand;
+    const char *job;
+} subcommands[] = {
+    {&subcommand_debug, "step a compilation"},
+    {&subcommand_demo, NULL},
+    {&subcommand_run, NULL},
+    {&subcommand_why, NULL},
+    {&subcommand_lint, "debug features"},
+    {&subcommand_stats, NULL},
+    {&subcommand_diff, NULL},
+    {&subcommand_dump, NULL},
+    {&subcommand_replay, "replay recordings"},
+    {&subcommand_verify, NULL},
+    {&subcommand_pack, NULL},
+    {&subcommand_corpus, "search, in one module or many"},
+    {&subcommand_blame, NULL},
+    {&subcommand_bisect, NULL},
+    {&subcommand_tune, NULL},
+    {&subcommand_export, NULL},
+    {&subcommand_collect, "train and examine a model"},
+    {&subcommand_env, NULL},
+    {&subcommand_eval, NULL},
+    {&subcommand_explain, NULL},
+    {&subcommand_doctor, "set up"},
 };
 
 static void print_list(struct table *table, FILE *to)
@@ -40,14 +60,16 @@ static void print_overview(FILE *to)
     fputs("usage: mlgodb [debug] [OPTIONS] -- COMPILER ARGS...\n"
           "       mlgodb [debug] [OPTIONS] [-p BUILD] FILE\n"
           "       mlgodb SUBCOMMAND [ARGUMENTS]\n\n"
-          "A debugger for LLVM's machine-learning advisors.\n\nSubcommands:\n",
+          "A debugger for LLVM's machine-learning advisors.\n",
           to);
-    struct table table = {0};
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        table_add(&table, "%s", subcommands[i]->name);
-        table_add(&table, "%s", subcommands[i]->summary);
+        struct table table = {0};
+        if (subcommands[i].job)
+            fprintf(to, "\nSubcommands to %s:\n", subcommands[i].job);
+        table_add(&table, "%-7s", subcommands[i].subcommand->name);
+        table_add(&table, "%s", subcommands[i].subcommand->summary);
+        print_list(&table, to);
     }
-    print_list(&table, to);
     fputs("\nExample:\n  mlgodb -- clang-22 -Oz -c image.c\n\n"
           "See 'mlgodb SUBCOMMAND --help' and mlgodb(1).\n",
           to);
@@ -86,9 +108,10 @@ static int run(const struct subcommand *subcommand, char *const *words)
     }
     struct arguments arguments;
     struct error error;
-    int status = arguments_parse(&arguments, subcommand, words, &error)
-                     ? subcommand->run(&arguments)
-                     : cli_usage_error(&arguments, "%s", error.message);
+    int status =
+        arguments_parse(&arguments, subcommand, words, &error) && gauge_check_variable(&error)
+            ? subcommand->run(&arguments)
+            : cli_usage_error(&arguments, "%s", error.message);
     arguments_release(&arguments);
     return status;
 }
@@ -98,12 +121,12 @@ static int run_named(const char *name, char *const *words)
     const char *nearest = NULL;
     size_t least = 3;
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        size_t distance = text_distance(name, subcommands[i]->name);
+        size_t distance = text_distance(name, subcommands[i].subcommand->name);
         if (!distance)
-            return run(subcommands[i], words);
+            return run(subcommands[i].subcommand, words);
         if (distance < least) {
             least = distance;
-            nearest = subcommands[i]->name;
+            nearest = subcommands[i].subcommand->name;
         }
     }
     if (nearest)

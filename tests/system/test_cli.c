@@ -10,8 +10,18 @@ static void every_subcommand_has_help_with_an_example(void **state)
           "for name in " SUBCOMMANDS "; do mlgodb $name --help >help;"
           "  grep -A1 '^Example:' help | grep -q \"mlgodb $name\"; echo -n \"$name \"; done");
     assert_string_equal(box->out,
-                        "debug demo run why replay verify dump eval stats lint diff explain pack "
-                        "collect corpus bisect blame tune export env doctor ");
+                        "debug demo run why lint stats diff dump replay verify pack corpus blame "
+                        "bisect tune export collect env eval explain doctor ");
+}
+
+static void the_overview_groups_the_subcommands_by_job(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb --help | sed -n 's/^Subcommands to //p; s/^  \\([a-z]*\\)  .*/\\1/p' | xargs");
+    assert_contains(box->out, "step a compilation: debug demo run why "
+                              "debug features: lint stats diff dump "
+                              "replay recordings: replay verify pack search,");
 }
 
 static void lists_in_help_fit_80_columns(void **state)
@@ -101,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(every_subcommand_has_help_with_an_example),
+        sandbox_test(the_overview_groups_the_subcommands_by_job),
         sandbox_test(lists_in_help_fit_80_columns),
         sandbox_test(the_manual_has_every_option_and_command),
         sandbox_test(usage_errors_give_status_2),
