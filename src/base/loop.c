@@ -151,7 +151,8 @@ void loop_once(struct loop *loop, double seconds)
         struct timer *timer = loop->timers.items[i];
         if (timer && timer->deadline <= now) {
             timer_stop(timer);
-            timer->callback(timer->data);
+            if (timer->callback)
+                timer->callback(timer->data);
         }
     }
 }
