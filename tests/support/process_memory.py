@@ -54,12 +54,13 @@ def sample(root):
 
 
 def peak(command, seconds=0.02, **streams):
-    """Lets the command work for that long between samples."""
+    """Lets the command work for that long between samples, and for at least half of the time."""
     highest = Sample(0, 0)
     with subprocess.Popen(command, **streams) as process:
         while process.poll() is None:
+            began = time.monotonic()
             highest = max(highest, sample(process.pid))
-            time.sleep(seconds)
+            time.sleep(max(seconds, time.monotonic() - began))
     if process.returncode:
         sys.exit(f"{command} gave {process.returncode}")
     return highest

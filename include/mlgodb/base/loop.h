@@ -48,7 +48,8 @@ void watch_start(struct watch *watch, struct loop *loop, int descriptor, short e
                  loop_callback *callback, void *data);
 void watch_stop(struct watch *watch);
 
-/* Fires once. Zero seconds means the loop's next turn. With a NULL callback it only turns the loop. */
+/* Fires once. Zero seconds means the loop's next turn. With a NULL callback it only turns the loop.
+ */
 void timer_start(struct timer *timer, struct loop *loop, double seconds, loop_callback *callback,
                  void *data);
 void timer_stop(struct timer *timer);
