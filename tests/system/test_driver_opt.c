@@ -47,6 +47,23 @@ static void opt_gives_the_plain_output(void **state)
     on_each_release(*state, check_outputs);
 }
 
+static void check_advisor_pass(struct sandbox *box)
+{
+    static const char run[] =
+        "mlgodb run --json --policy never %s -- \"$OPT\" -passes=inliner-ml-advisor-release "
+        "calls.ll -o %s";
+    shell(box, 0, run, "--no-plugin", "without.bc");
+    int64_t decisions = integer_at(box, "decisions");
+    assert_true(decisions > 0);
+    shell(box, 0, run, "", "with.bc; cmp with.bc without.bc");
+    assert_int_equal(integer_at(box, "decisions"), decisions);
+}
+
+static void the_pass_of_llvms_own_tests_asks_the_policy(void **state)
+{
+    on_each_release(*state, check_advisor_pass);
+}
+
 static void check_features(struct sandbox *box)
 {
     shell(box, 0,
@@ -119,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(opt_gives_the_plain_output),
+        sandbox_test(the_pass_of_llvms_own_tests_asks_the_policy),
         sandbox_test(the_default_and_the_block_count_are_right),
         sandbox_test(the_probe_finds_the_fault_up_to_20),
         sandbox_test(llc_keeps_the_checksum_under_random_advice),

@@ -73,7 +73,7 @@ static const char *read_input(struct plan *plan, struct job *job)
 static bool pipeline_is_advised(const char *passes)
 {
     static const char *const advised[] = {"scc-oz-module-inliner", "default<", "thinlto<",
-                                          "pre-link<"};
+                                          "pre-link<", "inliner-ml-advisor-release"};
     for (size_t i = 0; i < COUNT_OF(advised); i++)
         if (strstr(passes, advised[i]))
             return !strstr(passes, "<O0>");

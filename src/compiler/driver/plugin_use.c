@@ -62,6 +62,10 @@ static const char *obtain_all(struct plan *plan, enum advisor_stage stage, bool 
         return plan->facts.no_sites;
     if (stage == STAGE_INLINER && plan_mentions(plan, "cgscc-inline-replay"))
         return "it would take the place of the command's replay file";
+    /* The plugin cannot tell that pass from one that would have had the heuristic. */
+    if (stage == STAGE_INLINER && !plan->recording.every_inliner &&
+        plan_mentions(plan, "inliner-ml-advisor-release"))
+        return "the pass inliner-ml-advisor-release needs --every-inliner for it";
     const char *reason = NULL;
     for (const struct job *job = plan->jobs; !reason && job < plan->jobs + plan->job_count; job++) {
         const struct tool *tool = plan_tool_of(plan, job);
