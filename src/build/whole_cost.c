@@ -39,17 +39,19 @@ static bool complete(const struct decision *decision, int64_t *cost)
 }
 
 /* While it counts, LLVM's threshold holds bonuses for a single block and for vector code, which it
- * takes back when it knows better. There are none at -Oz, nor for a cold call. */
+ * takes back when it knows better. There are none in a caller with minsize, as clang marks all at
+ * -Oz, nor for a cold call. */
 static bool may_hold_bonuses(int64_t threshold, bool stopped_early)
 {
-    static const int64_t usual[] = {50, 225, 250, 325, 525};
+    static const int64_t usual[] = {5, 50, 225, 250, 325, 525};
+    static const int64_t of_least_size = 5;
     static const int64_t of_cold_call = 45;
     /* It may also have stopped at the last instruction, which leaves the cost whole. */
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         int64_t with_vectors = usual[i] + usual[i] * 3 / 2;
         stopped_early |= threshold == with_vectors || threshold == with_vectors + usual[i] / 2;
     }
-    return stopped_early && threshold > of_cold_call;
+    return stopped_early && threshold > of_least_size && threshold != of_cold_call;
 }
 
 static bool read_number(const char **text, const char *prefix, int64_t *number)

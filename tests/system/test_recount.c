@@ -163,6 +163,18 @@ static void a_threshold_that_holds_bonuses_is_only_a_bound(void **state)
           "u --where index==2");
     assert_string_equal(text_at(box, "site.reason"), "cost 665, threshold at most 562");
     assert_true(json_is_null(json_at(box, "site.threshold")));
+
+    /* IR that clang made for -O2 lacks minsize, so it has bonuses at -Oz too. */
+    static const char small[] = "mlgodb run %s -- opt-22 -Oz raw.bc -o small.bc\n" JSONL
+                                "| jq -s '[.[].site.threshold | values] | unique'";
+    shell(box, 0, "clang-22 -O2 -Xclang -disable-llvm-passes -emit-llvm -c reader.c -o raw.bc");
+    shell(box, 0, small, "");
+    assert_contains(box->out, " 5");
+    assert_lacks(box->out, " 12");
+    shell(box, 0, small, "--no-plugin");
+    assert_lacks(box->out, " 12");
+    shell(box, 0, JSONL);
+    assert_contains(box->out, "threshold at most 12");
 }
 
 static void the_cost_is_itemised_for_this_call(void **state)
