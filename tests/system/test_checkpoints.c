@@ -272,6 +272,23 @@ static void a_preload_of_the_user_stays_and_its_thread_forbids_forks(void **stat
     unsetenv("LD_PRELOAD");
 }
 
+static void a_compile_goes_without_the_library_where_it_cannot_load(void **state)
+{
+    struct sandbox *box = *state;
+    static const char *const cases[][2] = {
+        {"ulimit -n 100", "open files"},
+        {"export ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$(gcc -print-file-name=libasan.so)",
+         "sanitizer"}};
+    shell(box, 0, "clang-22 -O2 -c mandatory.c -o plain.o; mlgodb doctor clang-22");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell(box, 0,
+              "%s; mlgodb run -- clang-22 -O2 -c mandatory.c; cmp mandatory.o plain.o\n"
+              "mlgodb --batch --ex whatif --ex 'info checkpoints' -- clang-22 -O2 -c mandatory.c",
+              cases[i][0]);
+        assert_contains(box->out, cases[i][1]);
+    }
+}
+
 static void the_library_is_found_in_a_prefix_of_any_name(void **state)
 {
     struct sandbox *box = *state;
@@ -296,6 +313,7 @@ int main(void)
         sandbox_test(dead_copies_are_reported_and_dead_checkpoints_replaced),
         sandbox_test(unsafe_programs_are_re_executed),
         sandbox_test(a_preload_of_the_user_stays_and_its_thread_forbids_forks),
+        sandbox_test(a_compile_goes_without_the_library_where_it_cannot_load),
         sandbox_test(the_library_is_found_in_a_prefix_of_any_name),
     };
     return RUN_TESTS(tests);

@@ -1,9 +1,11 @@
 /* What follows from a plan's tool and jobs, whichever driver found them. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "driver.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/preload/protocol.h"
 
 static bool check_advisors(const struct plan *plan, const struct tool *tool, struct error *error)
 {
@@ -42,15 +44,22 @@ static void add_tool_input(struct plan *plan, const struct tool *tool)
 static void judge_checkpoints(struct plan *plan)
 {
     const struct tool *tool = &plan->tool;
-    if (plan->side_launcher.count)
+    const char *preloaded = getenv("LD_PRELOAD");
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < (rlim_t)2 * PRELOAD_LIBRARY)
+        plan_refuse_checkpoints(plan, "the limit on open files is too low (ulimit -n)");
+    else if (preloaded && (strstr(preloaded, "san.so") || strstr(preloaded, "libclang_rt.")))
+        plan_refuse_checkpoints(plan, "LD_PRELOAD holds a sanitizer, which must be loaded first");
+    else if (plan->side_launcher.count)
         plan_refuse_checkpoints(plan, "the compiler runs behind a launcher");
     else if (plan->job_count > 1)
         plan_refuse_checkpoints(plan, "the command runs several jobs");
     else if (tool_refuse_forking(tool))
         plan_refuse_checkpoints(plan,
                                 plan_text(plan, "%s %s", tool->path, tool_refuse_forking(tool)));
-    plan->facts.preloads =
-        !plan->facts.no_checkpoints && !plan->launcher.count && !plan->facts.passes_through;
+    /* Speed is not worth a quarrel with a library of the user's in the real run. */
+    plan->facts.preloads = !plan->facts.no_checkpoints && !plan->launcher.count &&
+                           !plan->facts.passes_through && !(preloaded && *preloaded);
 }
 
 static void judge_sites(struct plan *plan)
