@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/trace/branch_names.h"
 #include "mlgodb/trace/packed.h"
 
 /* What a trace held after each write, and how long its file was then. */
@@ -296,6 +297,42 @@ static void format_version_one_opens_whole(void **state)
     assert_is_version_one("data/version-1-pack.trace", true);
 }
 
+/* This one has every record and field that version 1 has gained, and is as final as those. */
+static void the_records_of_the_plugin_open_whole(void **state)
+{
+    (void)state;
+    char *path = tests_path("data/version-1-plugin.trace");
+    struct timeline *timeline = traces_open(path);
+    assert_null(timeline_warning(timeline));
+    const struct recording *recording = timeline_recording(timeline);
+    assert_true(recording->plugin && recording->inliner_plugin && recording->audit);
+    assert_true(recording->has_seed);
+    assert_int_equal(recording->seed, 7);
+    assert_int_equal(timeline_answered(timeline), 61);
+    assert_decision_has(timeline, 0,
+                        "\"cost\":-20,\"threshold\":337,\"stack\":[{\"function\":\"twice\"");
+    assert_decision_has(timeline, 0, "\"callee_users\":2,\"is_callee_avail_external\":0,");
+    assert_decision_has(timeline, 0, "\"recount\":{");
+    assert_decision_has(timeline, 16, "\"default\":11,");
+    assert_decision_has(timeline, 16, "\"class\":\"GR32\",\"variables\":[\"d\"]");
+    assert_contains(timeline_instructions(timeline, 0), "xor i32 %1, %0");
+    assert_contains(timeline_instructions(timeline, 16), "MOV32ri 4");
+    assert_string_equal(branch_name(timeline, 1), "outlined");
+    assert_int_equal(timeline_branch(timeline, 0).count, 78);
+
+    const struct outcome *outcome = timeline_outcome(timeline);
+    const struct measure *sums = outcome_find(outcome, "sums");
+    assert_int_equal(outcome->size, 364);
+    assert_int_equal(outcome->linked_size, 1333);
+    assert_int_equal(timeline_baseline(timeline)->linked_size, 1303);
+    assert_true(names_find(&outcome->sections, ".text", strlen(".text")) >= 0);
+    assert_int_equal(outcome->allocations.count, 1);
+    assert_int_equal(sums->frame, 88);
+    assert_float_equal(sums->allocation, 550.45, 0.01);
+    free(path);
+    traces_close(timeline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +342,7 @@ int main(void)
         sandbox_test(advice_that_cannot_be_written_is_not_given),
         sandbox_test(a_pack_keeps_everything_and_unpacks_inside_its_folder),
         sandbox_test(format_version_one_opens_whole),
+        sandbox_test(the_records_of_the_plugin_open_whole),
     };
     return RUN_TESTS(tests);
 }
