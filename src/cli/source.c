@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "mlgodb/analysis/margins.h"
 #include "mlgodb/base/text.h"
-#include "mlgodb/policy/model_policy.h"
 
 const struct option_spec option_branch = {
     .name = "branch",
@@ -81,6 +81,7 @@ bool source_each(struct source *source, member_visitor *visit, void *data, struc
         source->selection.timeline = member_open(&source->collection, member);
         if (!source->selection.timeline)
             continue;
+        margins_supply(source->selection.where, source->models, &source->selection.timeline);
         fine = visit(data, source, error);
         if (!fine && member->name)
             error_prefix(error, "%s", member->name);
@@ -119,7 +120,7 @@ static bool models_apply(const struct policies *policies, const struct collectio
                               collection->schemas[0]->advisor->name);
 }
 
-struct policies *source_models(const struct source *source, const struct arguments *arguments,
+struct policies *source_models(struct source *source, const struct arguments *arguments,
                                struct loop *loop, const char *purpose, struct error *error)
 {
     struct policies *policies =
@@ -129,10 +130,12 @@ struct policies *source_models(const struct source *source, const struct argumen
     bool any = false;
     for (enum advisor_kind kind = 0; kind < ADVISOR_KINDS; kind++)
         any |= policy_is_model(policies_get(policies, kind, false));
-    if (!any)
+    if (!any) {
         error_set(error, "%s the inputs of a model, so --policy must be model:PATH", purpose);
-    else if (models_apply(policies, &source->collection, error))
+    } else if (models_apply(policies, &source->collection, error)) {
+        source->models = policies;
         return policies;
+    }
     policies_free(policies);
     return NULL;
 }

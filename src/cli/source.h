@@ -14,6 +14,7 @@ struct source {
     struct collection collection;
     struct selection selection;    /* it has a timeline only during a visit */
     struct member *member;         /* the one being visited */
+    const struct policies *models; /* borrowed: the last from source_models, or NULL */
     struct vocabulary *vocabulary; /* NULL without --vocab */
 };
 
@@ -27,7 +28,7 @@ bool source_each(struct source *source, member_visitor *visit, void *data, struc
 bool source_visit(struct source *source, decision_visitor *visit, void *data, struct error *error);
 /* From --policy, which must name a model for some advisor of the files. `purpose` starts the error
  * that says so: "lint checks". */
-struct policies *source_models(const struct source *source, const struct arguments *arguments,
+struct policies *source_models(struct source *source, const struct arguments *arguments,
                                struct loop *loop, const char *purpose, struct error *error);
 /* Returns the status, as collection_close does. */
 int source_close(struct source *source, int status);
