@@ -118,8 +118,11 @@ static void judge(struct evaluation *evaluation, const struct decision *decision
         error_prefix(reason, "%s", place.data);
         buffer_release(&place);
     }
-    evaluation->differences +=
-        decision->advice && memcmp(decision->advice, advice->data, advice->length) != 0;
+    /* A trace has the priority that the compiler got, and a log may have the model's own. */
+    if (decision->advice && memcmp(decision->advice, advice->data, advice->length) != 0) {
+        schema->advisor->saturate(schema, advice->data);
+        evaluation->differences += memcmp(decision->advice, advice->data, advice->length) != 0;
+    }
     evaluation->decisions++;
 }
 

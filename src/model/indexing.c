@@ -171,7 +171,7 @@ static bool run_gather(const struct node *node, struct error *error)
 }
 
 const struct operator_kind indexing_operators[] = {
-    KIND("STRIDED_SLICE", 4, 4, prepare_slice, .run = run_walk),
+    KIND("STRIDED_SLICE", 4, 4, prepare_slice, .run = run_walk, .keeps_position = true),
     KIND("GATHER", 2, 2, prepare_gather, .run = run_gather),
     {0},
 };

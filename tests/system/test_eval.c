@@ -104,6 +104,77 @@ static void bad_model_files_are_named(void **state)
     assert_contains(box->err, "not a TensorFlow Lite model");
 }
 
+static void a_model_is_found_in_a_folder_or_a_tarball(void **state)
+{
+    struct sandbox *box = *state;
+    shell(
+        box, 0,
+        "top=$(printf 'long%%.0s' {1..24}); mkdir $top; ln -s $top out\n"
+        "cp -R \"$TESTS\"/models/sampling/priority out/saved_policy\n"
+        "cp -R \"$TESTS\"/models/priority out/saved_collect_policy; chmod -R u+w $top\n"
+        "for format in gnu pax ustar; do tar --format=$format -cf $format.tar ./$top; done\n"
+        "cd out/saved_policy; mv model.tflite mine.tflite; : >._mine.tflite\n"
+        "tar -czf ../../bare.tgz .; mv mine.tflite model.tflite; cd ../..\n"
+        "{ head -c 999 gnu.tar | gzip; tail -c +1000 gnu.tar | gzip; } >parts.tar.gz\n"
+        "advice() { mlgodb eval \"$TESTS\"/models/priority/observations.log --policy model:$1; }\n"
+        "advice out/saved_policy >expected\n"
+        "for path in out *.tar *gz; do advice $path | cmp - expected; done\n"
+        "advice <(cat bare.tgz) | cmp - expected");
+    assert_string_equal(box->err, "");
+    static const char *const cases[][2] = {
+        {"tar -cf m reader.c", "it holds no .tflite file"},
+        {"tar -cf m out/*/model.tflite", "it holds no out/saved_policy/output_spec.json"},
+        {"cp -RL out b; tar -chf m out b", "it holds 4 models (out/"},
+        {"head -c 3000 gnu.tar >m", "the archive is cut short"},
+        {"sed s/output_spec/output_spic/ ustar.tar >m", "the archive is damaged"},
+        {"head -c 300 bare.tgz >m", "its gzip data is cut short"},
+        {"python3 -m zipfile -c m out/", "it is packed with zip, but only .tar and .tar.gz"},
+        {"python3 -m tarfile -c m.tar.xz out/; mv m.tar.xz m", "it is packed with xz"},
+        {"head -c 257M /dev/zero | gzip -1 >m", "larger than the limit of 256 MiB"},
+        {": >saved_model.pb; tar -cf m saved_model.pb", "from_saved_model"},
+        {"mkdir -p m/saved_policy; : >m/saved_policy/saved_model.pb", "from_saved_model"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell(box, 0, "rm -rf m; %s", cases[i][0]);
+        shell(box, 2, EVAL("priority") "--policy model:m");
+        assert_contains(box->err, cases[i][1]);
+    }
+}
+
+static void an_expression_can_overrule_the_model_before_it(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "m=$TESTS/models/inline\n"
+          "advice() { mlgodb eval \"$m\"/observations.log --policy model:\"$m\" \"$@\"; }\n"
+          "advice --scores >scores; advice --where 'margin < 2' >close\n"
+          "advice --policy 'expr:margin < 2 ? !suggested : suggested' >overruled\n"
+          "awk '{ print $2 < 2 ? 1 - $1 : $1 }' scores | cmp - overruled\n"
+          "awk '$2 < 2 { print $1 }' scores | cmp - close\n"
+          "test -s close; test $(wc -l <close) -lt $(wc -l <scores)");
+    shell(box, 2, EVAL("inline") "--policy 'expr:margin > 1'");
+    assert_contains(box->err, "column 1: 'margin' needs a model; give model:PATH as a policy");
+    shell(box, 2, EVAL("inline") "--policy default --where 'margin > 1'");
+    assert_contains(box->err, "'margin' needs a model, and none was recorded");
+    shell(box, 2, EVAL("priority") "--policy model:$TESTS/models/priority --policy expr:margin");
+    assert_contains(box->err, "'margin' is not known for this decision");
+    /* A feature of that name keeps it. */
+    log_script(box, "write('odd', {'features': [spec('margin')], 'advice': spec('a')},\n"
+                    "      [Record('f', 0, {'margin': 3}, None)])");
+    shell(box, 0, "mlgodb eval odd --policy expr:margin --where margin==3");
+    assert_string_equal(box->out, "3\n");
+}
+
+static void saturation_is_no_difference(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb run --advisor priority --policy expr:-li_size -- clang-22 -O2 -c reader.c\n"
+          "mlgodb eval --json --policy expr:-li_size");
+    assert_true(json_number_value(json_at(box, "answers.0.advice")) < 0);
+    assert_int_equal(integer_at(box, "differences"), 0);
+}
+
 static void any_advice_shape_works(void **state)
 {
     struct sandbox *box = *state;
@@ -188,6 +259,9 @@ int main(void)
         sandbox_test(expressions_give_the_mock_model_and_the_stand_in),
         sandbox_test(a_model_that_does_not_fit_is_refused_before_any_advice),
         sandbox_test(bad_model_files_are_named),
+        sandbox_test(a_model_is_found_in_a_folder_or_a_tarball),
+        sandbox_test(an_expression_can_overrule_the_model_before_it),
+        sandbox_test(saturation_is_no_difference),
         sandbox_test(any_advice_shape_works),
         sandbox_test(selection_json_and_warnings),
         sandbox_test(a_program_that_misbehaves_fails_with_its_stderr),
