@@ -152,13 +152,17 @@ const char *text_symbol_suffix(const char *symbol)
     return from + strcspn(from, ".");
 }
 
+size_t text_stem_length(const char *symbol)
+{
+    const char *promoted = strstr(symbol, ".llvm.");
+    return promoted ? (size_t)(promoted - symbol) : strlen(symbol);
+}
+
 /* The name with the symbol's suffix, less any ".llvm.N", which marks no clone. */
 static char *name_clone(const char *name, const char *symbol)
 {
     const char *suffix = text_symbol_suffix(symbol);
-    const char *promoted = strstr(suffix, ".llvm.");
-    int length = (int)(promoted ? (size_t)(promoted - suffix) : strlen(suffix));
-    return string_format("%s%.*s", name, length, suffix);
+    return string_format("%s%.*s", name, (int)text_stem_length(suffix), suffix);
 }
 
 char *text_demangle(const char *symbol, bool with_parameters)

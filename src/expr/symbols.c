@@ -18,8 +18,7 @@ void symbols_release(struct symbols *symbols)
 
 static struct strings spell(const char *symbol)
 {
-    const char *suffix = strstr(symbol, ".llvm.");
-    char *stem = string_copy_part(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
+    char *stem = string_copy_part(symbol, text_stem_length(symbol));
     /* The name of a C++ or Rust function also matches its clones. */
     char *original = string_copy_part(stem, (size_t)(text_symbol_suffix(stem) - stem));
     char *bare = text_demangle(original, false);

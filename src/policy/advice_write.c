@@ -32,9 +32,7 @@ void advice_file_start(struct buffer *out)
 /* Takes the text. ThinLTO's suffix changes with every edit, and is not needed to match. */
 static void add_name(struct strings *cells, char *name)
 {
-    char *suffix = strstr(name, ".llvm.");
-    if (suffix)
-        *suffix = '\0';
+    name[text_stem_length(name)] = '\0';
     struct buffer quoted = {0};
     strings_quote_word(name, &quoted);
     strings_add(cells, strcmp(name, "*") == 0 ? name : quoted.data);

@@ -38,6 +38,8 @@ bool text_parse_real(const char *text, double *number);
 
 /* Where a suffix such as ".resume" or ".llvm.42" starts; at the end if there is none. */
 const char *text_symbol_suffix(const char *symbol);
+/* The length without ThinLTO's ".llvm.N", which changes with every edit. */
+size_t text_stem_length(const char *symbol);
 /* The C++ or Rust name of a symbol, with any clone's suffix, or a copy of the symbol. The caller
  * frees it. */
 NEVER_NULL char *text_demangle(const char *symbol, bool with_parameters);

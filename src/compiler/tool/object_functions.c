@@ -70,9 +70,7 @@ static struct function *function_at(const struct object *object, size_t section,
 /* Compilers number their own labels, so those names say nothing. */
 static uint64_t hash_reference(uint64_t offset, const char *name)
 {
-    const char *suffix = strstr(name, ".llvm.");
-    size_t length = suffix ? (size_t)(suffix - name) : strlen(name);
-    return hash_bytes(offset, name, text_starts_with(name, ".L") ? 0 : length);
+    return hash_bytes(offset, name, text_starts_with(name, ".L") ? 0 : text_stem_length(name));
 }
 
 static void read_relocation(struct object *object, size_t section, const GElf_Rela *entry)
