@@ -7,7 +7,6 @@
 struct questions_policy {
     struct policy policy;
     struct timeline *source;
-    struct policies *fallback;
     struct names wanted; /* keys */
     int64_t *indexes;    /* of each in the source */
     struct names asked;
@@ -56,14 +55,9 @@ static enum policy_result ask(struct policy *policy, const struct question *ques
         return POLICY_FAILED;
     if (found < 0 ||
         !schema->advisor->check(schema, decision->features, self->recorded.advice, NULL))
-        return policies_ask(self->fallback, question, advice, error);
+        return policies_ask(policy->fallback, question, advice, error);
     buffer_assign(advice, self->recorded.advice, schema->advice->size);
     return POLICY_ANSWERED;
-}
-
-static void cancel(struct policy *policy)
-{
-    policies_cancel(((struct questions_policy *)policy)->fallback);
 }
 
 static void release(struct policy *policy)
@@ -79,13 +73,12 @@ struct policy *questions_policy(const struct keyed_timeline *source, const int64
                                 size_t count, struct policies *fallback)
 {
     static const struct policy_operations operations = {
-        .name = "trace", .ask = ask, .cancel = cancel, .free = release};
-    struct questions_policy *self = memory_allocate(1, sizeof *self);
-    *self = (struct questions_policy){
-        .policy = {.operations = &operations, .spec = string_copy("trace"), .keeps_state = true},
-        .source = source->timeline,
-        .fallback = fallback,
-        .last_index = -1};
+        .name = "trace", .ask = ask, .free = release};
+    struct questions_policy *self = policy_allocate(sizeof *self, &operations);
+    self->policy.keeps_state = true;
+    policy_fall_back(&self->policy, fallback);
+    self->source = source->timeline;
+    self->last_index = -1;
     for (size_t i = 0; i < count; i++)
         *NAMES_ENTRY(&self->wanted, self->indexes, &source->keys[indexes[i]],
                      sizeof *source->keys) = indexes[i];

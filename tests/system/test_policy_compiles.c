@@ -1,5 +1,5 @@
 /* Each kind of policy, answering a real clang. */
-#include "support/test.h"
+#include "support/script.h"
 
 #define ALL_ADVISORS "--advisor inline,evict,priority "
 #define EXAMPLE "exec:python3 $TESTS/../src/examples/policy.py"
@@ -74,6 +74,24 @@ static void an_expression_reads_the_site(void **state)
                         "int g(int x) { return n::f(x) + f(x); }\n");
     shell(box, 0, "mlgodb run --policy 'expr:callee ~ \"n::*\"' -- clang++-19 -O2 -c b.cpp");
     assert_advice(box, "_ZN1n1fEi=1 _Z1fl=0 ");
+}
+
+/* A later answer by hand puts a table of choices in front of the policy. */
+static void a_trial_behind_choices_still_knows_the_variables(void **state)
+{
+    static const char arguments[] = "debug --no-trace --advisor evict --policy "
+                                    "'expr:variable == \"\" ? default : argmax(mask)' "
+                                    "-- clang-22 -O2 -c pressure.c";
+    struct sandbox *box = *state;
+    script(box, 0, arguments, "step 20;print suggested;continue;goto 5;whatif");
+    char *alone = string_copy(box->out);
+    char *commands = string_format("step 20;print suggested;advise %ld;continue;goto 5;whatif",
+                                   strtol(alone, NULL, 10));
+    script(box, 0, arguments, commands);
+    assert_contains(alone, "the present choice");
+    assert_string_equal(box->out, alone);
+    free(alone);
+    free(commands);
 }
 
 static void a_failing_expression_stops_the_compile(void **state)
@@ -271,6 +289,7 @@ int main(void)
         sandbox_test(simple_policies_answer_the_inliner),
         sandbox_test(allocator_policies_keep_the_program_right),
         sandbox_test(an_expression_reads_the_site),
+        sandbox_test(a_trial_behind_choices_still_knows_the_variables),
         sandbox_test(a_failing_expression_stops_the_compile),
         sandbox_test(recorded_choices_survive_an_edit),
         sandbox_test(calls_to_one_callee_are_told_apart_by_their_lines),
