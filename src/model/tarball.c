@@ -149,21 +149,21 @@ static void add_member(struct tarball *tarball, const struct member *member, siz
     buffer_clear(name);
 }
 
+/* Without its last block, which is zeros, the wanted file may be among those that are missing. */
 bool tarball_read(struct tarball *tarball, const struct buffer *bytes, struct error *error)
 {
     struct buffer name = {0};
-    const char *fault = NULL;
-    for (size_t at = 0; !fault && at < bytes->length && bytes->data[at];) {
+    const char *fault = "cut short";
+    for (size_t at = 0; at + BLOCK <= bytes->length;) {
         const struct member *member = (const struct member *)(bytes->data + at);
-        size_t left = bytes->length - at;
-        size_t size = left < BLOCK ? 0 : octal(member->size, sizeof member->size);
-        if (left >= BLOCK && !is_sound(member))
-            fault = "damaged";
-        else if (left < BLOCK || size > left - BLOCK)
-            fault = "cut short";
-        else
-            add_member(tarball, member, size, &name);
+        if (!is_sound(member)) {
+            fault = *member->name ? "damaged" : NULL;
+            break;
+        }
+        size_t size = octal(member->size, sizeof member->size);
         at += BLOCK + (size + BLOCK - 1) / BLOCK * BLOCK;
+        if (at <= bytes->length)
+            add_member(tarball, member, size, &name);
     }
     buffer_release(&name);
     return !fault || FAIL(error, "the archive is %s", fault);

@@ -126,6 +126,7 @@ static void a_model_is_found_in_a_folder_or_a_tarball(void **state)
         {"tar -cf m out/*/model.tflite", "it holds no out/saved_policy/output_spec.json"},
         {"cp -RL out b; tar -chf m out b", "it holds 4 models (out/"},
         {"head -c 3000 gnu.tar >m", "the archive is cut short"},
+        {"head -c 1536 gnu.tar >m", "the archive is cut short"},
         {"sed s/output_spec/output_spic/ ustar.tar >m", "the archive is damaged"},
         {"head -c 300 bare.tgz >m", "its gzip data is cut short"},
         {"python3 -m zipfile -c m out/", "it is packed with zip, but only .tar and .tar.gz"},
