@@ -8,6 +8,7 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/baseline.h"
 #include "mlgodb/build/build.h"
+#include "mlgodb/build/destination.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/policy/advice_file.h"
 #include "replay_file.h"
@@ -340,12 +341,16 @@ static bool open_trace(struct export *export)
 {
     struct error *error = &export->failure;
     export->timeline = export->options.timeline ? export->options.timeline
-                                                : timeline_open(trace_name(export), error);
+                                                : export->options.open(trace_name(export), error);
     return export->timeline &&
            (timeline_recording(export->timeline) ||
             FAIL(error, "only a trace names its calls; record one with 'mlgodb run'")) &&
            (!timeline_is_damaged(export->timeline) ||
-            FAIL(error, "%s", timeline_warning(export->timeline)));
+            FAIL(error, "%s", timeline_warning(export->timeline))) &&
+           (export->checking || !export->options.path ||
+            destination_check(
+                &(struct destination){.path = export->options.path, .timeline = export->timeline},
+                error));
 }
 
 static void write_file(struct export *export)

@@ -122,7 +122,7 @@ static bool hand_over(struct blamer *blamer, struct timeline **trace, struct err
         return true;
     if (blamer->folder) {
         char *path = out_folder_trace(blamer->folder, costliest->module);
-        *trace = timeline_open(path, error);
+        *trace = out_trace_open(path, error);
         free(path);
     }
     return *trace && may_write(blamer, *trace, error) && write_trace(blamer, *trace, error);

@@ -71,7 +71,9 @@ static void add_module(struct survey *survey, const struct module_result *module
         report->unlisted += (size_t)module->overrides;
         survey->unsearched += module->overrides > 0;
     }
-    survey->bare_cost += as_recorded && !module->overrides ? module->cost : part->bare_cost;
+    survey->bare_cost =
+        ledger_join(part->ledger.unit, survey->bare_cost,
+                    as_recorded && !module->overrides ? module->cost : part->bare_cost);
     if (!isnan(part->recorded_cost) && part->recorded_cost != part->cost[SIDE_TRACE])
         note_trouble(survey, module, "built again, its advice does not cost what it did");
 }
@@ -133,7 +135,7 @@ static bool visit(struct survey *survey, const struct module_result *module, str
 {
     struct error trouble = {"it has no trace"};
     struct timeline *trace =
-        module->trace && !module->failure ? timeline_open(module->trace, &trouble) : NULL;
+        module->trace && !module->failure ? out_trace_open(module->trace, &trouble) : NULL;
     bool fine = !trace || visit_trace(survey, module, trace, error);
     if (!trace) {
         note_trouble(survey, module, module->failure ? module->failure : trouble.message);

@@ -129,15 +129,14 @@ bool collection_select_branch(struct timeline *timeline, const char *name, struc
     return true;
 }
 
-/* A trace appears in a results folder only once it is whole, so there a cut is damage too. */
 static struct timeline *open_whole(const struct collection *collection, const struct member *member,
                                    struct error *error)
 {
-    struct timeline *timeline = timeline_open(member->path, error);
+    struct timeline *timeline =
+        (member->in_folder ? out_trace_open : timeline_open)(member->path, error);
     if (!timeline)
         return NULL;
-    if (timeline_is_damaged(timeline) ||
-        (member->in_folder && timeline_warning(timeline) && !timeline_outcome(timeline)))
+    if (timeline_is_damaged(timeline))
         error_set(error, "%s", timeline_warning(timeline));
     else if (collection_select_branch(timeline, collection->branch, error))
         return timeline;
@@ -298,19 +297,25 @@ bool collection_is_folder(const char *path)
     return strcmp(path, "-") != 0 && folder_exists(path);
 }
 
-bool collection_open(struct collection *collection, char *const *paths, size_t count,
+bool collection_list(struct collection *collection, char *const *paths, size_t count,
                      struct error *error)
 {
-    collection->several = count > 1 || (count == 1 && collection_is_folder(paths[0]));
-    if (!collection->several)
-        return open_lone_file(collection, count > 0 ? paths[0] : NULL, error);
+    collection->several = true;
     for (size_t i = 0; i < count; i++) {
         if (!collection_is_folder(paths[i]))
             add_member(collection, string_copy(paths[i]), paths[i]);
         else if (!add_folder(collection, paths[i], count == 1, error))
             return false;
     }
-    return survey_all(collection, error);
+    return true;
+}
+
+bool collection_open(struct collection *collection, char *const *paths, size_t count,
+                     struct error *error)
+{
+    if (count > 1 || (count == 1 && collection_is_folder(paths[0])))
+        return collection_list(collection, paths, count, error) && survey_all(collection, error);
+    return open_lone_file(collection, count > 0 ? paths[0] : NULL, error);
 }
 
 int collection_close(struct collection *collection, int status)

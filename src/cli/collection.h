@@ -40,6 +40,9 @@ bool collection_select_branch(struct timeline *timeline, const char *name, struc
  * trace. The caller closes it, even on failure. */
 bool collection_open(struct collection *collection, char *const *paths, size_t count,
                      struct error *error);
+/* Only finds the members, as several, and opens none. */
+bool collection_list(struct collection *collection, char *const *paths, size_t count,
+                     struct error *error);
 /* Returns the status, which is EXIT_TROUBLE if the results lack something damaged. */
 int collection_close(struct collection *collection, int status);
 /* The distinct headers of all that was sound. */

@@ -181,8 +181,7 @@ static bool make_recording(const struct arguments *arguments, struct loop *loop,
     return true;
 }
 
-int cli_follow_corpus(const struct corpus_run_options *options, const struct corpus_run *run,
-                      bool tell_reuse)
+static int follow(const struct corpus_run_options *options, const struct corpus_run *run)
 {
     struct corpus_progress progress = corpus_run_progress(run);
     struct progress_line line = {0};
@@ -198,8 +197,12 @@ int cli_follow_corpus(const struct corpus_run_options *options, const struct cor
         progress = corpus_run_progress(run);
     }
     progress_end(&line);
-    if (progress.reused && tell_reuse)
+    if (progress.reused)
         cli_say("reused %zu of %zu results from %s", progress.reused, progress.total, options->out);
+    if (progress.set_aside)
+        cli_say("%zu of %zu modules start afresh, since they or their compiles have changed; what "
+                "was found for them is kept as NAME.trace.~N~",
+                progress.set_aside, progress.total);
     if (progress.trouble) {
         cli_say("%s", progress.trouble);
         return EXIT_TROUBLE;
@@ -253,11 +256,17 @@ int cli_with_corpus(const struct arguments *arguments, const char *path, corpus_
     return status;
 }
 
-static int build_and_report(const struct arguments *arguments, struct corpus_run_options *options)
+int cli_build_corpus(const struct corpus_run_options *options, struct corpus_run **run)
 {
     struct error error;
-    struct corpus_run *run = corpus_run_start(options, &error);
-    int status = run ? cli_follow_corpus(options, run, true) : cli_fail(EXIT_TROUBLE, &error);
+    *run = corpus_run_start(options, &error);
+    return *run ? follow(options, *run) : cli_fail(EXIT_TROUBLE, &error);
+}
+
+static int build_and_report(const struct arguments *arguments, struct corpus_run_options *options)
+{
+    struct corpus_run *run = NULL;
+    int status = cli_build_corpus(options, &run);
     if (status == EXIT_FINE)
         status = cli_report_corpus(arguments, options, corpus_run_results(run), NULL);
     corpus_run_free(run);

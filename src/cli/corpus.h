@@ -11,9 +11,8 @@ typedef int corpus_work(const struct arguments *arguments, struct corpus_run_opt
 
 /* Opens the corpus, and hands the work the options of a run over it. */
 int cli_with_corpus(const struct arguments *arguments, const char *path, corpus_work *work);
-/* Waits for the run, showing its progress. With `tell_reuse` it says what it did not build. */
-int cli_follow_corpus(const struct corpus_run_options *options, const struct corpus_run *run,
-                      bool tell_reuse);
+/* Runs over the corpus, showing its progress. The caller frees the run, even on failure. */
+int cli_build_corpus(const struct corpus_run_options *options, struct corpus_run **run);
 /* Links the results if they ask for it, and prints them. With --json, `more` adds its keys; it may
  * be NULL, and stays the caller's. */
 int cli_report_corpus(const struct arguments *arguments, const struct corpus_run_options *options,

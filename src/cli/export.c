@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "mlgodb/base/file.h"
-#include "mlgodb/build/destination.h"
 #include "mlgodb/corpus/out_folder.h"
 #include "mlgodb/wire/json.h"
 #include "mlgodb/wire/json_file.h"
@@ -73,44 +72,29 @@ static int carry_out(const struct arguments *arguments, struct export_options op
     return status;
 }
 
-static bool may_write(const char *path, struct timeline *timeline, struct error *error)
-{
-    return !path ||
-           destination_check(&(struct destination){.path = path, .timeline = timeline}, error);
-}
-
 /* In the order of their names, so that a file that is checked in changes little. */
-static bool list_traces(const char *folder, const char *output, struct strings *paths,
-                        struct error *error)
+static bool list_traces(char *folder, struct strings *paths, struct error *error)
 {
-    struct module_listing listing = {0};
-    bool listed = out_folder_list(folder, &listing, error);
-    size_t failed = 0;
-    for (size_t i = 0; listed && i < listing.traces.count; i++) {
-        const char *path = listing.traces.items[i];
-        struct timeline *timeline = *path ? timeline_open(path, error) : NULL;
-        listed = !*path || (timeline && may_write(output, timeline, error));
-        if (timeline && outcome_succeeded(timeline_outcome(timeline)))
-            strings_add(paths, path);
-        else
-            failed++;
-        timeline_close(timeline, NULL);
-    }
-    if (listed && failed)
-        cli_say("%zu module%s not built, and keep%s LLVM's choices", failed,
-                failed == 1 ? " was" : "s were", failed == 1 ? "s" : "");
-    strings_sort(paths);
-    module_listing_release(&listing);
-    return listed && (paths->count || FAIL(error, "no module of %s was built", folder));
+    struct collection collection = {0};
+    bool listed = collection_list(&collection, &folder, 1, error) &&
+                  (!collection.troubled ||
+                   FAIL(error, "%s is unfinished or damaged, so nothing is exported", folder)) &&
+                  collection_check_any(&collection, error);
+    for (size_t i = 0; listed && i < collection.count; i++)
+        if (!collection.members[i].problem)
+            strings_add(paths, collection.members[i].path);
+    collection_close(&collection, EXIT_FINE);
+    return listed;
 }
 
 static int run(const struct arguments *arguments)
 {
     struct error error;
-    const char *from = arguments->operands.count ? arguments->operands.items[0] : NULL;
+    char *from = arguments->operands.count ? arguments->operands.items[0] : NULL;
     const char *format = arguments_text(arguments, "format");
     struct export_options options = {.path = arguments_text(arguments, "output"),
                                      .timeout = arguments_number(arguments, "timeout", 0),
+                                     .open = out_trace_open,
                                      .announce = cli_announce};
     if (format && !export_parse_format(format, &options.format, &error))
         return cli_usage_error(arguments, "%s", error.message);
@@ -122,10 +106,9 @@ static int run(const struct arguments *arguments)
     struct strings paths = {0};
     options.paths = &paths;
     options.timeline = is_folder ? NULL : cli_open(from, &error);
-    bool ready = is_folder ? list_traces(from, options.path, &paths, &error)
-                           : options.timeline &&
-                                 source_select_branch(options.timeline, arguments, &error) &&
-                                 may_write(options.path, options.timeline, &error);
+    bool ready =
+        is_folder ? list_traces(from, &paths, &error)
+                  : options.timeline && source_select_branch(options.timeline, arguments, &error);
     int status = ready ? carry_out(arguments, options) : cli_fail(EXIT_TROUBLE, &error);
     strings_release(&paths);
     return cli_close(options.timeline, status);

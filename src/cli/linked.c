@@ -109,8 +109,8 @@ static void warn_if_stale(const struct results *results)
     struct error first;
     size_t stale = program_find_stale(results, &first);
     if (stale)
-        cli_say("warning: the kept objects of %zu of %zu modules are stale, until 'mlgodb corpus' "
-                "is run again: %s",
+        cli_say("warning: the kept objects of %zu of %zu modules are stale, until the results are "
+                "made again: %s",
                 stale, results->count, first.message);
 }
 

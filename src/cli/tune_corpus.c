@@ -1,5 +1,5 @@
 /* A corpus run gives each module its first advice, or finds what an earlier search has left. The
- * search improves the folder, and a second run, which builds nothing, reports on it. */
+ * search then improves both the folder and the results. */
 #include "tune_corpus.h"
 
 #include <inttypes.h>
@@ -125,6 +125,7 @@ static int report(struct campaign *campaign, struct results *results)
 {
     struct corpus_tune_progress progress = corpus_tune_progress(campaign->tune);
     const struct strings *failures = progress.failures;
+    results_rank(results);
     json_t *more = json_pack("{sI sf sb}", "trials", (json_int_t)progress.trials, "seconds",
                              campaign->seconds, "converged", progress.converged);
     int status = cli_report_corpus(campaign->arguments, campaign->options, results, more);
@@ -137,19 +138,6 @@ static int report(struct campaign *campaign, struct results *results)
     if (!failures->count && !arguments_have(campaign->arguments, "json"))
         describe(campaign, &progress);
     return failures->count ? EXIT_TROUBLE : status;
-}
-
-static int build_then(struct campaign *campaign,
-                      int (*next)(struct campaign *campaign, struct results *results))
-{
-    struct error error;
-    struct corpus_run *run = corpus_run_start(campaign->options, &error);
-    int status = run ? cli_follow_corpus(campaign->options, run, !campaign->tune)
-                     : cli_fail(EXIT_TROUBLE, &error);
-    if (status == EXIT_FINE)
-        status = next(campaign, corpus_run_results(run));
-    corpus_run_free(run);
-    return status;
 }
 
 int tune_corpus(const struct arguments *arguments, struct corpus_run_options *options)
@@ -167,12 +155,16 @@ int tune_corpus(const struct arguments *arguments, struct corpus_run_options *op
         return cli_usage_error(arguments, "%s", error.message);
     options->recording = &recording;
     options->search = arguments_have(arguments, "exportable") ? "exportable" : "any";
+    struct corpus_run *run = NULL;
     int status = arguments_have(arguments, "force") || corpus_tune_check_folder(options, &error)
-                     ? build_then(&campaign, search)
+                     ? cli_build_corpus(options, &run)
                      : cli_fail(EXIT_TROUBLE, &error);
     if (status == EXIT_FINE)
-        status = build_then(&campaign, report);
+        status = search(&campaign, corpus_run_results(run));
+    if (status == EXIT_FINE)
+        status = report(&campaign, corpus_run_results(run));
     corpus_tune_free(campaign.tune);
+    corpus_run_free(run);
     link_release(&campaign.link);
     options->recording = NULL;
     return status;

@@ -9,7 +9,7 @@
 #include "mlgodb/compiler/tool/tool.h"
 
 /* -dD keeps the macros, among them the compiler's version. */
-static const char preprocess_flags[] = "-E -dD -w";
+static const char preprocess_flags[] = FINGERPRINT_FLAGS " -dD";
 /* Asking for a remark makes clang keep source locations, so that sites have lines, without the
  * debug sections that -g would add. */
 static const char compile_flags[] = "-c -emit-llvm -Xclang -disable-llvm-passes -Rpass=inline";

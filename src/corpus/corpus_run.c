@@ -40,6 +40,7 @@ static void on_job_done(void *data, struct module_job *job)
         progress->trouble = run->trouble = string_copy(job->trouble);
     progress->done++;
     progress->reused += job->reused;
+    progress->set_aside += job->was_tuned;
     progress->failed += job->result.failure != NULL;
     results_add(&run->results, &job->result);
     module_job_release(job);

@@ -79,7 +79,7 @@ bool corpus_tune_check_folder(const struct corpus_run_options *run, struct error
 
 static double promise(const struct entry *entry)
 {
-    double hope = hoped_share * fabs(entry->module.result.cost) / (1 + entry->fruitless);
+    double hope = hoped_share * fabs(entry->module.result->cost) / (1 + entry->fruitless);
     return (entry->recent_gain + hope) / entry->recent_seconds;
 }
 
@@ -91,14 +91,14 @@ static bool goes_before(const struct entry *one, const struct entry *other)
     if (!one->turns != !other->turns)
         return !one->turns;
     return one->turns ? promise(one) > promise(other)
-                      : one->module.result.decisions > other->module.result.decisions;
+                      : one->module.result->decisions > other->module.result->decisions;
 }
 
 static void retire(struct corpus_tune *tune, struct entry *entry, const char *failure)
 {
     struct tuned_module *module = &entry->module;
     if (failure)
-        strings_add_format(&tune->failures, "%s: %s", module->result.name, failure);
+        strings_add_format(&tune->failures, "%s: %s", module->result->name, failure);
     tune->converged += module->tune && tune_progress(module->tune).converged;
     tuned_module_close(module);
     entry->stage = TURN_OVER;
@@ -207,7 +207,7 @@ static void on_changed(void *data)
 }
 
 struct corpus_tune *corpus_tune_start(const struct corpus_tune_options *options,
-                                      const struct results *results)
+                                      struct results *results)
 {
     struct corpus_tune *tune = memory_allocate(1, sizeof *tune);
     tune->options = *options;
@@ -215,21 +215,20 @@ struct corpus_tune *corpus_tune_start(const struct corpus_tune_options *options,
     tune->deadline = clock_now() + options->budget;
     tune->entries = memory_allocate(results->count + 1, sizeof *tune->entries);
     for (size_t i = 0; i < results->count; i++) {
-        const struct module_result *result = &results->items[i];
+        struct module_result *result = &results->items[i];
         if (result->failure)
             continue;
         struct tuned_module *module = &tune->entries[tune->count].module;
         *module = (struct tuned_module){.options = &tune->options,
+                                        .result = result,
                                         .deadline = tune->deadline,
                                         .changed = on_changed,
                                         .data = tune};
         tune->baseline += result->baseline;
-        if (tuned_module_load(module, result)) {
+        if (tuned_module_load(module))
             tune->count++;
-        } else {
+        else
             tune->other_cost += result->cost;
-            tuned_module_release(module);
-        }
     }
     tune->fair_turn = options->budget * (double)tune->jobs / (double)(tune->count + 1);
     timer_start(&tune->ending, options->run->loop, options->budget, schedule, tune);
@@ -260,7 +259,7 @@ struct corpus_tune_progress corpus_tune_progress(const struct corpus_tune *tune)
                                             .trouble = tune->trouble};
     for (const struct entry *entry = tune->entries; entry < tune->entries + tune->count; entry++) {
         progress.trials += tuned_module_trials(&entry->module);
-        progress.cost += entry->module.result.cost;
+        progress.cost += entry->module.result->cost;
         progress.unvisited += !entry->turns;
     }
     return progress;

@@ -67,6 +67,7 @@ void fingerprint_policy(const char *spec, struct buffer *out)
     const char *bare = spec[start] == '=' ? spec + start + 1 : spec;
     if (text_starts_with(bare, "exec:"))
         fingerprint_command(strchr(bare, ':') + 1, out);
-    else if (text_starts_with(bare, "model:") || text_starts_with(bare, "trace:"))
+    else if (text_starts_with(bare, "model:") || text_starts_with(bare, "trace:") ||
+             text_starts_with(bare, "advice:"))
         add_path(strchr(bare, ':') + 1, out);
 }

@@ -13,4 +13,9 @@ void fingerprint_command(const char *line, struct buffer *out);
 /* The same for "[ADVISOR=]SPEC". */
 void fingerprint_policy(const char *spec, struct buffer *out);
 
+/* For a preprocessor whose output is to be hashed, which must not change with the clock. */
+#define FINGERPRINT_FLAGS                                                                          \
+    "-E -w -D__DATE__='\"Jan  1 1970\"' -D__TIME__='\"00:00:00\"' -D__TIMESTAMP__='\"Thu Jan  1 "  \
+    "00:00:00 1970\"'"
+
 #endif

@@ -4,14 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fingerprint.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
 
+static bool holds_tuned_advice(const struct module_job *job)
+{
+    struct module_result old = {0};
+    struct provenance made_from;
+    bool tuned = job->options->search &&
+                 result_file_read(job->options->out, job->result.name, &old, &made_from) &&
+                 strcmp(made_from.settings.text, job->provenance.settings.text) == 0 && old.trace &&
+                 old.overrides && !old.failure;
+    module_result_release(&old);
+    return tuned;
+}
+
 static bool keep(struct module_job *job, struct error *error)
 {
+    job->was_tuned = holds_tuned_advice(job);
     const char *out = job->options->out;
-    if (!out_files_clear(out, job->result.name, error))
+    if (!out_files_clear(out, job->result.name, job->was_tuned, error))
         return false;
     if (job->build) {
         job->result.trace = out_file_path(out, job->result.name, ".trace");
@@ -209,7 +223,8 @@ static void start_preprocessing(struct module_job *job)
     strings_release(&preprocessing.command);
     for (size_t i = 0; i <= count; i++) {
         if (i == at)
-            strings_split(&preprocessing.command, "-E -w -Qunused-arguments -o preprocessed", NULL);
+            strings_split(&preprocessing.command,
+                          FINGERPRINT_FLAGS " -Qunused-arguments -o preprocessed", NULL);
         if (i < count)
             strings_add(&preprocessing.command, command->items[i]);
     }

@@ -12,7 +12,8 @@
 struct module_job {
     struct module_result result;
     bool reused;
-    char *trouble; /* why the result could not be kept, or NULL */
+    bool was_tuned; /* so its earlier trace has been set aside */
+    char *trouble;  /* why the result could not be kept, or NULL */
 
     const struct corpus_run_options *options; /* NULL while it is idle */
     size_t module;

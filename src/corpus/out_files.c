@@ -66,21 +66,25 @@ bool manifest_read(struct manifest *manifest, const char *path, struct error *er
     return sound || FAIL(error, "%s is damaged, or from another version of mlgodb", path);
 }
 
-static void remove_other_manifests(const struct manifest *manifest, const char *folder,
+static bool remove_other_manifests(const struct manifest *manifest, const char *folder,
                                    bool *replacing)
 {
     struct strings paths = {0};
     manifest_find_all(folder, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
+    bool allowed = true;
+    for (size_t i = 0; allowed && i < paths.count; i++) {
         struct manifest other;
         bool alike = manifest_read(&other, paths.items[i], NULL) &&
                      json_equal(other.settings, manifest->settings);
-        if (!alike || strcmp(other.corpus.text, manifest->corpus.text) != 0)
+        allowed =
+            json_object_get(manifest->settings, "tune") || !json_object_get(other.settings, "tune");
+        if (allowed && (!alike || strcmp(other.corpus.text, manifest->corpus.text) != 0))
             unlink(paths.items[i]);
         *replacing = *replacing || !alike;
         manifest_release(&other);
     }
     strings_release(&paths);
+    return allowed;
 }
 
 bool manifest_write(const struct manifest *manifest, const char *folder, bool *replacing,
@@ -88,7 +92,10 @@ bool manifest_write(const struct manifest *manifest, const char *folder, bool *r
 {
     if (!folder_make(folder, 0777, error))
         return false;
-    remove_other_manifests(manifest, folder, replacing);
+    if (!remove_other_manifests(manifest, folder, replacing))
+        return FAIL(error,
+                    "%s holds what 'mlgodb tune' has found; name another folder, or remove it",
+                    folder);
     char *path =
         string_format("%s/mlgodb-shard-%zu-of-%zu.json", folder, manifest->shard, manifest->shards);
     json_t *object =
@@ -206,14 +213,14 @@ static bool remove_if_there(const char *path, struct error *error)
     return unlink(path) == 0 || errno == ENOENT || FAIL_ERRNO(error, "cannot replace %s", path);
 }
 
-bool out_files_clear(const char *folder, const char *name, struct error *error)
+bool out_files_clear(const char *folder, const char *name, bool valued, struct error *error)
 {
     char *result = out_file_path(folder, name, ".result");
     char *trace = out_file_path(folder, name, ".trace");
     char *parent = path_folder(trace);
     /* The result goes first and comes back last, so it never describes another trace. */
     bool cleared = folder_make(parent, 0777, error) && remove_if_there(result, error) &&
-                   (was_worked_on(trace) ? set_aside : remove_if_there)(trace, error);
+                   (valued || was_worked_on(trace) ? set_aside : remove_if_there)(trace, error);
     for (enum kept_object kind = KEPT_PLAIN; cleared && kind <= KEPT_ADVISED; kind++) {
         char *object = out_object_path(folder, name, kind);
         cleared = remove_if_there(object, error);

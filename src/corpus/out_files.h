@@ -26,7 +26,7 @@ struct provenance {
 void manifest_find_all(const char *folder, struct strings *paths);
 bool manifest_read(struct manifest *manifest, const char *path, struct error *error);
 /* Makes the folder if need be. It removes the manifests of other runs, and sets `replacing` if
- * their results are of no use to this one. */
+ * their results are of no use to this one. Only a search may replace a search's. */
 bool manifest_write(const struct manifest *manifest, const char *folder, bool *replacing,
                     struct error *error);
 void manifest_release(struct manifest *manifest);
@@ -38,9 +38,9 @@ void settings_compare(json_t *left, json_t *right, struct buffer *out);
 char *out_file_path(const char *folder, const char *name, const char *extension);
 /* That of a kept object, which is absolute. */
 char *out_object_path(const char *folder, const char *name, enum kept_object kind);
-/* Makes way for a module's new files. A trace that a person has worked on is renamed, not removed.
- */
-bool out_files_clear(const char *folder, const char *name, struct error *error);
+/* Makes way for a module's new files. A trace that is `valued`, or that a person has worked on, is
+ * renamed and not removed. */
+bool out_files_clear(const char *folder, const char *name, bool valued, struct error *error);
 /* Copies such a trace instead, so that it can be replaced in one step. */
 bool out_trace_back_up(const char *path, struct error *error);
 

@@ -128,16 +128,6 @@ static bool check_complete(const struct gathering *gathering, struct error *erro
     return false;
 }
 
-static bool same_folder(const char *left, const char *right)
-{
-    char *first = realpath(left, NULL);
-    char *second = realpath(right, NULL);
-    bool same = first && second && strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return same;
-}
-
 /* Copies one of a module's files, and returns the copy's path or NULL. */
 static char *copy_out_file(const char *home, const char *out, const char *name,
                            const char *extension, struct error *error)
@@ -168,9 +158,9 @@ static bool copy_objects(const struct module_result *result, const char *out, st
 static bool copy_module(struct module_result *result, const char *out, struct error *error)
 {
     const char *home = result->home;
-    if (same_folder(home, out))
+    if (file_is_same(home, out))
         return true;
-    if (!out_files_clear(out, result->name, error) || !copy_objects(result, out, error))
+    if (!out_files_clear(out, result->name, false, error) || !copy_objects(result, out, error))
         return false;
     if (result->trace) {
         free(result->trace);
@@ -212,6 +202,19 @@ bool out_folder_merge(const struct strings *folders, const char *out, struct res
 char *out_folder_trace(const char *path, const char *module)
 {
     return out_file_path(path, module, ".trace");
+}
+
+struct timeline *out_trace_open(const char *path, struct error *error)
+{
+    struct timeline *trace = timeline_open(path, error);
+    if (!trace)
+        return NULL;
+    timeline_select_branch(trace, 0);
+    if (!timeline_is_damaged(trace) && (timeline_outcome(trace) || !timeline_warning(trace)))
+        return trace;
+    error_set(error, "%s", timeline_warning(trace));
+    timeline_close(trace, NULL);
+    return NULL;
 }
 
 static void fill_listing(struct module_listing *listing, const struct results *results,

@@ -7,6 +7,7 @@
 #include "mlgodb/build/build.h"
 #include "mlgodb/build/rerun.h"
 #include "mlgodb/build/summary.h"
+#include "mlgodb/corpus/out_folder.h"
 #include "out_files.h"
 #include "program_tasks.h"
 
@@ -20,7 +21,6 @@ struct missing {
 struct rebuild {
     const struct module_result *module;
     struct timeline *trace;
-    struct timeline *recorded; /* the branch that the result describes */
     struct timeline *timeline;
     struct rerun rerun;
     struct baseline baseline;
@@ -96,12 +96,11 @@ static bool plan_rebuild(struct rebuild *rebuild, const struct program_work *wor
     const struct module_result *module = rebuild->module;
     if (!module->trace)
         return FAIL(error, "its trace is missing");
-    rebuild->trace = timeline_open(module->trace, error);
+    rebuild->trace = out_trace_open(module->trace, error);
     if (!rebuild->trace || !rerun_prepare(&rebuild->rerun, rebuild->trace, error))
         return false;
     if (is_stale(module, rebuild->trace, error))
-        return FAIL_PREFIX(error, "the results are stale, so run 'mlgodb corpus' again");
-    rebuild->recorded = timeline_view(rebuild->trace, 0);
+        return FAIL_PREFIX(error, "the results are stale, so make them again");
     recording_drop_scoring(&rebuild->rerun.recording);
     work->announce(work->data, &rebuild->rerun.recording);
     struct plan *plan = plan_new(&rebuild->rerun.recording, true, error);
@@ -112,8 +111,7 @@ static bool start_advised(struct rebuild *rebuild, const struct program_work *wo
                           struct error *error)
 {
     static const struct build_events no_events = {0};
-    rebuild->timeline =
-        timeline_derive(rebuild->recorded, timeline_answered(rebuild->recorded), error);
+    rebuild->timeline = timeline_derive(rebuild->trace, timeline_answered(rebuild->trace), error);
     if (!rebuild->timeline)
         return false;
     rebuild->policies = policies_new(&(struct policy_options){.loop = work->loop});
@@ -156,13 +154,13 @@ static bool check_rebuilt(const struct rebuild *rebuild, struct error *error)
 {
     const struct outcome *outcome = rebuilt(rebuild);
     const struct outcome *recorded =
-        rebuild->build ? timeline_outcome(rebuild->recorded) : timeline_baseline(rebuild->trace);
+        rebuild->build ? timeline_outcome(rebuild->trace) : timeline_baseline(rebuild->trace);
     if (!outcome_succeeded(outcome)) {
         summary_failure(outcome, "", error);
         return false;
     }
     return !outcome_succeeded(recorded) || recorded->size == outcome->size ||
-           FAIL(error, "it now has %lld bytes, not the recorded %lld; run 'mlgodb corpus' again",
+           FAIL(error, "it now has %lld bytes, not the recorded %lld; make the results again",
                 (long long)outcome->size, (long long)recorded->size);
 }
 
@@ -189,7 +187,6 @@ static void release_rebuild(void *state)
     policies_free(rebuild->policies);
     baseline_release(&rebuild->baseline);
     timeline_close(rebuild->timeline, NULL);
-    timeline_close(rebuild->recorded, NULL);
     rerun_release(&rebuild->rerun);
     timeline_close(rebuild->trace, NULL);
 }

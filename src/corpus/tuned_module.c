@@ -5,27 +5,20 @@
 #include <unistd.h>
 
 #include "mlgodb/build/report.h"
+#include "mlgodb/corpus/out_folder.h"
 #include "mlgodb/trace/transcribe.h"
 
-/* Any other branch is a person's. */
-static struct timeline *open_trace(const char *path, struct error *error)
-{
-    struct timeline *trace = timeline_open(path, error);
-    if (trace)
-        timeline_select_branch(trace, 0);
-    return trace;
-}
-
-bool tuned_module_load(struct tuned_module *module, const struct module_result *found)
+bool tuned_module_load(struct tuned_module *module)
 {
     const struct corpus_tune_options *options = module->options;
-    struct module_result *result = &module->result;
-    if (!result_file_read(options->run->out, found->name, result, &module->provenance) ||
-        result->failure || !result->trace || !result->decisions)
+    const struct module_result *result = module->result;
+    struct module_result stored = {0};
+    bool found = result_file_read(options->run->out, result->name, &stored, &module->provenance);
+    module_result_release(&stored);
+    if (!found || !result->trace || !result->decisions)
         return false;
-    result->place = found->place;
     /* A kill can fall between a trace and its result, and a policy's advice can be any. */
-    struct timeline *trace = open_trace(result->trace, NULL);
+    struct timeline *trace = out_trace_open(result->trace, NULL);
     module->unsettled =
         !trace || outcome_cost(timeline_outcome(trace)) != result->cost ||
         (options->exportable && result->overrides && options->run->recording->policies.count);
@@ -45,8 +38,8 @@ static bool save_trace(struct tuned_module *module, struct timeline *best,
                  timeline_add_output(trace, output->data, output->length, error) &&
                  timeline_set_outcome(trace, outcome, error) &&
                  timeline_set_baseline(trace, timeline_baseline(old), error) &&
-                 out_trace_back_up(module->result.trace, error) &&
-                 timeline_save(trace, module->result.trace, true, error);
+                 out_trace_back_up(module->result->trace, error) &&
+                 timeline_save(trace, module->result->trace, true, error);
     timeline_close(trace, NULL);
     return saved;
 }
@@ -57,13 +50,17 @@ static bool keep(struct tuned_module *module, struct timeline *best, const struc
                  struct error *error)
 {
     const struct corpus_run_options *run = module->options->run;
-    struct module_result *result = &module->result;
+    struct module_result *result = module->result;
     struct outcome *outcome = outcome_copy(timeline_outcome(best));
     outcome->linked_size = -1;
     result->decisions = timeline_count(best);
     result->overrides = report_overrides(best);
     result->cost = outcome_cost(outcome);
     result->capped = outcome->capped;
+    if (result->overrides) {
+        free(result->caveat);
+        result->caveat = NULL;
+    }
     result->merging = merging_between(outcome, timeline_baseline(module->trace));
     char *object = out_object_path(run->out, result->name, KEPT_ADVISED);
     unlink(object);
@@ -145,14 +142,14 @@ static void on_planned(void *data, struct plan *plan, const struct error *failur
 static bool start_planning(struct tuned_module *module, struct error *error)
 {
     const struct corpus_run_options *run = module->options->run;
-    module->trace = open_trace(module->result.trace, error);
+    module->trace = out_trace_open(module->result->trace, error);
     if (!module->trace || !rerun_prepare(&module->rerun, module->trace, error))
         return false;
     struct recording *recording = &module->rerun.recording;
     recording->timeout = run->timeout;
     link_copy(&recording->link, module->options->link);
-    if (module->result.place < recording->link.objects.count) {
-        char **own = &recording->link.objects.items[module->result.place];
+    if (module->result->place < recording->link.objects.count) {
+        char **own = &recording->link.objects.items[module->result->place];
         free(*own);
         *own = string_copy(LINK_OWN_OBJECT);
     }
@@ -202,7 +199,6 @@ void tuned_module_close(struct tuned_module *module)
 void tuned_module_release(struct tuned_module *module)
 {
     tuned_module_close(module);
-    module_result_release(&module->result);
     free(module->failure);
     free(module->trouble);
 }

@@ -12,12 +12,12 @@
 /* The caller owns it, zero-initialises it, and fills the first members. */
 struct tuned_module {
     const struct corpus_tune_options *options;
+    struct module_result *result; /* borrowed, and kept as the folder has it */
     double deadline;
     loop_callback *changed; /* after each trial and on failure; it must not call the module */
     void *data;
 
     /* For the caller to read. */
-    struct module_result result; /* as the folder has it */
     bool unsettled; /* its files are not to be trusted until its advice has been built again */
     double gained;  /* in the cost, over all its turns */
     char *failure;  /* why the search cannot go on, or NULL */
@@ -35,7 +35,7 @@ struct tuned_module {
 };
 
 /* False if the folder has no such module, or none that leaves anything to tune. */
-bool tuned_module_load(struct tuned_module *module, const struct module_result *found);
+bool tuned_module_load(struct tuned_module *module);
 /* Starts or resumes the search, with so many trials at a time. */
 void tuned_module_run(struct tuned_module *module, size_t jobs);
 int64_t tuned_module_trials(const struct tuned_module *module);

@@ -140,8 +140,9 @@ void blame_report_add_ledger(struct blame_report *report, const struct blame_rep
 {
     ledger_add_module(&report->ledger, &part->ledger, names_intern(&report->strings, module));
     for (enum side side = 0; side < SIDES; side++)
-        report->cost[side] += part->cost[side];
+        report->cost[side] = ledger_join(part->ledger.unit, report->cost[side], part->cost[side]);
     report->has_ledger = true;
+    report->lacks_shares = part->ledger.unit == UNIT_FRAME;
     report->against_baseline &= part->against_baseline;
     report->capped |= part->capped;
     report->merging.change += part->merging.change;
@@ -172,7 +173,7 @@ void blame_report_add_charges(struct blame_report *report, const struct blame_re
 double blame_share(const struct blame_report *report, double change)
 {
     double growth = report->cost[SIDE_TRACE] - report->cost[SIDE_REFERENCE];
-    return growth == 0 ? NAN : change / growth;
+    return growth == 0 || report->lacks_shares ? NAN : change / growth;
 }
 
 struct share_text blame_format_share(double share)

@@ -88,6 +88,11 @@ void ledger_enter_remainder(struct ledger *ledger, const char *name, const doubl
     }
 }
 
+double ledger_join(enum unit unit, double one, double other)
+{
+    return unit != UNIT_FRAME || isnan(one + other) ? one + other : fmax(one, other);
+}
+
 static void add_table(struct ledger_table *table, const struct ledger_table *part,
                       const char *module, enum unit unit)
 {
@@ -96,8 +101,7 @@ static void add_table(struct ledger_table *table, const struct ledger_table *par
         struct ledger_row *row = row_of(table, more->name);
         row->is_remainder = more->is_remainder;
         for (enum side side = 0; side < SIDES; side++)
-            row->cost[side] = unit == UNIT_FRAME ? fmax(row->cost[side], more->cost[side])
-                                                 : row->cost[side] + more->cost[side];
+            row->cost[side] = ledger_join(unit, row->cost[side], more->cost[side]);
         if (!row->modules++)
             row->module = module;
     }

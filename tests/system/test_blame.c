@@ -197,6 +197,14 @@ static void a_frame_is_blamed_on_one_of_llvms_own_choices(void **state)
     assert_int_equal(integer_at(box, "size"), frame);
     shell(box, 0, "clang-22 -O2 -fstack-usage -c big_frame.c; grep entry big_frame.su | cut -f2");
     assert_int_equal(strtol(box->out, NULL, 10), frame);
+
+    shell(box, 0,
+          "mkdir src; cp big_frame.c src/a.c; cp big_frame.c src/b.c; mlgodb corpus src --flags "
+          "-O2 --objective frame --policy never --out r >&2; mlgodb blame r --json");
+    assert_int_equal(integer_at(box, "size"), integer_at(box, "functions.0.size"));
+    assert_int_equal(integer_at(box, "baseline_size"), frame);
+    assert_int_equal(integer_at(box, "size_without_overrides"), frame);
+    assert_true(json_is_null(json_at(box, "overrides.0.share")));
 }
 
 static void the_allocators_overrides_are_grouped_by_function(void **state)

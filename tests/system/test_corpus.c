@@ -214,6 +214,28 @@ static void a_database_is_rebuilt_after_an_edit_to_a_header(void **state)
     assert_int_equal(integer_at(box, "size"), 7);
 }
 
+static void the_clock_is_no_change_but_edited_advice_is(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mkdir src; cp \"$TESTS\"/data/tunable.c src/a.c\n"
+          "echo 'const char *when[] = {__DATE__, __TIME__, __TIMESTAMP__};' >> src/a.c\n"
+          "jq -n '[{directory: env.PWD, file: \"src/a.c\", command: \"clang-22 -Oz -c src/a.c\"}]' "
+          "> compile_commands.json\n"
+          "mlgodb corpus . --policy never --out never; mlgodb export never -o advice");
+    static const char *const corpora[] = {".", "src"};
+    for (size_t i = 0; i < COUNT_OF(corpora); i++) {
+        shell(box, 0,
+              "for zone in UTC-14 UTC+11; do TZ=$zone mlgodb corpus %s --policy advice:advice "
+              "--out r --json > report; done; cat report",
+              corpora[i]);
+        assert_contains(box->err, "reused 1 of 1");
+        assert_true(integer_at(box, "modules.0.overrides") > 0);
+    }
+    shell(box, 0, "echo > advice; mlgodb corpus src --policy advice:advice --out r --json");
+    assert_int_equal(integer_at(box, "modules.0.overrides"), 0);
+}
+
 static void a_trace_with_notes_is_set_aside(void **state)
 {
     shell(*state, 0,
@@ -396,6 +418,7 @@ int main(void)
         sandbox_test(shards_may_count_from_zero_and_share_a_folder),
         sandbox_test(results_are_reused_only_while_they_hold),
         sandbox_test(a_database_is_rebuilt_after_an_edit_to_a_header),
+        sandbox_test(the_clock_is_no_change_but_edited_advice_is),
         sandbox_test(a_trace_with_notes_is_set_aside),
         sandbox_test(an_interrupted_run_leaves_nothing_and_resumes),
         sandbox_test(a_module_that_times_out_does_not_stop_the_rest),

@@ -89,12 +89,28 @@ static void what_is_not_sound_is_named_and_left_out(void **state)
             assert_contains(text_at(box, "left_out.0.reason"), cases[i][1]);
             assert_int_equal(integer_at(box, "decisions"), rest);
         }
-        shell(box, 2, "mlgodb diff out bad --json");
+        shell(box, 2, "mlgodb export bad -o advice");
+        assert_contains(box->err, cases[i][1]);
+        shell(box, 2, "test ! -e advice; mlgodb diff out bad --json");
         assert_string_equal(text_at(box, "b.left_out.0.module_name"), "reader.c");
         assert_int_equal(integer_at(box, "pairs"), rest);
     }
     shell(box, 2, "mlgodb stats absent lost");
     assert_contains(box->err, "every module is left out");
+}
+
+static void a_branch_that_someone_tried_is_not_the_result(void **state)
+{
+    struct sandbox *box = *state;
+    make_folder(box, "--out out --policy never");
+    shell(box, 0,
+          "report() { mlgodb dump out; mlgodb export out; mlgodb blame out --no-trace --json | jq "
+          "'del(.trials)'; }\n"
+          "report > before; cp -r out copy\n"
+          "mlgodb replay out tunable.c --batch --ex 'goto 1' --ex 'advise yes'\n"
+          "test $(mlgodb dump out/tunable.c.trace | wc -l) != $(mlgodb dump copy/tunable.c.trace | "
+          "wc -l)\n"
+          "report | cmp - before; mlgodb diff copy out");
 }
 
 static void a_file_of_another_shape_is_named(void **state)
@@ -266,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(a_folder_is_the_sum_of_its_modules),
         sandbox_test(what_is_not_sound_is_named_and_left_out),
+        sandbox_test(a_branch_that_someone_tried_is_not_the_result),
         sandbox_test(a_file_of_another_shape_is_named),
         sandbox_test(lint_judges_the_files_together),
         sandbox_test(many_files_need_few_descriptors_and_few_warnings),

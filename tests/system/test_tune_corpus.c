@@ -68,14 +68,33 @@ static void a_second_run_keeps_what_the_first_found(void **state)
     /* As after a kill between a trace and its result. */
     shell(box, 0, "cp first r/a.c.result;" TUNE "--budget 0 --out r");
     assert_int_equal(gain(box), both);
-    shell(box, 0, "echo 'int more;' >> b.c;" TUNE "--budget 0 --out r");
+    shell(box, 0,
+          "cp r/b.c.trace found; echo 'int more;' >> b.c;" TUNE
+          "--budget 0 --out r; cmp found r/b.c.trace.~1~");
     assert_int_equal(gain(box), both / 2);
+    assert_contains(box->err, "1 of 3 modules start afresh");
+    shell(box, 2, "mlgodb corpus . --out r");
+    assert_contains(box->err, "r holds what 'mlgodb tune' has found");
     shell(box, 2, TUNE "--budget 0 --exportable --out r");
     assert_contains(box->err, "other settings (tune); --force");
     shell(box, 0, "mlgodb corpus --merge r --json");
     assert_int_equal(gain(box), both / 2);
     shell(box, 0, TUNE "--budget 0 --exportable --force --out r");
     assert_int_equal(gain(box), 0);
+}
+
+/* The score's script changes once the folder has a gain, and with it the settings. */
+static void the_report_is_of_what_was_found(void **state)
+{
+    struct sandbox *box = *state;
+    make_project(box);
+    write_text("score.sh", "if grep -qs '\"overrides\": *[1-9]' r/*.result; then echo >> $0; fi\n"
+                           "llvm-size-22 \"$1\" | awk 'NR == 2 {print \"all\", $1}'\n");
+    shell(box, 0, TUNE "--budget 500 --score 'sh score.sh' --out r --shard 1/3");
+    int64_t found = gain(box);
+    assert_true(found > 0);
+    shell(box, 0, "jq '.baseline_size - .size' r/a.c.result");
+    assert_int_equal(strtoll(box->out, NULL, 10), found);
 }
 
 /* The score hangs once the folder has a gain. */
@@ -163,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(every_module_is_tuned_and_the_compiler_alone_repeats_it),
         sandbox_test(a_second_run_keeps_what_the_first_found),
+        sandbox_test(the_report_is_of_what_was_found),
         sandbox_test(a_kill_loses_nothing),
         sandbox_test(shards_are_merged_and_a_policy_gives_the_start),
         sandbox_test(a_link_refuses_gains_that_the_program_would_not_see),

@@ -15,9 +15,10 @@ enum export_format {
 struct export_options {
     struct loop *loop;
     enum export_format format;
-    const char *path;            /* which the caller has checked; for advice, NULL writes nothing */
+    const char *path;            /* for advice, NULL writes nothing */
     struct timeline *timeline;   /* of which the current branch is exported; or NULL, and then */
     const struct strings *paths; /* these are opened in turn */
+    struct timeline *(*open)(const char *path, struct error *error); /* for each of those */
     double timeout;
     void (*announce)(const struct recording *recording); /* of the first compile; may be NULL */
 };

@@ -28,7 +28,8 @@ struct corpus_run_options {
 struct corpus_progress {
     size_t total; /* of modules in this shard */
     size_t done;
-    size_t reused; /* of those done, from an earlier run */
+    size_t reused;    /* of those done, from an earlier run */
+    size_t set_aside; /* tuned traces that no longer hold */
     size_t failed;
     bool replacing; /* the folder held a run with other settings */
     bool finished;

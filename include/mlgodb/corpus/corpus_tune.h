@@ -31,9 +31,10 @@ struct corpus_tune_progress {
 /* Fails if the run would replace results with other settings. */
 bool corpus_tune_check_folder(const struct corpus_run_options *run, struct error *error);
 
-/* The results are the run's, and are only read now. */
+/* The results are the run's. Each gain goes into them, so they must keep their order for as long as
+ * its progress is asked for. */
 struct corpus_tune *corpus_tune_start(const struct corpus_tune_options *options,
-                                      const struct results *results);
+                                      struct results *results);
 /* Stops what is unfinished. Accepts NULL. */
 void corpus_tune_free(struct corpus_tune *tune);
 /* What it points to belongs to the search. */

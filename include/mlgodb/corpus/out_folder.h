@@ -8,6 +8,7 @@
 
 #include "mlgodb/base/strings.h"
 #include "mlgodb/corpus/results.h"
+#include "mlgodb/trace/timeline.h"
 
 /* Zero-initialise it; it owns what it points to. The text is safe for a terminal. */
 struct module_listing {
@@ -31,6 +32,9 @@ bool out_folder_list(const char *path, struct module_listing *listing, struct er
 void module_listing_release(struct module_listing *listing);
 /* The path of a module's trace, which the caller frees. */
 char *out_folder_trace(const char *path, const char *module);
+/* Opens such a trace on the branch that its result describes; any other is a person's. A trace
+ * appears in the folder only once it is whole, so one that is cut off is refused as damaged. */
+struct timeline *out_trace_open(const char *path, struct error *error);
 
 /* Gives the ranked results of the shards in those folders, which must together be one whole run.
  * With an `out` folder, it also copies them there. */

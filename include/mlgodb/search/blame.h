@@ -43,6 +43,7 @@ struct blame_report {
     bool linked;           /* those are of the linked program */
     bool against_baseline; /* the reference is the plain build, not the reference policy's */
     bool capped;           /* the trace's compile reaches the inliner's size cap */
+    bool lacks_shares; /* a change is of one module's largest frame, and no part of the whole's */
     double cost[SIDES];
     double recorded_cost; /* which the first of those should equal */
     double bare_cost;     /* without any override */

@@ -44,7 +44,9 @@ enum unit ledger_unit_of(const struct recording *recording);
 void ledger_enter(struct ledger *ledger, enum side side, const struct outcome *outcome);
 /* Enters costs of which the parts are not known. */
 void ledger_enter_remainder(struct ledger *ledger, const char *name, const double cost[SIDES]);
-/* Rows of one name are summed, and of frames the largest is kept. */
+/* The cost of two modules: their sum, or the larger frame. It is NaN if either is. */
+double ledger_join(enum unit unit, double one, double other);
+/* Rows of one name are joined. */
 void ledger_add_module(struct ledger *ledger, const struct ledger *part, const char *module);
 
 static inline double ledger_growth(const struct ledger_row *row)
