@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "mlgodb/analysis/margins.h"
 #include "mlgodb/build/consult.h"
 #include "mlgodb/session/value.h"
 
@@ -101,10 +102,11 @@ struct expression *session_expression(struct session *session, const char *text,
     return expression;
 }
 
-bool session_check_names(struct session *session, const struct expression *expression,
+bool session_check_names(struct session *session, struct expression *expression,
                          struct error *error)
 {
     const struct timeline *timeline = session->timeline;
+    margins_supply(expression, session->options.policies, &session->timeline);
     return expression_check(expression, timeline_schemas(timeline), timeline_schema_count(timeline),
                             session_advisors(session) & ~timeline_advisors(timeline), error);
 }

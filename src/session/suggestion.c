@@ -107,19 +107,11 @@ bool suggestion_fill(struct session *session, struct decision *decision, struct 
     return true;
 }
 
-/* Tried on a set of its own first, so that a misspelt feature leaves the old policy in place. */
-static bool try_policy(struct session *session, const char *spec, struct error *error)
-{
-    struct policies *trial = policies_new(&(struct policy_options){.loop = session->options.loop});
-    bool usable = policies_set(trial, spec, session_advisors(session), error) &&
-                  policies_prepare(trial, session->timeline, error);
-    policies_free(trial);
-    return usable;
-}
-
 bool session_set_policy(struct session *session, const char *spec, struct error *error)
 {
-    if (!try_policy(session, spec, error))
+    /* A misspelt feature leaves the old policy in place. */
+    if (!policies_try(session->options.policies, spec, session_advisors(session), session->timeline,
+                      error))
         return false;
     suggestion_forget(session);
     if (!policies_set(session->options.policies, spec, session_advisors(session), error))

@@ -152,7 +152,8 @@ bool session_adopt(struct session *session, struct timeline *other, struct error
 /* Parses an expression and checks its names against this session's headers. */
 struct expression *session_expression(struct session *session, const char *text,
                                       struct error *error);
-bool session_check_names(struct session *session, const struct expression *expression,
+/* It also gives the expression its margins. */
+bool session_check_names(struct session *session, struct expression *expression,
                          struct error *error);
 /* The condition on the rows that the decisions pane shows, or NULL. */
 struct expression *session_filter(const struct session *session);
