@@ -37,7 +37,10 @@ static bool start_branch(struct session *session, struct error *error)
     compiles_reset(session, session->cursor + 1);
     if (!recorded || !compiles_start(session, error))
         return false;
-    compiles_start_scout(session);
+    /* Unless it has to name the next site, a scout would only take a core from the same work. */
+    const struct recording *recording = plan_recording(session->plan);
+    if (recording->advisors & advisors_with_sites() && !recording->inliner_plugin)
+        compiles_start_scout(session);
     session_say(session, "branch %d leaves branch %d at decision %" PRId64,
                 timeline_current_branch(session->timeline), parent, session->cursor);
     return true;
