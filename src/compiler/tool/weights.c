@@ -9,6 +9,7 @@ enum {
     /* An entry of .eh_frame starts with its length, a link, and then its function's address. */
     LENGTH_SIZE = 4,
     ADDRESS_OFFSET = 8,
+    LEAST_LENGTH = 16,
     /* Stands in where the entries cannot be matched with the functions. */
     USUAL_ENTRY = 24,
 };
@@ -32,6 +33,14 @@ static int64_t read_length(const uint8_t *bytes, bool big_endian)
     return length;
 }
 
+/* The table's last entry may have a word of zeros more than it would have elsewhere. */
+static int64_t without_padding(const uint8_t *entry, int64_t length)
+{
+    while (length > LEAST_LENGTH && read_length(entry + length, false) == 0)
+        length -= LENGTH_SIZE;
+    return length;
+}
+
 static void read_entries(struct entries *entries, const struct elf_symbols *symbols,
                          Elf_Data *relocations, const Elf_Data *table)
 {
@@ -45,11 +54,12 @@ static void read_entries(struct entries *entries, const struct elf_symbols *symb
             continue;
         struct place place = {.section = symbol.section,
                               .offset = symbol.value + (uint64_t)relocation.r_addend};
-        int64_t length = read_length(
-            (const uint8_t *)table->d_buf + relocation.r_offset - ADDRESS_OFFSET, big_endian);
-        if (length < (int64_t)table->d_size)
+        size_t start = relocation.r_offset - ADDRESS_OFFSET;
+        const uint8_t *entry = (const uint8_t *)table->d_buf + start;
+        int64_t length = read_length(entry, big_endian);
+        if (LENGTH_SIZE + length <= (int64_t)(table->d_size - start))
             *NAMES_ENTRY(&entries->places, entries->bytes, &place, sizeof place) =
-                LENGTH_SIZE + length;
+                LENGTH_SIZE + without_padding(entry, length);
     }
 }
 
