@@ -21,9 +21,12 @@ struct tune {
     size_t oldest;
     size_t running;
     int64_t trial_count;
-    double trial_seconds; /* of all that were judged */
+    /* Of those that were built whole, as the last ones of a search have to be. */
+    int64_t whole_count;
+    double whole_seconds;
     double started;
     double ended; /* 0 while it goes on */
+    struct sketchbook book;
     struct timer deadline;
     char *failure;
 };
@@ -52,6 +55,7 @@ static bool start(struct tune *tune, struct trial *trial, struct error *error)
 {
     trial->done = on_trial_done;
     trial->data = tune;
+    trial->book = &tune->book;
     tune->running++;
     return trial_start(trial, &tune->options, error);
 }
@@ -77,7 +81,7 @@ static bool keep_busy(struct tune *tune, struct error *error)
     strategy->mind_time(
         tune->search, (struct tune_time){.left = seconds_left(tune),
                                          .pausing = !tune->width,
-                                         .trial = tune->trial_seconds / (double)tune->trial_count});
+                                         .trial = tune->whole_seconds / (double)tune->whole_count});
     if (!tune->width && (tune->running || !standing_of(tune).has_winners))
         return true;
     for (bool more = true; more && seconds_left(tune) > 0;
@@ -129,7 +133,10 @@ static bool judge_oldest(struct tune *tune, struct error *error)
     tune->oldest++;
     tune->running--;
     tune->trial_count++;
-    tune->trial_seconds += clock_now() - trial->started;
+    if (!trial_is_sketch(trial)) {
+        tune->whole_count++;
+        tune->whole_seconds += clock_now() - trial->started;
+    }
     struct tune_base *before = standing_of(tune).best;
     if (before)
         tune_base_hold(before);
@@ -264,6 +271,7 @@ void tune_free(struct tune *tune)
         tune->strategy->free(tune->search);
     tune_base_drop(tune->by_default);
     tune_base_drop(tune->given);
+    sketchbook_release(&tune->book);
     free(tune->trials);
     free(tune->failure);
     free(tune);

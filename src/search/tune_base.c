@@ -107,6 +107,7 @@ struct tune_base *tune_base_new(struct timeline *timeline, const struct weights 
             tune_call_key(base->timeline, &decision, options, &key))
             add_call(base, &decision, &key);
     }
+    base->weight = tune_total_weight(weights);
     base->weighed = weights->symbols.count > 0;
     for (size_t i = 0; i < base->symbols.count; i++)
         base->functions[i].weight = weights_find(weights, base->symbols.items[i].text);
@@ -139,6 +140,14 @@ void tune_base_drop(struct tune_base *base)
     free(base->calls);
     free(base->functions);
     free(base);
+}
+
+int64_t tune_total_weight(const struct weights *weights)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < weights->symbols.count; i++)
+        total += weights->bytes[i];
+    return total;
 }
 
 bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t overrides)

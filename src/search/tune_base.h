@@ -36,8 +36,9 @@ struct tune_base {
     struct timeline *timeline;
     double cost;
     int64_t overrides;
-    bool named;   /* every call has its site */
-    bool weighed; /* the functions have their weights */
+    int64_t weight; /* of all the object's functions */
+    bool named;     /* every call has its site */
+    bool weighed;   /* the functions have their weights */
 
     struct names keys; /* tune_call_key's, numbered as the calls are */
     struct call_row *calls;
@@ -56,6 +57,7 @@ struct tune_base *tune_base_hold(struct tune_base *base);
 /* Accepts NULL. */
 void tune_base_drop(struct tune_base *base);
 
+int64_t tune_total_weight(const struct weights *weights);
 /* By a compile that is cheaper, or as cheap with fewer overrides. */
 bool tune_base_is_beaten(const struct tune_base *base, double cost, int64_t overrides);
 

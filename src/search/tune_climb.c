@@ -2,8 +2,10 @@
  *
  * A climb goes in rounds, each of which tries every move once. It keeps
  * a result that is cheaper, or as cheap with fewer overrides, so a round that finds nothing proves
- * that each override helps. The first climb begins with batches, for speed. Where a climb ends
- * depends on the order of its moves, so others follow, in other orders, while that pays. */
+ * that each override helps. Moves are screened by sketches, which miss a gain in data or layout,
+ * so that last round builds each one whole. The first climb begins with batches, for speed. Where a
+ * climb ends depends on the order of its moves, so others follow, in other orders, while that pays.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -27,6 +29,8 @@ struct climber {
     bool converged; /* no move improves on the best */
     bool batching;
     bool pruning;
+    bool has_screened; /* a move, in this search */
+    bool proving;      /* this round screens nothing */
 
     struct tune_base *start;
     bool can_batch;
@@ -47,13 +51,13 @@ static void set_base(struct tune_base **slot, struct tune_base *base)
     *slot = base;
 }
 
-/* Looks the move up among those tried on the base's advice, and with `add` enters it. */
+/* Looks the move up among those tried that way on the base's advice, and with `add` enters it. */
 static bool was_tried(struct climber *climber, const struct tune_base *base,
-                      const struct move *move, bool add)
+                      const struct move *move, bool screened, bool add)
 {
     struct buffer key = {0};
-    buffer_printf(&key, "%" PRIx64 " %d%d%s",
-                  timeline_path_hash(base->timeline, timeline_count(base->timeline)),
+    buffer_printf(&key, "%" PRIx64 " %d%d%d%s",
+                  timeline_path_hash(base->timeline, timeline_count(base->timeline)), screened,
                   move->whole_callee, move->inlined, move->name);
     bool found = names_find(&climber->tried, key.data, key.length) >= 0;
     if (add)
@@ -122,10 +126,15 @@ static void free_climber(void *search)
 static bool take_pending(struct climber *climber, struct trial *trial)
 {
     struct moves *pending = &climber->pending;
+    /* A link can drop a function whatever it weighs. */
+    bool screens = climber->can_batch && !climber->proving &&
+                   !plan_recording(climber->options->plan)->link.command;
     while (climber->taken < pending->count) {
         const struct move *move = &pending->items[climber->taken++];
         if (move_changes(move, climber->current) &&
-            !was_tried(climber, climber->current, move, false)) {
+            !was_tried(climber, climber->current, move, false, false) &&
+            !(screens && was_tried(climber, climber->current, move, true, false))) {
+            trial->screened = screens;
             moves_add(&trial->moves, *move);
             return true;
         }
@@ -151,6 +160,7 @@ static bool adopt(struct climber *climber, const struct trial *trial, struct err
     tune_base_drop(climber->current);
     climber->current = base;
     climber->improved = true;
+    climber->proving = false;
     if (climber->batching)
         batcher_rebase(&climber->batcher, base);
     if (tune_base_is_beaten(climber->best, base->cost, base->overrides)) {
@@ -171,7 +181,8 @@ static bool judge(void *search, const struct trial *trial, struct error *error)
     if (tune_base_is_beaten(climber->current, trial->cost, trial->overrides))
         return adopt(climber, trial, error);
     if (!trial->attempt_count)
-        was_tried(climber, trial->base, trial->moves.items, true);
+        was_tried(climber, trial->base, trial->moves.items, trial->screened, true);
+    climber->has_screened = climber->has_screened || trial->screened;
     return true;
 }
 
@@ -188,7 +199,10 @@ static void take_back(void *search, const struct trial *trial)
 static bool advance(void *search)
 {
     struct climber *climber = search;
-    if (!climber->improved && !climber->batching) {
+    bool stuck = !climber->improved && !climber->batching;
+    climber->proving =
+        stuck && !climber->proving && climber->has_screened && climber->current == climber->best;
+    if (stuck && !climber->proving) {
         if (climber->pruning)
             return false;
         climber->converged = true;
@@ -215,6 +229,7 @@ static void mind_time(void *search, struct tune_time time)
         !climber->best->overrides || time.left > fmin(needed, allowed))
         return;
     climber->pruning = climber->batcher.pruning = true;
+    climber->proving = false;
     climber->batching = climber->can_batch && needed > allowed;
     set_base(&climber->current, climber->best);
     if (climber->batching)

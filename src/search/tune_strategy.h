@@ -15,7 +15,7 @@ struct tune_standing {
 struct tune_time {
     double left;  /* seconds of the budget */
     bool pausing; /* only winners are still wanted, for now */
-    double trial; /* what one takes, on average */
+    double trial; /* what one that is built whole takes, on average */
 };
 
 /* `search` is what `begin` returned. */

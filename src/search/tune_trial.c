@@ -151,6 +151,10 @@ static enum wish guess_wish(struct trial *trial, const struct decision *decision
 static void on_decision(void *data, const struct decision *decision)
 {
     struct trial *trial = data;
+    if (!trial->has_asked && sketchbook_is_open(trial->book, trial->search->plan)) {
+        sketchbook_ask(trial->book, trial->build, trial->options.sketch);
+        trial->has_asked = true;
+    }
     bool guided = trial->guide && trial->guide->advise(trial->guide, decision, &trial->advice);
     const char *by = guided ? "tune" : grant(trial, decision, guess_wish(trial, decision));
     bool runaway =
@@ -164,6 +168,7 @@ static void go_back(struct trial *trial, int64_t index, const char *by)
 {
     build_free(trial->build);
     trial->build = NULL;
+    trial->has_asked = false;
     if (timeline_start_branch(trial->timeline, index, &trial->failure) &&
         timeline_advise(trial->timeline, trial->advice.data, NULL, by, &trial->failure))
         trial->build = build_start(&trial->options, &trial->failure);
@@ -190,6 +195,96 @@ static void on_learnt(void *data)
     }
 }
 
+bool trial_is_sketch(const struct trial *trial)
+{
+    return trial->screened || (trial->attempt_count && !trial->gathers);
+}
+
+static bool start_build(struct trial *trial, struct error *error)
+{
+    const struct tune_options *options = trial->search;
+    trial->checked = trial->first;
+    trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
+                                      trial->first, error);
+    if (!trial->timeline || !plan_check_inputs(options->plan, error))
+        return false;
+    trial->options.timeline = trial->timeline;
+    trial->options.sketch = trial_is_sketch(trial);
+    trial->build = build_start(&trial->options, error);
+    return trial->build != NULL;
+}
+
+/* The whole gets a timeline of its own, since this one has the sketch's outcome. */
+static void end_screening(struct trial *trial, const struct outcome *outcome)
+{
+    const struct tune_base *base = trial->base;
+    double estimate = base->cost + (double)(tune_total_weight(&trial->weights) - base->weight);
+    if (outcome_succeeded(outcome) && !trial->book->closed &&
+        !tune_base_is_beaten(base, estimate, trial->overrides)) {
+        end(trial, INFINITY);
+        return;
+    }
+    build_free(trial->build);
+    trial->build = NULL;
+    timeline_close(trial->timeline, NULL);
+    strings_release(&trial->outputs);
+    trial->overrides = trial->drift = 0;
+    trial->screened = trial->has_asked = false;
+    if (!start_build(trial, &trial->failure))
+        end(trial, NAN);
+}
+
+/* Replaces the trial's weights by those of a finished build. False if the sketchbook lacks one. */
+static bool weigh(struct trial *trial, const struct build *build)
+{
+    struct strings outputs = {0};
+    build_outputs(build, &outputs);
+    weights_release(&trial->weights);
+    for (size_t i = 0; i < outputs.count && outcome_succeeded(build_outcome(build)); i++)
+        weights_add_object(&trial->weights, outputs.items[i]);
+    strings_release(&outputs);
+    return !trial->has_asked || sketchbook_complete(trial->book, build, trial->options.sketch,
+                                                    trial->timeline, &trial->weights);
+}
+
+static void on_weighed(void *data, const struct outcome *outcome)
+{
+    struct trial *trial = data;
+    if (outcome_succeeded(outcome))
+        weigh(trial, trial->weighing);
+    else
+        trial->book->closed = true;
+    end(trial, trial->cost);
+}
+
+static void on_last_decision(void *data, const struct decision *decision)
+{
+    struct trial *trial = data;
+    sketchbook_ask(trial->book, trial->weighing, true);
+    if (!timeline_get(trial->timeline, decision->index, &trial->row, NULL) ||
+        !build_answer(trial->weighing, trial->row.advice, NULL, "tune", NULL)) {
+        build_free(trial->weighing);
+        trial->weighing = NULL;
+        end(trial, trial->cost);
+    }
+}
+
+/* Sketches are compared with their base, so what may become one has to be weighed as they are. */
+static bool start_weighing(struct trial *trial)
+{
+    static const struct build_events events = {.decision = on_last_decision,
+                                               .finished = on_weighed};
+    if (trial->book->closed || trial->search->budget <= 0 ||
+        (trial->moves.count && !tune_base_is_beaten(trial->base, trial->cost, trial->overrides)))
+        return false;
+    trial->options.sketch = true;
+    trial->options.events = &events;
+    trial->options.timeline = trial->repeat =
+        timeline_derive(trial->timeline, timeline_count(trial->timeline) - 1, NULL);
+    trial->weighing = trial->repeat ? build_start(&trial->options, NULL) : NULL;
+    return trial->weighing != NULL;
+}
+
 static void on_finished(void *data, const struct outcome *outcome)
 {
     struct trial *trial = data;
@@ -197,10 +292,13 @@ static void on_finished(void *data, const struct outcome *outcome)
         trial->overrides += timeline_get(trial->timeline, index, &trial->row, NULL) &&
                             is_inlining(&trial->row) && decision_is_override(&trial->row);
     build_outputs(trial->build, &trial->outputs);
-    for (size_t i = 0; i < trial->outputs.count && outcome_succeeded(outcome); i++)
-        weights_add_object(&trial->weights, trial->outputs.items[i]);
+    bool weighed = weigh(trial, trial->build);
+    trial->cost = outcome_cost(outcome);
     summary_failure(outcome, buffer_text(timeline_output(trial->timeline)), &trial->failure);
-    end(trial, outcome_cost(outcome));
+    if (trial->screened)
+        end_screening(trial, outcome);
+    else if (weighed || !start_weighing(trial))
+        end(trial, trial->cost);
 }
 
 bool trial_start(struct trial *trial, const struct tune_options *options, struct error *error)
@@ -209,32 +307,28 @@ bool trial_start(struct trial *trial, const struct tune_options *options, struct
         .decision = on_decision, .learnt = on_learnt, .finished = on_finished};
     trial->started = clock_now();
     trial->search = options;
-    trial->checked = options->fixed;
+    trial->first = options->fixed;
+    trial->screened = trial->screened && sketchbook_is_open(trial->book, options->plan);
     size_t first = trial->base && !trial->guide ? make_wishes(trial) : 0;
     if (trial->guide)
-        trial->checked = trial->guide->first;
+        trial->first = trial->guide->first;
     else if (trial->base && trial->moves.count)
-        trial->checked = trial->base->calls[first].index;
-    trial->timeline = timeline_derive(trial->base ? trial->base->timeline : options->timeline,
-                                      trial->checked, error);
-    if (!trial->timeline || !plan_check_inputs(options->plan, error))
-        return false;
+        trial->first = trial->base->calls[first].index;
     trial->options = (struct build_options){.loop = options->loop,
                                             .plan = options->plan,
-                                            .timeline = trial->timeline,
                                             .checkpoints = options->checkpoints,
-                                            .sketch = trial->attempt_count && !trial->gathers,
                                             .purpose = BUILD_TRIAL,
                                             .sites = SITES_RECORDED,
                                             .timeout = options->timeout,
                                             .events = &events,
                                             .data = trial};
-    trial->build = build_start(&trial->options, error);
-    return trial->build != NULL;
+    return start_build(trial, error);
 }
 
 void trial_release(struct trial *trial)
 {
+    build_free(trial->weighing);
+    timeline_close(trial->repeat, NULL);
     build_free(trial->build);
     timeline_close(trial->timeline, NULL);
     tune_base_drop(trial->base);

@@ -49,6 +49,44 @@ static void the_result_is_the_same_however_it_is_run(void **state)
     assert_overrides(box, "b", "add>mix subtract>mix\n");
 }
 
+/* Inlining `pick` adds code, and saves only the table. */
+static void a_gain_that_sketches_miss_is_found(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("a.c", "void use(int, int);\n"
+                      "static const char table[1000] = {1, 2, [999] = 3};\n"
+                      "static void pick(int k, int x) {\n"
+                      "    if (k == 9) use(table[x], 0);\n"
+                      "    use(x, 1); use(x, 2); use(x, 3); use(x, 4); use(x, 5); use(x, 6);\n"
+                      "    use(x, 7); use(x, 8); use(x, 9); use(x, 10); use(x, 11); use(x, 12);\n"
+                      "}\n"
+                      "void one(int x) { pick(0, x); }\n"
+                      "void two(int x) { pick(20, x); }\n"
+                      "void three(int x) { pick(30, x); }\n");
+    shell(box, 0, TUNE "--trace a.trace -- clang-22 -Oz -c a.c");
+    assert_true(integer_at(box, "size") < integer_at(box, "baseline_size") - 500);
+    assert_overrides(box, "a.trace", "one>pick two>pick\n"); /* LLVM inlines a last call */
+}
+
+static void sketches_do_not_change_the_result(void **state)
+{
+    static const char *const flags[] = {"-g", "-Xclang -fmerge-functions",
+                                        "--target=aarch64-linux-gnu"};
+    struct sandbox *box = *state;
+    shell(box, 0,
+          TUNABLE "echo 'int jump(int x) { static void *to[] = {&&a, &&b}; goto *to[x];"
+                  " a: return 1; b: return 7; }"
+                  " int own(void) { return 3; } int too(void) __attribute__((alias(\"own\")));'"
+                  " >> tunable.c");
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        shell(box, 0, TUNE "--no-plugin -- clang-22 -Oz %s -c tunable.c", flags[i]);
+        int64_t size = integer_at(box, "size");
+        shell(box, 0, TUNE "-- clang-22 -Oz %s -c tunable.c", flags[i]);
+        assert_int_equal(integer_at(box, "size"), size);
+        shell(box, 0, "mlgodb verify");
+    }
+}
+
 static void no_budget_gives_the_plain_build(void **state)
 {
     struct sandbox *box = *state;
@@ -258,6 +296,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(the_calls_of_one_callee_are_inlined_together),
         sandbox_test(the_result_is_the_same_however_it_is_run),
+        sandbox_test(a_gain_that_sketches_miss_is_found),
+        sandbox_test(sketches_do_not_change_the_result),
         sandbox_test(no_budget_gives_the_plain_build),
         sandbox_test(a_score_is_minimised_with_only_the_overrides_that_help),
         sandbox_test(overrides_stay_on_their_sites_when_earlier_advice_changes),

@@ -35,9 +35,9 @@
 #define PLUGIN_PART_AUDIT "audit"
 
 /* A sketch takes two files, named as the request with these endings. If the first exists when
- * inlining is over, it holds the 64-bit fingerprints of functions that need not be compiled. The
- * second then gets a line "FATE FINGERPRINT SYMBOL" for each function, and one that is only
- * PLUGIN_SKETCH_ENTANGLED if functions may be merged. */
+ * inlining is over, it holds the 64-bit fingerprints of functions that need not be compiled; an
+ * empty one leaves the compile as it is. The second then gets a line "FATE FINGERPRINT SYMBOL" for
+ * each function, and PLUGIN_SKETCH_ENTANGLED alone if one's code may depend on another's. */
 #define PLUGIN_SKETCH_KNOWN ".known"
 #define PLUGIN_SKETCH_REPLY ".sketch"
 #define PLUGIN_SKETCH_COMPILED '+'
