@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 # Each names a module, bench_NAME.py, whose docstring gives its method.
-NAMES = ("run", "travel", "policy", "tune", "logs", "screen", "growth")
+NAMES = ("run", "travel", "memory", "policy", "tune", "logs", "screen", "growth")
 
 
 def main():
