@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/build/report.h"
 #include "tune_strategy.h"
@@ -86,7 +87,7 @@ static bool keep_busy(struct tune *tune, struct error *error)
         return true;
     for (bool more = true; more && seconds_left(tune) > 0;
          more = strategy->advance && strategy->advance(tune->search)) {
-        while (tune->running < (tune->width ? tune->width : 1) &&
+        while (tune->running < gauge_jobs(loop_gauge(tune->options.loop), tune->width) &&
                tune->running < tune->options.jobs &&
                strategy->next(tune->search, trial_at(tune, tune->running)))
             if (!start(tune, trial_at(tune, tune->running), error))
