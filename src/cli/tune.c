@@ -67,7 +67,7 @@ static bool build_under_policy(struct tuner *tuner, struct error *error)
     options.inherit_stdout = false;
     options.checkpoints = tuner->checkpoints;
     options.timeline = tuner->start =
-        timeline_create(NULL, false, plan_recording(options.plan), error);
+        timeline_create(NULL, false, timeline_recording(tuner->live.timeline), error);
     struct build *build = tuner->start ? build_start(&options, error) : NULL;
     if (!build)
         return false;
@@ -316,16 +316,31 @@ const struct subcommand subcommand_tune = {
     .usage = "[OPTIONS] -- COMPILER ARGS... | [-p BUILD] FILE | --corpus PATH --out FOLDER",
     .summary = "search for advice that lowers the size or the score, and build with it",
     .example = "mlgodb tune --budget 30 --trace small.trace -- clang-22 -Oz -c image.c",
-    .options =
-        (const struct option_spec *const[]){
-            DATABASE_OPTIONS,       &option_budget,    &option_exportable,
-            &option_policy,         &option_corpus,    &option_out,
-            &option_shard,          &option_top,       &option_advisor,
-            &option_jobs,           &option_trace,     &option_no_trace,
-            &option_force,          &option_score,     &option_objective,
-            &option_link,           &option_no_plugin, &option_every_inliner,
-            &option_timeout,        &option_launcher,  &option_size_cap,
-            &option_no_checkpoints, &option_json,      NULL},
+    .options = (const struct option_spec *const[]){DATABASE_OPTIONS,
+                                                   &option_budget,
+                                                   &option_exportable,
+                                                   &option_policy,
+                                                   &option_seed,
+                                                   &option_corpus,
+                                                   &option_out,
+                                                   &option_shard,
+                                                   &option_top,
+                                                   &option_advisor,
+                                                   &option_jobs,
+                                                   &option_trace,
+                                                   &option_no_trace,
+                                                   &option_force,
+                                                   &option_score,
+                                                   &option_objective,
+                                                   &option_link,
+                                                   &option_no_plugin,
+                                                   &option_every_inliner,
+                                                   &option_timeout,
+                                                   &option_launcher,
+                                                   &option_size_cap,
+                                                   &option_no_checkpoints,
+                                                   &option_json,
+                                                   NULL},
     .command = COMMAND_OPTIONAL,
     .run = run_tune,
 };
