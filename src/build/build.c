@@ -370,6 +370,11 @@ const char *build_scratch(const struct build *build)
     return build->main.run ? run_scratch(build->main.run) : NULL;
 }
 
+const struct schema *build_schema(const struct build *build, enum advisor_kind kind)
+{
+    return build->main.run ? run_schema(build->main.run, kind) : NULL;
+}
+
 pid_t build_pid(const struct build *build)
 {
     const struct follower *main = &build->main;

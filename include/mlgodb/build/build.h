@@ -97,6 +97,8 @@ void build_keep_checkpoint(struct build *build, int64_t index);
 int64_t build_saturated(const struct build *build);
 /* The folder of the run that makes its outputs, or NULL. */
 const char *build_scratch(const struct build *build);
+/* The last header that this advisor sent, even if no decision followed; or NULL. */
+const struct schema *build_schema(const struct build *build, enum advisor_kind kind);
 /* The process that reads the advice, or 0. */
 pid_t build_pid(const struct build *build);
 /* NULL until it has finished. */

@@ -216,3 +216,8 @@ void run_step_ended(struct run *run, int status, bool signalled)
     else if (status != 0 || !more)
         run_end(run, ENDING_EXITED, status, NULL);
 }
+
+const struct schema *run_schema(const struct run *run, enum advisor_kind kind)
+{
+    return run->progress.channels[kind].schema;
+}

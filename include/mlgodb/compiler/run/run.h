@@ -71,6 +71,8 @@ void run_renumber(struct run *run, int64_t index);
 /* Asks for the code behind the waiting decision. False if the plugin has not described it. */
 bool run_request_instructions(struct run *run);
 const char *run_scratch(const struct run *run);
+/* The last header on that channel, or NULL. */
+const struct schema *run_schema(const struct run *run, enum advisor_kind kind);
 /* The process that reads the advice, for attaching a debugger; 0 if it is not known. */
 pid_t run_pid(const struct run *run);
 /* Adds the absolute paths of its outputs, the main one first. A side run's last until run_free. */
