@@ -10,15 +10,15 @@
 static void install_faulty_plugin(struct sandbox *box)
 {
     unsetenv(PLUGIN_CACHE_VARIABLE);
-    shell(
-        box, 0,
-        "own=$(dirname \"$(command -v mlgodb)\"); mkdir bin; cp \"$own\"/mlgodb{,-preload.so} bin\n"
-        "sed -e '/^ *addStack(record, call);/i if (callee.getName() == \"wrap\") " CRASH "' "
-        "-e '/^ *Register original = allocation.map/i "
-        "if (allocation.function.getName() == \"f\") " CRASH "' "
-        "-e '/^ *double counts.Free/i if (function.getName() == \"f\") " CRASH "' "
-        "\"$own\"/mlgodb-plugin.cpp >bin/mlgodb-plugin.cpp\n"
-        "test $(grep -cF '" CRASH "' bin/mlgodb-plugin.cpp) = 3");
+    shell(box, 0,
+          "own=$(dirname \"$(command -v mlgodb)\"); mkdir bin\n"
+          "cp \"$own\"/mlgodb{,-devmode,-preload.so} bin\n"
+          "sed -e '/^ *addStack(record, call);/i if (callee.getName() == \"wrap\") " CRASH "' "
+          "-e '/^ *Register original = allocation.map/i "
+          "if (allocation.function.getName() == \"f\") " CRASH "' "
+          "-e '/^ *double counts.Free/i if (function.getName() == \"f\") " CRASH "' "
+          "\"$own\"/mlgodb-plugin.cpp >bin/mlgodb-plugin.cpp\n"
+          "test $(grep -cF '" CRASH "' bin/mlgodb-plugin.cpp) = 3");
 }
 
 static void the_compile_goes_on_and_says_so(void **state)
@@ -49,6 +49,11 @@ static void the_compile_goes_on_and_says_so(void **state)
           "bin/mlgodb run -- opt-22 -O2 both.bc -o inlined.bc\n"
           "bin/mlgodb run --objective allocation --json -- llc-22 -O2 inlined.bc");
     assert_true(json_is_null(json_at(box, "size")));
+    shell(box, 125,
+          "bin/mlgodb-devmode llc-22 -O2 inlined.bc -regalloc-enable-advisor=development"
+          " -regalloc-training-log=log");
+    assert_contains(box->err, "no allocation score");
+    shell(box, 0, "test ! -e log");
 }
 
 int main(void)
