@@ -156,8 +156,8 @@ static bool start(void *data, const struct dump_request *request, struct buffer 
                            state->schema->block_count->name, state->overwritten);
     find_reward(state);
     if (state->by_size)
-        strings_add(request->warnings, "the trace was made without the plugin, so a reward is the "
-                                       "function's size, and not its allocation score");
+        strings_add(request->warnings, "the trace has no allocation scores from the plugin, so a "
+                                       "reward is the function's size");
     write_header(state, out);
     return true;
 }
@@ -230,10 +230,8 @@ static bool add_whole(void *data, const struct decision *decision, struct error 
     struct making *making = data;
     struct state *state = &making->state;
     const struct measure *own = outcome_find(timeline_outcome(state->timeline), decision->context);
-    if (rewards_cost(state) && !(own && own->has_allocation)) {
-        error_set(error, "the plugin gave no allocation score for its function");
-        return decision_blame(decision, error);
-    }
+    if (rewards_cost(state) && !(own && own->has_allocation))
+        return FAIL(error, "the plugin gave no allocation score, so the log would have no reward");
     buffer_clear(&state->further_bytes);
     if (making->model && !model_policy_further_values(making->model, state->timeline, decision,
                                                       &state->further_bytes, error))
@@ -242,21 +240,24 @@ static bool add_whole(void *data, const struct decision *decision, struct error 
     return true;
 }
 
-bool training_log_make(const struct selection *selection, struct policy *policy, struct buffer *out,
-                       struct error *error)
+bool training_log_make(const struct selection *selection, const struct schema *schema,
+                       struct policy *policy, struct buffer *out, struct error *error)
 {
-    struct making making = {.model = policy_is_model(policy) ? policy : NULL, .out = out};
+    struct making making = {
+        .state = {.schema = schema, .timeline = selection->timeline, .current = -1},
+        .model = policy_is_model(policy) ? policy : NULL,
+        .out = out};
+    struct state *state = &making.state;
     if (making.model) {
         const struct header *further = model_policy_further(policy, error);
         if (!further)
             return false;
-        making.state.further = *further;
+        state->further = *further;
     }
-    struct strings warnings = {0};
-    struct dump_request request = {.selection = selection, .warnings = &warnings};
-    bool made = start(&making.state, &request, out, error) &&
+    state->has_reward = rewards_cost(state);
+    write_header(state, out);
+    bool made = selection_visit(selection, survey, state, error) &&
                 selection_visit(selection, add_whole, &making, error);
-    release(&making.state);
-    strings_release(&warnings);
+    release(state);
     return made;
 }

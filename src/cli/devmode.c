@@ -206,8 +206,9 @@ static bool write_log(struct devmode *self, enum advisor_kind kind)
                                   .one_module = true,
                                   .module = self->modules[kind]};
     struct policy *policy = policies_get(self->policies, kind, false);
+    const struct schema *schema = build_schema(self->build, kind);
     struct buffer log = {0};
-    bool written = training_log_make(&selection, policy, &log, &self->error) &&
+    bool written = (!schema || training_log_make(&selection, schema, policy, &log, &self->error)) &&
                    file_replace(log_of(self, kind), buffer_text(&log), log.length, &self->error);
     buffer_release(&log);
     return written;

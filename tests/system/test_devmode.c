@@ -86,28 +86,76 @@ static void models_choose_with_or_without_a_log(void **state)
     log_script(box, "assert max(r.features['priority'][0] for r in read('priority')[1]) > 2 ** 32");
 }
 
-static void further_outputs_come_before_the_default_and_the_decision(void **state)
+/* tests/tools/make_sampling_models.py says what each model gives. */
+#define SAMPLE                                                                                     \
+    "ln -sfn \"$TESTS\"/models/sampling models; cat mandatory.c hot_loop.c >both.c\n"              \
+    "sample() { mkdir $1; mlgodb-devmode clang-22 -O2 -c both.c -o $1/object" INLINE               \
+    "$1/inline" EVICT "$1/evict" PRIORITY "$1/priority"                                            \
+    " -mllvm -ml-inliner-model-under-training=models/inline -mllvm -regalloc-model=models/evict"   \
+    " -mllvm -regalloc-priority-model=models/priority; }\n"
+
+static void a_sample_is_logged_after_the_outputs_that_it_was_drawn_from(void **state)
 {
     struct sandbox *box = *state;
-    log_script(box, "import os, shutil\n"
-                    "for name in 'inline', 'evict':\n"
-                    "    shutil.copytree(f\"{os.environ['TESTS']}/models/{name}\", name)\n"
-                    "    [first] = json.load(open(f'{name}/output_spec.json'))\n"
-                    "    os.chmod(f'{name}/output_spec.json', 0o600)\n"
-                    "    with open(f'{name}/output_spec.json', 'w') as file:\n"
-                    "        json.dump([first, first | {'logging_name': 'again'}], file)");
-    shell(box, 0,
-          "chmod -R u+w inline evict; cat mandatory.c hot_loop.c >both.c\n"
-          "mlgodb-devmode clang-22 -O2 -c both.c" INLINE "inline.log" EVICT "evict.log"
-          " -mllvm -ml-inliner-model-under-training=inline -mllvm -regalloc-model=evict");
+    shell(box, 0, SAMPLE "sample out");
     assert_silent(box);
     log_script(
-        box,
-        "for log, names in (('inline.log', ['again', 'inlining_default', 'inlining_decision']),\n"
-        "                   ('evict.log', ['progress', 'again', 'index_to_evict'])):\n"
-        "    header, records = read(log)\n"
-        "    assert [s['name'] for s in header['features'][-3:]] == names\n"
-        "    assert all(r.features['again'] == r.features[names[-1]] for r in records)");
+        box, "def rows(name, *last):\n"
+             "    header, records = read('out/' + name)\n"
+             "    assert records and [s['name'] for s in header['features'][-3:]] == list(last)\n"
+             "    return [r.features for r in records]\n"
+             "for f in rows('inline', 'logits', 'inlining_default', 'inlining_decision'):\n"
+             "    assert math.isclose(f['logits'][1], -math.log(f['callee_users'][0]),"
+             " abs_tol=1e-6)\n"
+             "for f in rows('evict', 'progress', 'logits', 'index_to_evict'):\n"
+             "    [at] = f['index_to_evict']\n"
+             "    assert f['mask'][at] and str(f['logits'][at]) == str(-f['use_def_density'][at])\n"
+             "drawn = rows('priority', 'weight', 'mean', 'priority')\n"
+             "assert all(f['mean'][0] == f['li_size'][0] + 1000 for f in drawn)\n"
+             "noise = {f['priority'][0] - f['mean'][0] for f in drawn}\n"
+             "assert len(noise) > 10 and any(n % 1 for n in noise) and max(map(abs, noise)) < 100");
+}
+
+static void each_compile_draws_anew_unless_it_has_a_seed(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          SAMPLE "MLGODB_TRACE=t sample first; sample second\n"
+                 "if cmp -s first/priority second/priority; then exit 1; fi\n"
+                 "for d in one other; do MLGODB_SEED=7 sample $d; done; diff -r one other\n"
+                 "mlgodb eval t --json --advisor priority --policy model:models/priority");
+    assert_true(integer_at(box, "decisions") > 10);
+    assert_int_equal(integer_at(box, "differences"), 0);
+}
+
+static void a_log_without_decisions_has_its_header(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cat mandatory.c hot_loop.c >both.c; echo 'int f(int a) { return a * a; }' >none.c\n"
+          "for f in both none; do\n"
+          "  mlgodb-devmode clang-22 -O2 -c $f.c" INLINE "$f.inline" EVICT "$f.evict\n"
+          "done; for log in inline evict; do head -n 1 both.$log | cmp - none.$log; done");
+    assert_silent(box);
+    shell(box, 0, "mlgodb collect --json -o log -- clang-22 -O2 -c none.c");
+    assert_int_equal(integer_at(box, "decisions"), 0);
+}
+
+/* The trainer passes the corpus's own words, among them -fembed-bitcode, and puts ours last. */
+static void a_corpus_module_is_compiled_as_the_runners_do_it(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cat mandatory.c hot_loop.c >m.c; clang-22 -O2 -Xclang -fembed-bitcode=all -c m.c\n"
+          "llvm-objcopy-22 --dump-section=.llvmbc=m.bc --dump-section=.llvmcmd=m.cmd m.o\n"
+          "mapfile -d '' words <m.cmd; set -- clang-22 \"${words[@]}\" -x ir m.bc\n"
+          "mlgodb-devmode \"$@\"" INLINE "inline -o inline.o\n"
+          "mlgodb-devmode \"$@\"" EVICT "evict -o evict.o\n"
+          "for o in m inline evict; do llvm-objcopy-22 -O binary -j .text $o.o $o.text; done\n"
+          "cmp m.text inline.text; cmp m.text evict.text");
+    assert_silent(box);
+    log_script(box, "assert len({r.context for r in read('inline')[1]}) == 1\n"
+                    "assert read('evict')[1][-1].score[0] > 0");
 }
 
 static void options_are_found_however_they_are_spelt(void **state)
@@ -230,7 +278,10 @@ int main(void)
         sandbox_test(the_inliner_logs_llvms_choices),
         sandbox_test(the_allocator_is_rewarded_with_its_score),
         sandbox_test(models_choose_with_or_without_a_log),
-        sandbox_test(further_outputs_come_before_the_default_and_the_decision),
+        sandbox_test(a_sample_is_logged_after_the_outputs_that_it_was_drawn_from),
+        sandbox_test(each_compile_draws_anew_unless_it_has_a_seed),
+        sandbox_test(a_log_without_decisions_has_its_header),
+        sandbox_test(a_corpus_module_is_compiled_as_the_runners_do_it),
         sandbox_test(options_are_found_however_they_are_spelt),
         sandbox_test(a_command_that_asks_nothing_simply_runs),
         sandbox_test(the_size_cap_is_kept),
