@@ -1,6 +1,7 @@
 #include "devmode.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -198,6 +199,14 @@ static bool compile(struct devmode *self)
     return self->build && await(self);
 }
 
+static bool deliver(const char *path, const struct buffer *log, struct error *error)
+{
+    if (strcmp(path, "-") != 0)
+        return file_replace(path, buffer_text(log), log->length, error);
+    return file_write_all(STDOUT_FILENO, buffer_text(log), log->length) ||
+           FAIL_ERRNO(error, "cannot write the log to standard output");
+}
+
 static bool write_log(struct devmode *self, enum advisor_kind kind)
 {
     /* LLVM starts the log again for each module. */
@@ -209,7 +218,7 @@ static bool write_log(struct devmode *self, enum advisor_kind kind)
     const struct schema *schema = build_schema(self->build, kind);
     struct buffer log = {0};
     bool written = (!schema || training_log_make(&selection, schema, policy, &log, &self->error)) &&
-                   file_replace(log_of(self, kind), buffer_text(&log), log.length, &self->error);
+                   deliver(log_of(self, kind), &log, &self->error);
     buffer_release(&log);
     return written;
 }

@@ -169,6 +169,7 @@ static void options_are_found_however_they_are_spelt(void **state)
           "try nice clang-22 -O2 -c mandatory.c -mllvm=--enable-ml-inliner=development"
           " -Xclang -mllvm -Xclang -training-log -Xclang -mllvm -Xclang log\n"
           "echo -O2" INLINE "log >words; try clang-22 -c mandatory.c @words\n"
+          "mlgodb-devmode clang-22 -O2 -c mandatory.c" INLINE "- | cmp first -\n"
           "try clang-22 -O2 -c pressure.c mandatory.c" INLINE "log\n"
           "clang-22 -O2 -c -emit-llvm -Xclang -disable-llvm-passes mandatory.c\n"
           "mlgodb-devmode opt-22 -O2 mandatory.bc -o out.bc -enable-ml-inliner development"
