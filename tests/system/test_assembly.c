@@ -184,6 +184,31 @@ static void llc_marks_spills_without_lines(void **state)
     assert_contains(box->out, "There are no source lines");
 }
 
+static void static_functions_of_other_sections_have_their_names(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("cold.c", "int g(int);\n"
+                         "#define COLD static __attribute__((noinline, cold)) int\n"
+                         "COLD first(int x) { return g(x) + 1; }\n"
+                         "COLD second(int x) { return g(x) + 2; }\n"
+                         "static int next(int x) { return x + 1; }\n"
+                         "int f(int x) { return x == 3 ? first(x) + second(x) : next(x); }\n");
+    static const char *const commands[] = {"-- clang-22 -O2 -c cold.c",
+                                           "-- clang-22 --target=aarch64-linux-gnu -O2 -c cold.c"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        drive(box, 0, commands[i], "disassemble f");
+        assert_contains(box->out, "<first>");
+        assert_contains(box->out, "<second>");
+    }
+}
+
+static void a_table_of_address_ranges_hides_no_lines(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, 0, "-- clang-22 -O2 -g -gdwarf-aranges -c mandatory.c", "disassemble top");
+    assert_contains(box->out, "mandatory.c:7");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +222,8 @@ int main(void)
         sandbox_test(notes_of_other_code_are_not_used),
         sandbox_test(renamed_registers_can_be_hidden),
         sandbox_test(llc_marks_spills_without_lines),
+        sandbox_test(static_functions_of_other_sections_have_their_names),
+        sandbox_test(a_table_of_address_ranges_hides_no_lines),
     };
     return RUN_TESTS(tests);
 }

@@ -124,10 +124,10 @@ static void read_relocation(struct reader *reader, uint64_t address, const char 
 {
     struct instruction *last = &reader->items[reader->count - 1];
     const struct label_use *use = label_use_at(reader->labels, address);
-    if (use)
+    if (use && !use->function)
         last->destination = use->destination;
     else
-        set_target(last, symbol);
+        set_target(last, use ? use->function : symbol);
 }
 
 static void read_lines(struct reader *reader, char *text)
@@ -196,7 +196,7 @@ void listing_parse(struct listing *listing, char *text, const struct object_labe
     struct names destinations = {0};
     read_lines(&reader, text);
     find_destinations(&reader, &destinations);
-    ptrdiff_t *places = memory_allocate(destinations.count + 1, sizeof *labels);
+    ptrdiff_t *places = memory_allocate(destinations.count + 1, sizeof *places);
     for (size_t i = 0; i < reader.count; i++) {
         struct instruction *item = &reader.items[i];
         ptrdiff_t here = names_find(&destinations, &item->address, sizeof(uint64_t));

@@ -1,6 +1,7 @@
 #include "mlgodb/compiler/tool/object_copy.h"
 
 #include <limits.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
@@ -17,6 +18,22 @@ static size_t find_section(Elf *elf, const char *function)
     return elf_symbols_named(&symbols, function).section;
 }
 
+/* llvm-symbolizer would go by that table, which does not follow the move. */
+static void hide_address_ranges(Elf *elf)
+{
+    size_t names = 0;
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strcmp(name, ".debug_aranges") == 0) {
+            header.sh_name = 0;
+            gelf_update_shdr(section, &header);
+        }
+    }
+}
+
 static bool move_section(int descriptor, size_t number)
 {
     Elf *elf = elf_begin(descriptor, ELF_C_RDWR, NULL);
@@ -24,6 +41,7 @@ static bool move_section(int descriptor, size_t number)
     GElf_Shdr header;
     bool moved = number && gelf_getshdr(section, &header);
     header.sh_addr = DISTANCE;
+    hide_address_ranges(elf);
     moved = moved && gelf_update_shdr(section, &header) &&
             elf_flagelf(elf, ELF_C_SET, ELF_F_LAYOUT) && elf_update(elf, ELF_C_WRITE) >= 0;
     elf_end(elf);

@@ -10,13 +10,15 @@
 struct label_use {
     uint64_t address;
     uint64_t destination;
+    const char *function; /* in its place, where the relocation names only that one's section */
 };
 
 /* Zero-initialise it. It owns all that it points to. */
 struct object_labels {
     struct names entries;   /* the function's name, and its aliases */
     struct names inner;     /* those that lie further in */
-    struct label_use *uses; /* the function's relocations that name one of those, by address */
+    struct names callees;   /* holds the uses' functions */
+    struct label_use *uses; /* the function's relocations to one of those, by address */
     size_t use_count;
     size_t use_capacity;
 };
