@@ -104,16 +104,7 @@ static double margin_of(const struct model_scores *scores, ptrdiff_t chosen,
             sum += scores->values[i];
         return sum;
     }
-    ptrdiff_t rival = model_scores_next(scores, decision, -1);
-    if (rival == chosen)
-        rival = model_scores_next(scores, decision, rival);
-    double lead = scores->values[chosen] - (rival < 0 ? 0 : scores->values[rival]);
-    return scores->lowest_wins ? -lead : lead;
-}
-
-double attribution_margin(const struct model_scores *scores, const struct decision *decision)
-{
-    return margin_of(scores, scores->chosen, decision);
+    return model_scores_lead(scores, decision, chosen);
 }
 
 static double magnitude(const struct feature_effect *effect)
@@ -135,7 +126,7 @@ bool attribution_measure(struct attribution *attribution, struct policy *policy,
 {
     if (!model_policy_scores(policy, decision, &attribution->scores, error))
         return false;
-    attribution->margin = attribution_margin(&attribution->scores, decision);
+    attribution->margin = margin_of(&attribution->scores, attribution->scores.chosen, decision);
     attribution->count = decision->schema->feature_count;
     attribution->effects =
         memory_resize(attribution->effects, attribution->count + 1, sizeof *attribution->effects);

@@ -291,6 +291,7 @@ const struct subcommand subcommand_corpus = {
     .summary = "rank the modules of a corpus by what a policy does to them",
     .example = "mlgodb corpus build/compile_commands.json --policy model:saved --out results",
     .options = (const struct option_spec *const[]){&option_policy,
+                                                   &option_seed,
                                                    &option_advisor,
                                                    &option_out,
                                                    &option_jobs,

@@ -53,6 +53,8 @@ static void set_objective_and_plugin(json_t *settings, const struct recording *r
         json_object_set_new(settings, "plugin", json_true());
     if (recording->every_inliner)
         json_object_set_new(settings, "every-inliner", json_true());
+    if (recording->has_seed)
+        json_object_set_new(settings, "seed", json_integer(recording->seed));
     if (recording->audit)
         json_object_set_new(settings, "audit", json_true());
 }

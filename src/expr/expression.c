@@ -75,7 +75,7 @@ bool expression_check_for_policy(const struct expression *expression, bool has_m
         if (step->kind == STEP_VARIABLE && step->variable->uses & barred) {
             error_set(error, "a policy cannot use '%s'%s", step->variable->name,
                       step->variable->uses & USES_ADVICE ? ", which follows from its own answer"
-                                                         : " unless it comes after a model:");
+                                                         : " unless a model comes before it");
             return expression_locate(expression, step->offset, error);
         }
     }

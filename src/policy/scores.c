@@ -90,9 +90,11 @@ static void format_score(const struct model_scores *scores, const struct decisio
     buffer_release(&advice);
 }
 
-static void format_scores(const struct model_scores *scores, const struct decision *decision,
-                          size_t most, struct buffer *out)
+void model_scores_format(const struct model_scores *scores, const struct decision *decision,
+                         size_t most, struct buffer *out)
 {
+    if (scores->sampled)
+        buffer_append_text(out, "(before sampling) ");
     if (scores->chosen < 0) {
         for (size_t i = 0; i < scores->count && i < most; i++)
             buffer_printf(out, "%s%.7g", i ? "  " : "", scores->values[i]);
@@ -109,12 +111,4 @@ static void format_scores(const struct model_scores *scores, const struct decisi
         format_score(scores, decision, at, out);
         shown++;
     }
-}
-
-void model_scores_format(const struct model_scores *scores, const struct decision *decision,
-                         size_t most, struct buffer *out)
-{
-    format_scores(scores, decision, most, out);
-    if (scores->sampled)
-        buffer_append_text(out, "  (before sampling)");
 }

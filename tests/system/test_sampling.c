@@ -164,6 +164,26 @@ static void going_back_draws_the_same(void **state)
     free(commands);
 }
 
+static void a_corpus_repeats_with_a_seed(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("compile_commands.json", "[{\"file\": \"reader.c\", \"command\": \"" COMPILE "\"}]");
+    shell(box, 0,
+          "mlgodb run --seed 7 --trace alone " MODEL(
+              "inline") "-- " COMPILE "\n"
+                        "mlgodb corpus . --seed 7 --out results " MODEL("inline"));
+    shell(box, 0, "mlgodb diff alone results/reader.c.trace");
+    shell(box, 0, "mlgodb corpus . --seed 8 --out results " MODEL("inline"));
+    assert_lacks(box->err, "reused");
+    shell(box, 1, "mlgodb diff alone results/reader.c.trace");
+    /* Without one, each module has its own, and a run can still be resumed. */
+    for (int i = 0; i < 2; i++)
+        shell(box, 0, "mlgodb corpus . --out drawn " MODEL("inline"));
+    assert_contains(box->err, "reused 1 of 1");
+    shell(box, 0, "mlgodb eval drawn --json " MODEL("inline"));
+    assert_int_equal(integer_at(box, "differences"), 0);
+}
+
 static void scores_are_those_before_the_draw(void **state)
 {
     struct sandbox *box = *state;
@@ -171,9 +191,9 @@ static void scores_are_those_before_the_draw(void **state)
     shell(box, 0, "mlgodb eval log --scores " MODEL("inline") "| sort -u | cut -c -8");
     assert_string_equal(box->out, "0\t1.0986\n1\t1.0986\n");
     script(box, 0, "replay log " MODEL("inline"), "explain");
-    assert_contains(box->out, "scores: no 0  yes -1.099  (before sampling); margin 1.099\n");
+    assert_contains(box->out, "scores: (before sampling) no 0  yes -1.099; margin 1.099\n");
     script(box, 0, "replay log " MODEL("inline"), "screenshot -");
-    assert_contains(box->out, "no 0  yes -1.099  (before sampling)");
+    assert_contains(box->out, "(before sampling) no 0  yes -1.099");
 
     /* explain takes up a recorded model only if it gives the recorded advice. */
     shell(box, 0, "mlgodb run " MODEL("inline") "-- " COMPILE "; mlgodb explain --json");
@@ -190,6 +210,7 @@ int main(void)
         sandbox_test(each_compile_draws_a_seed_that_repeats_it),
         sandbox_test(side_runs_and_later_sessions_draw_the_same),
         sandbox_test(going_back_draws_the_same),
+        sandbox_test(a_corpus_repeats_with_a_seed),
         sandbox_test(scores_are_those_before_the_draw),
     };
     return RUN_TESTS(tests);

@@ -25,8 +25,6 @@ struct attribution {
     int64_t sampled;       /* how many decisions the medians come from */
 };
 
-/* The margin of a decision's scores. */
-double attribution_margin(const struct model_scores *scores, const struct decision *decision);
 /* How many observations of that header are enough for medians. */
 int64_t attribution_most_samples(const struct schema *schema);
 /* Of one or more observations, end to end. It replaces the content of `medians`. */
