@@ -2,11 +2,6 @@
 
 static const double slice_seconds = 0.003;
 
-static void do_nothing(void *data)
-{
-    (void)data;
-}
-
 enum command_result walk_on(struct walk *walk, struct call *call, struct timeline *timeline,
                             walk_visitor *visit)
 {
@@ -22,7 +17,7 @@ enum command_result walk_on(struct walk *walk, struct call *call, struct timelin
             break;
         walk->next += walk->backwards ? -1 : 1;
         if (clock_now() > deadline) {
-            timer_start(&walk->wake, session_loop(call->session), 0, do_nothing, NULL);
+            timer_start(&walk->wake, session_loop(call->session), 0, NULL, NULL);
             return COMMAND_WAITING;
         }
     }

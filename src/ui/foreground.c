@@ -51,6 +51,13 @@ static bool spawn(const struct strings *words, bool on_terminal, pid_t *pid, str
     return FAIL_ERRNO(error, "cannot run %s", words->items[0]);
 }
 
+/* The command sees to the rest, after this turn of the loop. */
+static void on_end(void *data)
+{
+    struct guest *guest = data;
+    watch_stop(&guest->watch);
+}
+
 /* The script of sh gets the two words as $1 and $2. */
 static struct guest *start(struct call *call, const char *script, const char *first,
                            const char *second)
@@ -69,7 +76,7 @@ static struct guest *start(struct call *call, const char *script, const char *fi
     *guest = (struct guest){.pid = pid, .exit_descriptor = (int)syscall(SYS_pidfd_open, pid, 0)};
     if (guest->exit_descriptor >= 0)
         watch_start(&guest->watch, session_loop(call->session), guest->exit_descriptor, POLLIN,
-                    ui_do_nothing, NULL);
+                    on_end, guest);
     return guest;
 }
 

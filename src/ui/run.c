@@ -84,7 +84,7 @@ static void draw_when_due(struct runner *runner)
         if (ui->scanning)
             ui_scan(ui);
         if (!runner->frame.loop || runner->frame.deadline > due + 0.001)
-            timer_start(&runner->frame, loop, due - now, ui_do_nothing, NULL);
+            timer_start(&runner->frame, loop, due - now, NULL, NULL);
         return;
     }
     if (working && !runner->was_working)
@@ -102,7 +102,7 @@ static void draw_when_due(struct runner *runner)
     runner->was_working = working;
     timer_stop(&runner->frame);
     if (working)
-        timer_start(&runner->frame, loop, SPINNER_SECONDS, ui_do_nothing, NULL);
+        timer_start(&runner->frame, loop, SPINNER_SECONDS, NULL, NULL);
 }
 
 bool ui_run(struct ui *ui, int *signal_number, struct error *error)
