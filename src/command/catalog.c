@@ -16,7 +16,7 @@ static const char *const foreign_words[][2] = {
     {"until", "goto"},        {"advance", "goto"},      {"reverse-next", "reverse-step"},
     {"undo", "reverse-step"}, {"back", "reverse-step"}, {"reverse-finish", "previous-context"},
     {"where", "backtrace"},   {"frame", "backtrace"},   {"clear", "delete"},
-    {"disable", "delete"},    {"exit", "quit"},
+    {"disable", "delete"},    {"exit", "quit"},         {"lint", "difference"},
 };
 
 void catalog_add(struct catalog *catalog, const struct command *commands, size_t count, void *data)
@@ -91,7 +91,8 @@ static void explain(const struct strings *words, const char *stem, const char *t
         error_set(error, "unknown command '%s%s'; did you mean '%s%s'?", stem, typed, stem,
                   nearest);
     else
-        error_set(error, "unknown command '%s%s'; 'help' lists the commands", stem, typed);
+        error_set(error, "unknown command '%s%s'; 'help%s%.*s' lists the commands", stem, typed,
+                  *stem ? " " : "", (int)strcspn(stem, " "), stem);
     buffer_release(&choices);
 }
 

@@ -150,7 +150,7 @@ void complete_expression(struct call *call, struct strings *words)
     strings_split(
         words,
         "index advisor module context observation caller callee file line column cost "
-        "variable default suggested advice by min max sum abs isnan argmin argmax recount",
+        "variable default suggested advice by min max sum abs isnan argmin argmax recount margin",
         NULL);
     const struct timeline *timeline = session_timeline(call->session);
     for (size_t i = 0; i < timeline_schema_count(timeline); i++) {

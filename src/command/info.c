@@ -222,6 +222,23 @@ static enum command_result info_size(struct call *call)
     return COMMAND_DONE;
 }
 
+bool timeline_is_audited(const struct timeline *timeline)
+{
+    return timeline_recording(timeline) && timeline_recording(timeline)->audit;
+}
+
+const struct tensor_spec *audit_find_stale(const struct timeline *timeline,
+                                           const struct decision *decision)
+{
+    struct recount *recount = timeline_is_audited(timeline) ? decision_recount(decision) : NULL;
+    const struct tensor_spec *stale = NULL;
+    for (size_t i = 0; recount && !stale && i < recount->count; i++)
+        if (recount->items[i].verdict == RECOUNT_DIFFERS)
+            stale = recount->items[i].spec;
+    recount_free(recount);
+    return stale;
+}
+
 /* An eviction's feature has a count for each legal column. */
 static void add_counts(struct table *table, const struct decision *decision,
                        const struct recounted *item)

@@ -20,6 +20,7 @@ struct tally {
     struct walk walk;
     int64_t count;
     int64_t first;
+    int64_t stale;
     struct table table;
     struct buffer lines;
 };
@@ -132,6 +133,7 @@ enum command_result go_to_override(struct call *call)
 static bool count_override(struct call *call, const struct decision *decision)
 {
     struct tally *tally = call->state;
+    tally->stale += audit_find_stale(session_timeline(call->session), decision) != NULL;
     if (!decision_is_override(decision))
         return true;
     if (!tally->count)
@@ -140,7 +142,7 @@ static bool count_override(struct call *call, const struct decision *decision)
         return true;
     buffer_printf(&tally->lines, "  decision %" PRId64 ": ", decision->index);
     decision_label(decision, decision->advice, &tally->lines);
-    buffer_append_text(&tally->lines, ", not ");
+    buffer_append_text(&tally->lines, " instead of ");
     decision_label(decision, decision->default_advice, &tally->lines);
     buffer_append_text(&tally->lines, "; ");
     format_question(decision, &tally->lines);
@@ -207,6 +209,10 @@ static void report_summary(struct call *call, const struct tally *tally)
     buffer_append_text(call->out, buffer_text(&tally->lines));
     summarise_notes(timeline, &first, call->out);
     summarise_branches(call->session, call->out);
+    if (tally->stale)
+        buffer_printf(call->out,
+                      "%" PRId64 " decision%s a stale feature; 'difference' goes to the next.\n",
+                      tally->stale, tally->stale == 1 ? " has" : "s have");
     int current = timeline_current_branch(timeline);
     if (first == INT64_MAX && timeline_branch_count(timeline) > 1)
         first = timeline_branch(timeline, current ? current : 1).start;

@@ -113,7 +113,7 @@ void candidates_add_heading(struct candidates *table, struct pane *pane, int lon
     const struct decision *decision = pane->ui->view.decision;
     choose_columns(table, pane->width, longest_name, narrowest_cell(pane->ui->view.subject));
     line_release(&pane->title);
-    line_add(&pane->title, STYLE_PLAIN, "Candidates");
+    line_add(&pane->title, STYLE_PLAIN, pane->ui->view.described ? "Features" : "Candidates");
     line_printf(&pane->legend, STYLE_DIM, " %d of %zu are legal ", table->count,
                 decision->schema->mask->count);
     const struct decision_subject *subject = pane->ui->view.subject;

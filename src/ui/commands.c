@@ -315,7 +315,8 @@ static const struct command commands[] = {
      .run = command_search},
     {.name = "difference",
      .usage = "",
-     .summary = "Go to the next decision that differs between two recordings.",
+     .summary =
+         "Go to the next decision that differs from a second recording, or from its recount.",
      .repeats = true,
      .run = command_difference},
     {.name = "prompt",

@@ -35,6 +35,23 @@ static void add_notice(const struct ui *ui, struct page *page, int width)
                 keymap_way(&ui->keymap, "pane messages").text);
 }
 
+/* Nobody should agree to a command whose start has gone off the screen. */
+static void add_question(struct ui *ui, struct page *page, int width)
+{
+    struct page whole = {0};
+    page_add_text(&whole, STYLE_OVERRIDE, ui->view.status.question, width);
+    int room = clamp_cells(ui->grid.height - 3, 2, INT16_MAX);
+    int shown = whole.count > room ? room - 1 : whole.count;
+    ui->question_top = clamp_cells(ui->question_top, 0, whole.count - shown);
+    ui->question_rest = whole.count - shown - ui->question_top;
+    for (int row = 0; row < shown; row++)
+        line_add_line(page_add(page), &whole.lines[ui->question_top + row]);
+    if (shown < whole.count)
+        line_printf(page_add(page), STYLE_ACCENT, "rows %d to %d of %d", ui->question_top + 1,
+                    ui->question_top + shown, whole.count);
+    page_release(&whole);
+}
+
 static void add_missing_names(const struct ui *ui, struct line *line)
 {
     struct buffer text = {0};
@@ -98,7 +115,7 @@ void footer_draw(struct ui *ui)
         page_add_text(&page, STYLE_OVERRIDE,
                       "The compile is not over. Finish it as suggested, or abandon it?", width);
     else if (ui->question_shown)
-        page_add_text(&page, STYLE_OVERRIDE, question, width);
+        add_question(ui, &page, width);
     else if (ui->notice.text.length)
         add_notice(ui, &page, width);
     else if (!ui->prompt.open)

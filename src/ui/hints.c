@@ -30,6 +30,9 @@ static void add_key(struct bar *bar, int key, const char *label)
 
 static void add(struct bar *bar, const char *command, const char *label)
 {
+    const char *focused = bar->ui->panes[bar->ui->focus].type->name;
+    if (text_starts_with(command, "pane ") && strcmp(command + strlen("pane "), focused) == 0)
+        return;
     int key = keymap_key(&bar->ui->keymap, command);
     for (size_t i = 0; i < bar->ui->hint_count; i++)
         if (bar->ui->hints[i].key == key)
@@ -144,7 +147,8 @@ static void add_situation(struct bar *bar)
             add(bar, "pick", "run to here");
         add(bar, "close", "back to the frontier");
     } else {
-        add(bar, "difference", "next difference");
+        if (ui->compared || timeline_is_audited(ui_timeline(ui)))
+            add(bar, "difference", ui->compared ? "next difference" : "next stale");
         add_motions(bar);
     }
 }
@@ -160,6 +164,8 @@ void hints_draw(struct ui *ui)
     } else if (ui->question_shown) {
         add_key(&bar, 'y', "run it");
         add_key(&bar, 'n', "do not");
+        if (ui->question_rest || ui->question_top)
+            add_named(&bar, "↑↓", PRESS_DOWN, "scroll");
     } else if (ui->prompt.open) {
         add_prompt_keys(&bar);
     } else {

@@ -117,9 +117,16 @@ static void answer_quit(struct ui *ui, int key)
 
 static void answer_question(struct ui *ui, int key)
 {
+    int page = clamp_cells(ui->grid.height - 4, 1, INT16_MAX);
+    ui->question_top += key == PRESS_DOWN || key == 'j' ? 1
+                        : key == PRESS_UP || key == 'k' ? -1
+                        : key == PRESS_PAGE_DOWN        ? page
+                        : key == PRESS_PAGE_UP          ? -page
+                                                        : 0;
     if (key != 'y' && key != 'n' && key != 'q' && key != PRESS_ESCAPE && key != CONTROL('c'))
         return;
     ui->question_shown = false;
+    ui->question_top = 0;
     bool is_second = ui->second && !session_status(ui->session).question;
     session_consent(is_second ? ui->second : ui->session, key == 'y');
 }

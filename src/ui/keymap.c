@@ -22,6 +22,7 @@ static const struct {
     {"<", "reverse-follow", "follow it backwards"},
     {"}", "next-override", "go to the next override"},
     {"{", "previous-override", "go to the previous one"},
+    {"d", "difference", "next difference or stale"},
     {"b", "prompt break", "set a breakpoint"},
     {"w", "pane whatif", "what if I chose otherwise?"},
     {"!", "never", "never inline this call"},

@@ -129,6 +129,8 @@ struct ui {
     bool answer_queued; /* the last command that was typed is one that quitting waits for */
     bool asking_to_quit;
     bool question_shown; /* so that a key typed ahead cannot give consent */
+    int question_top;    /* rows of a long question above those on show */
+    int question_rest;   /* and below them */
 };
 
 /* ui.c */
@@ -140,8 +142,6 @@ void ui_say(struct ui *ui, bool is_error, const char *format, ...) PRINTF_LIKE(3
 void ui_then(struct ui *ui, const char *format, ...) PRINTF_LIKE(2, 3);
 /* For `pick`: goes to the decision, and closes the pane that was in its way. */
 void ui_go_to(struct ui *ui, int64_t index);
-/* For a timer that only turns the loop. */
-void ui_do_nothing(void *data);
 /* Makes the loop turn again at once. */
 void ui_wake(struct ui *ui);
 /* Does a slice of the scans. */
@@ -211,6 +211,8 @@ enum command_result command_difference(struct call *call);
 int64_t decisions_index(const struct ui *ui, int64_t row);
 /* The selected feature of the decision on show, or NULL. */
 const struct tensor_spec *features_selected(struct ui *ui);
+/* Selects that one of its features; NULL changes nothing. */
+void features_select(struct ui *ui, const struct tensor_spec *spec);
 /* The candidates of the eviction on show, and which of them is chosen. */
 struct candidates *features_candidates(struct ui *ui);
 /* Adds the allocation score of the function on show and how it differs from the plain build's. */

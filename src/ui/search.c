@@ -87,18 +87,24 @@ static bool differs(struct hunt *hunt, struct pane *pane, int64_t row)
 {
     struct ui *ui = pane->ui;
     int64_t index = decisions_index(ui, row);
-    return index < ui->view.count && timeline_get(ui_timeline(ui), index, &hunt->decision, NULL) &&
-           diff_marks(ui, &hunt->decision);
+    if (index >= ui->view.count || !timeline_get(ui_timeline(ui), index, &hunt->decision, NULL))
+        return false;
+    return ui->compared ? diff_marks(ui, &hunt->decision)
+                        : audit_find_stale(ui_timeline(ui), &hunt->decision) != NULL;
 }
 
 enum command_result command_difference(struct call *call)
 {
-    const struct ui *ui = call->data;
-    if (!ui->compared)
-        return command_result_of(
-            FAIL(call->error, "only one recording is open; `mlgodb diff` compares two"));
+    struct ui *ui = call->data;
+    if (!ui->compared && !timeline_is_audited(ui_timeline(ui)))
+        return command_result_of(FAIL(call->error,
+                                      "only one recording is open; `mlgodb diff` compares two, and "
+                                      "--audit compares each feature with a recount"));
     enum command_result result = hunt_rows(call, PANE_DECISIONS, differs);
     if (result == COMMAND_FAILED)
-        error_set(call->error, "no decision here differs from its partner");
+        error_set(call->error, "no decision here differs from its %s",
+                  ui->compared ? "partner" : "recount");
+    if (result == COMMAND_DONE && !ui->compared && ui->view.decision)
+        features_select(ui, audit_find_stale(ui_timeline(ui), ui->view.decision));
     return result;
 }

@@ -51,8 +51,6 @@ struct ui *ui_new(const struct ui_options *options, struct error *error)
         pane_set_up(&ui->panes[id], pane_types[id], ui);
     grid_reset(&ui->grid, DEFAULT_WIDTH, DEFAULT_HEIGHT);
     keymap_add_defaults(&ui->keymap);
-    if (ui->compared)
-        keymap_bind(&ui->keymap, 'd', "difference");
     commands_add(ui);
     reading_add_commands(ui);
     return ui;
@@ -139,14 +137,9 @@ void ui_then(struct ui *ui, const char *format, ...)
     buffer_release(&line);
 }
 
-void ui_do_nothing(void *data)
-{
-    (void)data;
-}
-
 void ui_wake(struct ui *ui)
 {
-    timer_start(&ui->wake, session_loop(ui->session), 0, ui_do_nothing, NULL);
+    timer_start(&ui->wake, session_loop(ui->session), 0, NULL, NULL);
 }
 
 void ui_scan(struct ui *ui)

@@ -25,6 +25,16 @@ static void shows(struct sandbox *box, const char *pattern)
     shell(box, 0, "grep -Eqf pattern out || { cat pattern out; false; }");
 }
 
+static void the_best_candidate_is_named_when_it_is_out_of_sight(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mlgodb demo allocator --batch --ex 'goto 13' --ex whatif --ex 'screenshot - 80x24'");
+    shows(box, "^if none: .*\\(-14\\.375\\)");
+    shows(box, " needs samples .* best: none ");
+    assert_null(strstr(box->out, "│ none "));
+}
+
 static void an_eviction_names_its_value_and_registers(void **state)
 {
     struct sandbox *box = *state;
@@ -32,7 +42,7 @@ static void an_eviction_names_its_value_and_registers(void **state)
     shows(box, "value +line +LLVM +you");
     shows(box, "▶ 63 evict t +8,17,26 +rdi +\\?");
     shows(box, "17▶ *i \\^= s \\+ t;");
-    shows(box, "Candidates for t \\(%171, GR64\\)");
+    shows(box, "Candidates for t ─+ score ");
     shows(box, "▶rdi +p \\+ v +[▆▃·]+ +0.028[0-9]{2} +21 +←LLVM");
     shows(box, "^candidate 4 \\(rdi\\), LLVM's choice: evicts p \\(%79, GR64\\).*; v \\(%170");
     shows(box, "evict +rsi +▶rdi +r8 ");
@@ -221,6 +231,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(an_eviction_names_its_value_and_registers),
+        sandbox_test(the_best_candidate_is_named_when_it_is_out_of_sight),
         sandbox_test(a_priority_is_exact_and_taken_apart),
         sandbox_test(a_value_is_followed_through_evictions_and_splits),
         sandbox_test(spills_agree_with_the_remarks),

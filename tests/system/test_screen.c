@@ -61,6 +61,41 @@ static void the_waiting_decision_is_named_before_its_answer(void **state)
     shows(box, "^ y yes  n no  Space accept  u back .*\\? help$");
 }
 
+static void an_audit_leads_to_its_stale_features(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "cp \"$TESTS\"/data/stale_users.c .\n"
+          "mlgodb run --audit --trace t -- clang-22 -O2 -c stale_users.c\n"
+          "mlgodb run --trace plain -- clang-22 -O2 -c stale_users.c");
+    drive(box, "replay t", "summary\nscreenshot -");
+    shows(box, "^2 decisions have a stale feature");
+    shows(box, "│ ▶  0 .*\n│≠   1 ");
+    shows(box, " d next stale ");
+    drive(box, "replay t", "key d");
+    shows(box, "│≠▶  1 ");
+    shows(box, "Features, 1 stale");
+    shows(box, "callee_users +3 ≠ 2");
+    shows(box, "Stale: it differs from the recount");
+    drive(box, "replay plain", "");
+    hides(box, "≠|stale ");
+    shell(box, 2, "mlgodb replay plain --batch --ex difference");
+    assert_contains(box->err, "--audit");
+}
+
+static void an_alternative_is_set_against_the_overrides_so_far(void **state)
+{
+    struct sandbox *box = *state;
+    drive(box, HEADER, "key y\nwhatif\nscreenshot -");
+    write_text("screen", box->out);
+    shell(
+        box, 0,
+        "size() { mlgodb run --policy \"expr:default || index <= $1\" -- clang-22 -Oz -c header.c\n"
+        "  llvm-size-22 header.o | awk 'NR == 2 { print $1 }'; }\n"
+        "no=$(size 0) yes=$(size 1); word=more; [ $yes -gt $no ] || word=less\n"
+        "change=$((yes - no)); grep -E \"if yes, ${change#-} $word +$yes B\" screen");
+}
+
 static void overrides_stand_out_and_the_end_shows_the_true_sizes(void **state)
 {
     struct sandbox *box = *state;
@@ -482,6 +517,8 @@ int main(void)
         sandbox_test(an_eviction_table_can_have_any_width),
         sandbox_test(the_size_cap_is_reported),
         sandbox_test(help_follows_the_key_map_and_the_commands),
+        sandbox_test(an_audit_leads_to_its_stale_features),
+        sandbox_test(an_alternative_is_set_against_the_overrides_so_far),
         sandbox_test(an_empty_line_repeats_and_tab_completes),
         sandbox_test(every_pane_draws_at_every_size),
         sandbox_test(no_pane_cuts_a_number_at_any_size),

@@ -180,10 +180,22 @@ static void a_paused_session_never_wakes(void **state)
 static void a_recorded_command_runs_only_after_consent(void **state)
 {
     in_tmux(*state, "mlgodb run --trace t -- clang-22 -Oz -c header.c\n"
-                    "debug 'mlgodb replay t'; await replay$; press y; await 'y run it'\n"
+                    "debug 'mlgodb replay t'; await 'w compiles the plain build'\n"
+                    "press y; await 'y run it'\n"
                     "shows 'clang-22 -Oz -c header.c'; press n; await 'y yes'; lacks 'branch 1'\n"
-                    "press w; await 'y run it'; press y; await 'if yes +[0-9]+ B'\n"
+                    "press w; await 'y run it'; press y; await 'if yes.* [0-9]+ B'\n"
+                    "press Escape; await 'plain build +[0-9]+ B'; lacks 'w compiles'\n"
                     "press y; await 'branch 1'; press q; await status=0");
+}
+
+static void a_command_taller_than_the_screen_can_be_read_before_consent(void **state)
+{
+    in_tmux(*state, "mlgodb run --trace t -- clang-22 -Oz $(seq -f -DWORD_%g 300) -c header.c\n"
+                    "debug 'mlgodb replay t'; await replay$; press w; await 'y run it.* scroll'\n"
+                    "shows 'Run the recorded command.*clang-22'; shows 'rows 1 to 20 of'\n"
+                    "lacks WORD_290; press Down; await 'rows 2 to 21 of'\n"
+                    "press NPage NPage; await WORD_290; press n; await 'y yes'\n"
+                    "press w; await 'rows 1 to 20 of'");
 }
 
 static void long_output_rises_and_history_is_kept(void **state)
@@ -239,6 +251,7 @@ int main(void)
         sandbox_test(standard_input_is_left_to_the_compiler),
         sandbox_test(a_paused_session_never_wakes),
         sandbox_test(a_recorded_command_runs_only_after_consent),
+        sandbox_test(a_command_taller_than_the_screen_can_be_read_before_consent),
         sandbox_test(long_output_rises_and_history_is_kept),
         sandbox_test(an_empty_log_opens),
         sandbox_test(two_recordings_stand_side_by_side),

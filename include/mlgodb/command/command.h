@@ -107,6 +107,11 @@ void interpreter_interrupt(struct interpreter *interpreter);
 void append_full_name(struct buffer *out, const char *symbol);
 /* Whether the decision that the note is on belongs to the current branch too. */
 bool note_is_in_sight(const struct timeline *timeline, const struct note *note);
+/* The first feature that differs from its recount, or NULL. Only in an audit, where every decision
+ * has been recounted, since elsewhere finding none would say nothing. */
+const struct tensor_spec *audit_find_stale(const struct timeline *timeline,
+                                           const struct decision *decision);
+bool timeline_is_audited(const struct timeline *timeline);
 
 /* Set by `quit`; whoever drives the loop then leaves it. */
 void interpreter_quit(struct interpreter *interpreter);

@@ -58,8 +58,13 @@ static void row(struct pane *pane, int64_t number, struct line *line)
     bool projected = false;
     int64_t size = session_branch_size(pane->ui->session, (int)number, &projected);
     if (size < 0) {
+        bool coming =
+            number == timeline_current_branch(timeline) && pane->ui->view.status.background;
         line_right(line, STYLE_DIM,
-                   branch.outcome ? figure_outcome(branch.outcome).text : "unknown", 12);
+                   branch.outcome ? figure_outcome(branch.outcome).text
+                   : coming       ? "…"
+                                  : "unknown",
+                   12);
         return;
     }
     line_right(line, STYLE_BOLD, text_size(size, false).text, 12);

@@ -247,6 +247,8 @@ static void add_marks(struct ui *ui, const struct decision *decision, struct lin
         line_add(line, STYLE_MAGENTA, "◆");
     else if (breakpoints_mark(session_breakpoints(ui->session), decision))
         line_add(line, STYLE_RED, "●");
+    else if (!ui->compared && audit_find_stale(ui_timeline(ui), decision))
+        line_add(line, STYLE_RED, "≠");
     else
         line_add(line, STYLE_PLAIN, " ");
     if (decision->index == ui->view.status.cursor)

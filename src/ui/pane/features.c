@@ -80,6 +80,15 @@ const struct tensor_spec *features_selected(struct ui *ui)
     return follow(pane) && state->count ? state->specs[pane->selected] : NULL;
 }
 
+void features_select(struct ui *ui, const struct tensor_spec *spec)
+{
+    struct pane *pane = &ui->panes[PANE_FEATURES];
+    const struct features *state = pane->state;
+    for (size_t i = 0, count = follow(pane) ? state->count : 0; i < count; i++)
+        if (state->specs[i] == spec)
+            pane->selected = (int64_t)i;
+}
+
 struct candidates *features_candidates(struct ui *ui)
 {
     struct pane *pane = &ui->panes[PANE_FEATURES];
@@ -182,12 +191,17 @@ static void fetch_recount(struct pane *pane, const struct decision *decision)
         ui->awaiting |= !session_fetch_recount(ui->session, true);
     recount_free(state->recount);
     state->recount = decision_recount(decision);
-    for (size_t i = 0; state->recount && i < state->recount->count; i++) {
-        const struct recounted *item = &state->recount->items[i];
-        if (item->verdict == RECOUNT_DIFFERS)
-            line_printf(&pane->title, STYLE_ERROR, " ≠%s",
-                        ui->view.has_candidates ? item->spec->name : "");
-    }
+}
+
+/* The stale ones may be out of sight. */
+static void count_stale(struct pane *pane)
+{
+    const struct recount *recount = ((const struct features *)pane->state)->recount;
+    size_t stale = 0;
+    for (size_t i = 0; recount && i < recount->count; i++)
+        stale += recount->items[i].verdict == RECOUNT_DIFFERS;
+    if (stale)
+        line_printf(&pane->title, STYLE_ERROR, ", %zu stale", stale);
 }
 
 static void compose(struct pane *pane)
@@ -202,6 +216,7 @@ static void compose(struct pane *pane)
         candidates_add_heading(&state->table, pane, state->longest_name);
     else
         choose_columns(pane);
+    count_stale(pane);
     add_meaning(pane, decision);
 }
 

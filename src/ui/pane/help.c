@@ -61,6 +61,12 @@ static const struct {
       {"list", NULL},
       {"backtrace", NULL},
       {"info cost", NULL}}},
+    {"Features",
+     {{"pane features", "table"},
+      {"pane stats", "statistics"},
+      {"pane tensor", "tensor"},
+      {"difference", "next stale"},
+      {"info recount", NULL}}},
     {"Hand over",
      {{"next-override", "next override"},
       {"previous-override", "previous"},
@@ -193,9 +199,10 @@ static void compose(struct pane *pane)
 {
     const struct ui *ui = pane->ui;
     add_tasks(pane);
-    add_section(pane, "Marks");
+    page_add(&pane->body);
     add_entry(pane, "▶ * ● ◆", "", "The cursor, an override, a breakpoint and a note.", NAME_WIDTH);
-    add_entry(pane, "? ·", "", "The decision that waits, and a predicted one.", NAME_WIDTH);
+    add_entry(pane, "? · ≠", "", "The waiting decision, a predicted one, and one that differs.",
+              NAME_WIDTH);
     add_entry(pane, "(v40) ~v3", "",
               "A choice of LLVM's that no advice can name, and its stand-in.", NAME_WIDTH);
     add_keys(pane);

@@ -175,11 +175,21 @@ static void add_alternative(struct pane *pane)
             lowest = cost;
         }
     }
-    if (best)
-        add_size(
-            pane, STYLE_PLAIN,
-            figure_printf("if %s%s", best->label, result->count > 2 ? ", best other" : "").text,
-            best->outcome, true);
+    if (!best)
+        return;
+    /* The last column is against the plain build, which hides what this one answer does. */
+    double own = outcome_cost(result->alternatives[0].outcome);
+    double change = outcome_cost(best->outcome) - own;
+    struct figure remark = {{0}};
+    if (result->count > 2 && !pane->ui->view.decision->schema->advisor->has_sites)
+        remark = figure_printf(", best other");
+    else if (change == 0 && own != outcome_cost(pane->ui->view.status.baseline))
+        remark = figure_printf(", no change");
+    else if (!isnan(change) && own != outcome_cost(pane->ui->view.status.baseline))
+        remark = figure_printf(", %s %s", figure_real(fabs(change), 5).text,
+                               change < 0 ? "less" : "more");
+    add_size(pane, STYLE_PLAIN, figure_printf("if %s%s", best->label, remark.text).text,
+             best->outcome, true);
 }
 
 static void add_function(struct functions *functions, const char *name)
@@ -306,6 +316,17 @@ static void add_caveat(struct pane *pane, const struct outcome *outcome)
         page_add_text(&pane->body, STYLE_YELLOW, text_trim(state->caveat.data), pane->width);
 }
 
+/* A replay runs nothing unasked, so it lacks what the recording did not measure. */
+static void offer_baseline(struct pane *pane, const struct outcome *outcome)
+{
+    struct ui *ui = pane->ui;
+    if (!ui->view.status.baseline && !ui->view.status.missing && !session_plan(ui->session) &&
+        !session_has_consent(ui->session) && outcome_succeeded(outcome) && outcome->size >= 0 &&
+        ui->view.decision && !ui->view.past_end)
+        line_printf(page_add(&pane->footer), STYLE_DIM, "%s compiles the plain build too.",
+                    keymap_way(&ui->keymap, "pane whatif").text);
+}
+
 static void compose(struct pane *pane)
 {
     const struct session_status *status = &pane->ui->view.status;
@@ -343,6 +364,7 @@ static void compose(struct pane *pane)
     if (status->missing && (!pane->ui->view.allocating || pane->height >= ROOMY))
         page_add_text(&pane->body, STYLE_YELLOW, status->missing, pane->width);
     add_spills(pane, outcome);
+    offer_baseline(pane, outcome);
     /* The first function is the one on show, and the others can wait for a zoom. */
     if (pane->ui->view.allocating && !pane->ui->view.past_end)
         pane->wish = clamp_cells(pane->body.count + 1, ROOMY, INT16_MAX);

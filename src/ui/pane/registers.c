@@ -77,6 +77,21 @@ static void add_ranges(const struct pane *pane, const struct live_range *ranges,
     line_right(line, STYLE_PLAIN, figure_printf("%" PRId64, uses).text, USES_CELLS);
 }
 
+/* The row with the lowest score may be out of sight. */
+static void add_best(const struct pane *pane, struct line *line)
+{
+    const struct whatif_result *result = session_whatif(pane->ui->session);
+    int width = SCORE_CELLS + DIFFERENCE_CELLS;
+    if (!result) {
+        struct figure way = keymap_way(&pane->ui->keymap, "pane whatif");
+        line_right(line, STYLE_DIM, figure_printf("%s finds out", way.text).text, width);
+    } else if (result->finished && result->by_allocation && result->count) {
+        const struct alternative *best = &result->alternatives[result->ranking[0]];
+        if (best->cost.score < result->alternatives[0].cost.score)
+            line_right(line, STYLE_GREEN, figure_printf("best: %s", best->label).text, width);
+    }
+}
+
 static void add_heading(struct pane *pane)
 {
     const struct registers *state = pane->state;
@@ -92,11 +107,8 @@ static void add_heading(struct pane *pane)
     line = page_add(&pane->heading);
     line_left(line, STYLE_DIM, " needs", state->name);
     add_ranges(pane, &pane->ui->view.subject->range, 1, line);
-    if (state->has_figures && !pane->ui->view.predicted && !session_whatif(pane->ui->session)) {
-        struct figure way = keymap_way(&pane->ui->keymap, "pane whatif");
-        line_right(line, STYLE_DIM, figure_printf("%s finds out", way.text).text,
-                   SCORE_CELLS + DIFFERENCE_CELLS);
-    }
+    if (state->has_figures && !pane->ui->view.predicted)
+        add_best(pane, line);
 }
 
 static void add_footer(struct pane *pane, const struct candidates *table)
@@ -144,8 +156,10 @@ static void compose(struct pane *pane)
     }
     const struct candidates *table = features_candidates(pane->ui);
     line_add(&pane->title, STYLE_PLAIN, " for ");
-    line_add_identity(&pane->title, STYLE_PLAIN, &view->subject->range, pane->width / 5);
     outcome_add_score(pane->ui, &pane->legend);
+    /* The site has the register and its class, just above. */
+    line_add_range(&pane->title, STYLE_PLAIN, value_format_name, &view->subject->range);
+    line_cut(&pane->title, pane->width / 2);
     choose_columns(pane);
     add_heading(pane);
     add_footer(pane, table);

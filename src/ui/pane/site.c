@@ -11,6 +11,7 @@ enum {
     LABEL = 9,
     SCORES_SHOWN = 6,
     LONG_NAME_ROWS = 2,
+    LEAST_PLACE = 9, /* besides the file's name */
 };
 
 static struct policy *policy_on_show(const struct ui *ui)
@@ -113,7 +114,10 @@ static void add_value(struct pane *pane, const struct decision *decision)
         spellings_add_fullest(&pane->ui->spellings, line, STYLE_PLAIN, decision->context,
                               pane->width / 4);
     }
-    if (range->line_count) {
+    /* The source pane's title has the place too. */
+    if (range->line_count &&
+        (is_whole(pane) ||
+         line->width + cells_needed(path_base(range->file)) + LEAST_PLACE <= pane->width)) {
         line_add(line, STYLE_DIM, "  at ");
         line_printf(line, STYLE_CYAN, "%s:", is_whole(pane) ? range->file : path_base(range->file));
         line_add_lines(line, STYLE_CYAN, range,

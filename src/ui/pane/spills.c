@@ -66,6 +66,10 @@ static void compose(struct pane *pane)
     const struct spill_entry *entry = &list->entries[clamp(pane->selected, 0, pane->more_rows - 1)];
     struct buffer text = {0};
     struct line *line = page_add(&pane->footer);
+    spill_format_value(entry->spill, &text);
+    line_add_name(line, STYLE_CYAN, buffer_text(&text), pane->width / 4);
+    line_add(line, STYLE_DIM, " in ");
+    buffer_clear(&text);
     loss_explain(entry->loss, &text);
     spellings_add_brief(&pane->ui->spellings, line, STYLE_CYAN, entry->function, pane->width / 3);
     line_printf(line, STYLE_DIM, ": %s", text.data);
