@@ -62,6 +62,8 @@ static const char *obtain_all(struct plan *plan, enum advisor_stage stage, bool 
         return plan->facts.no_sites;
     if (stage == STAGE_INLINER && plan_mentions(plan, "cgscc-inline-replay"))
         return "it would take the place of the command's replay file";
+    if (stage == STAGE_INLINER && plan_mentions(plan, "-fthinlto-index="))
+        return "clang's ThinLTO back end lets no plugin advise its inliner";
     /* The plugin cannot tell that pass from one that would have had the heuristic. */
     if (stage == STAGE_INLINER && !plan->recording.every_inliner &&
         plan_mentions(plan, "inliner-ml-advisor-release"))
