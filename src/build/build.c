@@ -34,7 +34,6 @@ static void leave(struct build *build)
     decision_release(&build->frontier);
     buffer_release(&build->notices);
     buffer_release(&build->detour.function);
-    strings_release(&build->backlog.subjects);
     buffer_release(&build->advice);
     outcome_free(build->outcome);
     free(build);
@@ -199,6 +198,10 @@ static bool serve_frontier(struct build *build, struct error *error)
         const char *trouble = named ? NULL : scout_start(build->scout);
         return (!named && !trouble) || consult_lack_site(decision, trouble, error);
     }
+    if (options->policies && options->sites >= SITES_RECORDED && decision_lacks_site(decision) &&
+        consult_needs_site(options->policies, decision, build_is_trial(options)))
+        return build->main.position != index || !build->main.checked ||
+               consult_lack_site(decision, "the plugin failed on it; try --no-plugin", error);
     if ((decision->overwritten && build->twin.run) || namer_owes_subject(build, decision))
         return true;
     if (options->policies)

@@ -33,14 +33,6 @@ struct detour {
     bool announced;
 };
 
-/* The subjects of the decisions that a build has answered ahead of its namer, without names. Each
- * is recorded only if the namer passes it by. */
-struct backlog {
-    struct strings subjects; /* a decision that has none has "" */
-    int64_t first;           /* the decision of the first */
-    size_t settled;          /* how many of them need no more thought */
-};
-
 struct build {
     struct build_options options;
     struct follower main; /* the one whose outcome is the build's */
@@ -48,7 +40,6 @@ struct build {
     struct follower twin;
     struct follower namer;
     struct detour detour; /* the namer's */
-    struct backlog backlog;
     enum handover handover;
     struct timer head_start;
     int64_t keep_index;
@@ -107,10 +98,6 @@ bool namer_rejoin(struct build *build);
 bool namer_attends(const struct build *build);
 /* Whether it is still on its way to decisions that have been recorded. */
 bool namer_is_behind(const struct build *build);
-/* Keeps a leader's own subject of a decision, in case the namer never describes it. */
-void namer_hold_subject(struct build *build, int64_t index, const char *subject);
-/* Records the held subjects that the namer will not replace; with `all`, every one. */
-bool namer_settle_backlog(struct build *build, bool all, struct error *error);
 /* Whether the frontier has to wait for it. */
 bool namer_owes_subject(const struct build *build, const struct decision *frontier);
 /* Gives the outcome the namer's spills, for each function that came out the same. */

@@ -35,7 +35,7 @@ bool consult_needs_site(const struct policies *policies, const struct decision *
 bool consult_lack_site(const struct decision *decision, const char *reason, struct error *error)
 {
     error_set(error, "its call site is needed, and cannot be had: %s",
-              reason ? reason : "no remark names it");
+              reason ? reason : "the compiler did not name it");
     return decision_blame(decision, error);
 }
 

@@ -174,7 +174,6 @@ void followers_stop(struct build *build, bool keep_outputs)
 {
     struct follower *all[] = {&build->twin, &build->namer, &build->side, &build->main};
     timer_stop(&build->head_start);
-    namer_settle_backlog(build, true, NULL); /* a trace that cannot be written fails again */
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (!keep_outputs || all[i] != &build->main || !all[i]->outcome)
             stop(all[i]);
@@ -304,18 +303,16 @@ static bool record(struct build *build, struct follower *follower, struct error 
            note_findings(build, follower, error);
 }
 
-/* While the namer attends, only its subjects are recorded. */
+/* A policy can run ahead of the namer, and a kill must not lose what it was asked about. Anyone
+ * else waits for the namer's subject. */
 static bool describe(struct build *build, struct follower *follower, struct error *error)
 {
     bool nameless = follower != &build->namer && plan_facts(build->options.plan)->wants_namer;
-    if (!follower->waiting || !follower->checked || !follower->waiting->subject)
+    if (!follower->waiting || !follower->checked || !follower->waiting->subject ||
+        (nameless && namer_attends(build) && !build->options.policies))
         return true;
-    if (!namer_attends(build) || !nameless)
-        return timeline_set_subject(build->options.timeline, follower->position,
-                                    follower->waiting->subject, nameless, error);
-    if (build->options.policies)
-        namer_hold_subject(build, follower->position, follower->waiting->subject);
-    return true;
+    return timeline_set_subject(build->options.timeline, follower->position,
+                                follower->waiting->subject, nameless, error);
 }
 
 static bool serve(struct build *build, struct follower *follower, struct error *error)
@@ -380,8 +377,7 @@ bool followers_serve(struct build *build, struct error *error)
     serve_companion(build, &build->twin);
     serve_companion(build, &build->namer);
     /* Also where the namer has just been given up. */
-    return describe(build, &build->main, error) && describe(build, &build->side, error) &&
-           namer_settle_backlog(build, false, error);
+    return describe(build, &build->main, error) && describe(build, &build->side, error);
 }
 
 static bool is_on_its_way(const struct follower *follower)

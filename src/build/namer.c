@@ -106,37 +106,6 @@ bool namer_is_behind(const struct build *build)
            namer->position < timeline_count(build->options.timeline);
 }
 
-void namer_hold_subject(struct build *build, int64_t index, const char *subject)
-{
-    struct backlog *backlog = &build->backlog;
-    if (!backlog->subjects.count)
-        backlog->first = index;
-    while (backlog->first + (int64_t)backlog->subjects.count <= index)
-        strings_add(&backlog->subjects,
-                    backlog->first + (int64_t)backlog->subjects.count == index ? subject : "");
-}
-
-bool namer_settle_backlog(struct build *build, bool all, struct error *error)
-{
-    struct backlog *backlog = &build->backlog;
-    const struct follower *namer = &build->namer;
-    int64_t passed = all || !namer->run || namer->outcome ? INT64_MAX : namer->position;
-    for (; backlog->settled < backlog->subjects.count; backlog->settled++) {
-        int64_t index = backlog->first + (int64_t)backlog->settled;
-        char **subject = &backlog->subjects.items[backlog->settled];
-        if (index >= passed)
-            return true;
-        if (**subject &&
-            !timeline_set_subject(build->options.timeline, index, *subject, true, error))
-            return false;
-        free(*subject);
-        *subject = NULL;
-    }
-    strings_release(&backlog->subjects);
-    backlog->settled = 0;
-    return true;
-}
-
 /* A person or a program is shown the names. Other policies do not look at a subject unless they say
  * so, and the namer can then lag behind. */
 static bool is_awaited(const struct build *build, const struct decision *frontier)

@@ -43,6 +43,11 @@ static void the_compile_goes_on_and_says_so(void **state)
     assert_true(json_is_true(json_at(box, "kept")));
     assert_string_equal(text_at(box, "by"), "[\"llvm\"]");
 
+    /* Advice that goes by the site must not be dropped in silence. */
+    shell(box, 0, "mlgodb run --no-plugin --policy always --trace all -- clang-22 -O2 -c both.c");
+    shell(box, 125, "bin/mlgodb run --policy trace:all -- clang-22 -O2 -c both.c");
+    assert_contains(box->err, "its call site is needed, and cannot be had: the plugin failed");
+
     /* opt and llc have no handler of their own, and a score without one function is no score. */
     shell(box, 0,
           "clang-22 -O2 -Xclang -disable-llvm-passes -emit-llvm -c both.c\n"
