@@ -49,6 +49,20 @@ void strings_add_shell(struct strings *list, const char *line, const char *file)
         strings_add(list, file);
 }
 
+void strings_add_options(struct strings *command, size_t program, const struct strings *options)
+{
+    size_t at = program;
+    while (at < command->count && strcmp(command->items[at], "--") != 0)
+        at++;
+    for (size_t i = 0; i < options->count; i++, at++) {
+        strings_add(command, options->items[i]);
+        char *added = command->items[command->count - 1];
+        memmove(command->items + at + 1, command->items + at,
+                (command->count - 1 - at) * sizeof(char *));
+        command->items[at] = added;
+    }
+}
+
 void strings_remove(struct strings *list, size_t position)
 {
     free(list->items[position]);

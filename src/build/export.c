@@ -292,22 +292,12 @@ static void on_check_planned(void *data, struct plan *plan, const struct error *
         conclude(export, false);
 }
 
-/* They go before any "--", after which a driver takes only inputs. */
 static void plan_check(struct export *export)
 {
-    struct strings *command = &export->rerun.recording.command;
-    struct strings words = {0};
-    size_t at = tool_find_in_command(command, export->rerun.recording.folder);
-    while (at < command->count && strcmp(command->items[at], "--") != 0)
-        at++;
-    for (size_t i = 0; i <= command->count; i++) {
-        if (i == at)
-            strings_add_all(&words, &export->result.flags);
-        if (i < command->count)
-            strings_add(&words, command->items[i]);
-    }
-    strings_release(command);
-    *command = words;
+    struct recording *recording = &export->rerun.recording;
+    strings_add_options(&recording->command,
+                        tool_find_in_command(&recording->command, recording->folder),
+                        &export->result.flags);
     start_planning(export, on_check_planned);
 }
 

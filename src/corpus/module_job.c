@@ -213,21 +213,12 @@ static void on_preprocessing_planned(void *data, struct plan *plan, const struct
  * them, or through __has_include. Only the preprocessor can tell. */
 static void start_preprocessing(struct module_job *job)
 {
-    struct strings *command = &job->recording.command;
-    size_t count = command->count;
-    size_t at = 1;
-    while (at < count && strcmp(command->items[at], "--") != 0)
-        at++;
+    struct strings options = {0};
     struct recording preprocessing;
     recording_copy(&preprocessing, &job->recording);
-    strings_release(&preprocessing.command);
-    for (size_t i = 0; i <= count; i++) {
-        if (i == at)
-            strings_split(&preprocessing.command,
-                          FINGERPRINT_FLAGS " -Qunused-arguments -o preprocessed", NULL);
-        if (i < count)
-            strings_add(&preprocessing.command, command->items[i]);
-    }
+    strings_split(&options, FINGERPRINT_FLAGS " -Qunused-arguments -o preprocessed", NULL);
+    strings_add_options(&preprocessing.command, 0, &options);
+    strings_release(&options);
     recording_drop_scoring(&preprocessing);
     recording_drop_plugin(&preprocessing);
     job->planning =

@@ -166,7 +166,8 @@ static void renamed_registers_can_be_hidden(void **state)
           "     END { exit !(hidden > 0 && gone[1] == gone[2] + hidden) }' listing");
     /* A spill that has only moved to another slot is hidden too. */
     shell(box, 0,
-          "sed -n '/^Left out/q; p' listing | tac | sed '/^--- /q' | tac > hidden\n"
+          "sed -n '/^Left out/q; p' listing | tac >reversed\n"
+          "sed '/^--- /q' reversed | tac >hidden\n"
           "grep -E '^~.*%%rsp.*\\[(spill|reload)' hidden\n"
           "sed -E 's/ *;.*//; s/-?0x[0-9a-f]+\\(%%rsp/(%%rsp/' hidden |\n"
           "    awk '/^\\+.*%%rsp/ && substr($0, 2) == gone { exit 1 }\n"
@@ -182,6 +183,20 @@ static void llc_marks_spills_without_lines(void **state)
     drive(box, 0, "-- llc-22 -filetype=obj spilling.ll", "disassemble churn");
     assert_contains(box->out, "[spill]");
     assert_contains(box->out, "There are no source lines");
+}
+
+static void cc1_has_lines_or_else_marks(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0, "cp \"$TESTS\"/data/spilling.c .; clang-22 -O2 -c -emit-llvm spilling.c");
+    drive(box, 0, "-- clang-22 -cc1 -O2 -emit-obj spilling.c", "disassemble churn");
+    assert_contains(box->out, "spilling.c:");
+    drive(box, 0, "-- clang-22 -cc1 -O2 -emit-obj -x ir spilling.bc", "disassemble churn");
+    assert_contains(box->out, "[spill]");
+    drive(box, 0, "-- clang-22 -cc1 -O2 -debug-info-kind=limited -emit-obj spilling.c",
+          "disassemble churn");
+    assert_contains(box->out, "spilling.c:");
+    assert_contains(box->out, "[spill]");
 }
 
 static void static_functions_of_other_sections_have_their_names(void **state)
@@ -222,6 +237,7 @@ int main(void)
         sandbox_test(notes_of_other_code_are_not_used),
         sandbox_test(renamed_registers_can_be_hidden),
         sandbox_test(llc_marks_spills_without_lines),
+        sandbox_test(cc1_has_lines_or_else_marks),
         sandbox_test(static_functions_of_other_sections_have_their_names),
         sandbox_test(a_table_of_address_ranges_hides_no_lines),
     };

@@ -17,6 +17,9 @@ void strings_add_format(struct strings *list, const char *format, ...) PRINTF_LI
 void strings_add_all(struct strings *list, const struct strings *more);
 /* The words that run a line of sh, with `file` as a further argument unless that is NULL. */
 void strings_add_shell(struct strings *list, const char *line, const char *file);
+/* Adds them to a command whose program is item `program`, but before any "--", after which a driver
+ * takes only inputs. */
+void strings_add_options(struct strings *command, size_t program, const struct strings *options);
 void strings_remove(struct strings *list, size_t position);
 void strings_sort(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);

@@ -9,6 +9,11 @@
 #include "mlgodb/base/text.h"
 #include "mlgodb/compiler/driver/assembly.h"
 
+static bool is_one_job(const struct plan *plan)
+{
+    return plan->driver == &driver_clang && words_are_cc1(&plan->command);
+}
+
 static void choose_options(const struct plan *plan, enum notes_detail detail,
                            struct strings *options)
 {
@@ -18,6 +23,13 @@ static void choose_options(const struct plan *plan, enum notes_detail detail,
         if (!plan_mentions(plan, "debuginfo") && !strings_contain(&plan->words, "-g"))
             strings_add(options, detail == NOTES_DEFINITIONS ? "-Cdebuginfo=limited"
                                                              : "-Cdebuginfo=line-tables-only");
+    } else if (is_one_job(plan)) {
+        /* It gives an object or assembly, and the latter will do where no lines can be added. */
+        if (plan->jobs[0].lacks_variables)
+            strings_add(options, detail == NOTES_DEFINITIONS ? "-debug-info-kind=constructor"
+                                                             : "-debug-info-kind=line-tables-only");
+        else if (strings_contain(&plan->command, "-emit-obj"))
+            strings_add(options, "-S");
     } else if (plan->driver == &driver_clang && !plan_is_clang_cl(plan)) {
         strings_split(
             options, "-via-file-asm -fverbose-asm -fsplit-dwarf-inlining -Qunused-arguments", NULL);
@@ -41,21 +53,20 @@ bool assembly_notes_recording(const struct plan *plan, enum notes_detail detail,
     const struct strings *command = &plan->recording.command;
     recording_copy(recording, &plan->recording);
     recording_drop_scoring(recording);
-    strings_release(&recording->command);
-    size_t next = 0;
     size_t compiler = command->count - plan->command.count; /* after any wrapper */
-    while (next < command->count && (next <= compiler || strcmp(command->items[next], "--") != 0))
-        strings_add(&recording->command, command->items[next++]);
-    strings_add_all(&recording->command, &options);
-    while (next < command->count)
-        strings_add(&recording->command, command->items[next++]);
+    for (size_t i = command->count; strings_contain(&options, "-S") && i-- > compiler;)
+        if (strcmp(command->items[i], "-emit-obj") == 0)
+            strings_remove(&recording->command, i);
+    strings_add_options(&recording->command, compiler, &options);
     strings_release(&options);
     return true;
 }
 
 void assembly_notes_find(const struct plan *plan, const char *output, struct assembly_notes *notes)
 {
-    *notes = (struct assembly_notes){.object = plan->driver == &driver_llc ? NULL : output};
+    bool is_text =
+        plan->driver == &driver_llc || (is_one_job(plan) && strings_contain(&plan->command, "-S"));
+    *notes = (struct assembly_notes){.object = is_text ? NULL : output};
     if (!notes->object) {
         strings_add(&notes->texts, output);
         return;

@@ -82,6 +82,7 @@ bool plan_read_words(struct plan *plan, bool replaying, struct error *error);
 /* Adds the words with their response files expanded, and makes those files inputs. */
 void plan_expand(struct plan *plan, const struct strings *words, enum quoting quoting,
                  struct strings *expanded);
+bool words_are_cc1(const struct strings *words);
 bool plan_is_clang_cl(const struct plan *plan);
 /* Whether any word of the command or of its jobs holds the text. */
 bool plan_mentions(const struct plan *plan, const char *text);

@@ -7,7 +7,7 @@
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
 
-static bool is_cc1(const struct strings *words)
+bool words_are_cc1(const struct strings *words)
 {
     return words->count > 1 && strcmp(words->items[1], "-cc1") == 0;
 }
@@ -54,7 +54,7 @@ static void check_reach(struct plan *plan, struct job *job)
 static void add_job(struct plan *plan, const struct strings *words)
 {
     const char *name = path_base(words->items[0]);
-    if (is_cc1(words)) {
+    if (words_are_cc1(words)) {
         struct strings expanded = {0};
         plan_expand(plan, words, QUOTING_GNU, &expanded);
         check_reach(plan, job_add_cc1(plan, &expanded));
@@ -132,7 +132,7 @@ static bool ask_for_jobs(struct plan *plan, struct inquiry *inquiry, struct erro
 
 static bool understand(struct plan *plan, struct error *error)
 {
-    if (is_cc1(&plan->words)) {
+    if (words_are_cc1(&plan->words)) {
         job_add_cc1(plan, &plan->words);
         return true;
     }
@@ -185,7 +185,7 @@ static void add_linker_options(const struct layout *layout, struct strings *step
 
 static bool lay_out_real(struct layout *layout, struct error *error)
 {
-    if (is_cc1(&layout->plan->words))
+    if (words_are_cc1(&layout->plan->words))
         return layout_real_job(layout, error);
     struct strings options = {0};
     add_cc1_options(layout, &options);

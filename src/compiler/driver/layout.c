@@ -30,12 +30,10 @@ void layout_add_command(struct layout *layout, const struct strings *options)
 {
     const struct strings *command = &layout->plan->command;
     struct strings *step = layout_add_step(layout, command->items[0]);
-    size_t next = 1;
-    while (next < command->count && strcmp(command->items[next], "--") != 0)
-        strings_add(step, command->items[next++]);
-    strings_add_all(step, options);
-    while (next < command->count)
-        strings_add(step, command->items[next++]);
+    size_t program = step->count - 1;
+    for (size_t i = 1; i < command->count; i++)
+        strings_add(step, command->items[i]);
+    strings_add_options(step, program, options);
 }
 
 void layout_add_llvm_options(const struct layout *layout, const struct job *job,
