@@ -116,8 +116,8 @@ struct policies *cli_policies(const struct arguments *arguments, struct loop *lo
     return policies;
 }
 
-bool cli_objective(const struct arguments *arguments, struct recording *recording,
-                   struct error *error)
+static bool read_objective(const struct arguments *arguments, struct recording *recording,
+                           struct error *error)
 {
     const char *name = arguments_text(arguments, "objective");
     if (!name)
@@ -147,7 +147,7 @@ bool cli_scoring(const struct arguments *arguments, const char *trace, struct re
     /* Another link command still needs the recorded objects. */
     if (given && !links)
         link_release(&recording->link);
-    if (!cli_objective(arguments, recording, error) ||
+    if (!read_objective(arguments, recording, error) ||
         !linked_take_option(arguments, &recording->link, error))
         return false;
     if (links && recording_is_scored(recording))

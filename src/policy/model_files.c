@@ -145,7 +145,8 @@ static bool folder_has(const char *folder, const char *name)
     return found;
 }
 
-char *model_file_of(const char *path)
+/* Unless it is a tarball, any output_spec.json lies beside it. */
+static char *model_file_of(const char *path)
 {
     if (!folder_exists(path))
         return string_copy(path);

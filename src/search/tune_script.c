@@ -19,7 +19,7 @@ struct reading {
     struct buffer alternatives;
 };
 
-void evictions_add(struct evictions *evictions, struct eviction eviction)
+static void evictions_add(struct evictions *evictions, struct eviction eviction)
 {
     evictions->items = memory_grow(evictions->items, &evictions->capacity, evictions->count + 1,
                                    sizeof *evictions->items);

@@ -34,8 +34,6 @@ struct script {
     uint64_t version; /* how often it has been read */
 };
 
-void evictions_add(struct evictions *evictions, struct eviction eviction);
-
 /* Takes the function's score and overrides from a finished compile in which it has those decisions,
  * and lists the moves that change one of them. */
 bool script_read(struct script *script, const char *function, struct timeline *timeline,

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mlgodb/base/text.h"
+
 void document_release(struct document *document)
 {
     free(document->starts);
@@ -75,28 +77,4 @@ const char *document_row(const struct document *document, const struct buffer *t
         end--;
     *size = end - start;
     return text->data + start;
-}
-
-void document_draw(const struct document *document, const struct buffer *text, int64_t row,
-                   unsigned style, struct line *line)
-{
-    size_t size = 0;
-    const char *bytes = document_row(document, text, row, &size);
-    line_add_bytes(line, style, bytes, size);
-}
-
-bool kept_text_update(struct kept_text *kept, const char *text)
-{
-    if (strcmp(buffer_text(&kept->text), text) == 0)
-        return false;
-    buffer_assign(&kept->text, text, strlen(text));
-    document_release(&kept->document);
-    document_update(&kept->document, &kept->text, 0);
-    return true;
-}
-
-void kept_text_release(struct kept_text *kept)
-{
-    buffer_release(&kept->text);
-    document_release(&kept->document);
 }

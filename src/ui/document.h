@@ -3,7 +3,7 @@
 #ifndef MLGODB_UI_DOCUMENT_H
 #define MLGODB_UI_DOCUMENT_H
 
-#include "line.h"
+#include "mlgodb/base/buffer.h"
 
 struct document {
     size_t *starts;
@@ -20,17 +20,5 @@ void document_update(struct document *document, const struct buffer *text, int w
 /* A row's bytes, without the end of the line. */
 const char *document_row(const struct document *document, const struct buffer *text, int64_t row,
                          size_t *size);
-void document_draw(const struct document *document, const struct buffer *text, int64_t row,
-                   unsigned style, struct line *line);
-
-/* A text that the session owns and may replace between frames. Zero-initialise it. */
-struct kept_text {
-    struct buffer text;
-    struct document document;
-};
-
-/* Takes a copy, and says whether it differs from the last. */
-bool kept_text_update(struct kept_text *kept, const char *text);
-void kept_text_release(struct kept_text *kept);
 
 #endif

@@ -28,8 +28,7 @@ static void shows(struct sandbox *box, const char *pattern)
 static void the_best_candidate_is_named_when_it_is_out_of_sight(void **state)
 {
     struct sandbox *box = *state;
-    shell(box, 0,
-          "mlgodb demo allocator --batch --ex 'goto 13' --ex whatif --ex 'screenshot - 80x24'");
+    drive(box, "demo allocator", "goto 13;whatif;screenshot - 80x24");
     shows(box, "^if none: .*\\(-14\\.375\\)");
     shows(box, " needs samples .* best: none ");
     assert_null(strstr(box->out, "│ none "));

@@ -39,9 +39,6 @@ bool cli_scoring(const struct arguments *arguments, const char *trace, struct re
 bool cli_folder_links(const struct arguments *arguments, const char *folder,
                       struct link_recipe *plain, struct link_recipe *advised,
                       struct strings *modules, struct error *error);
-/* Its part for --objective, which leaves the recording as it is where that is not given. */
-bool cli_objective(const struct arguments *arguments, struct recording *recording,
-                   struct error *error);
 /* Starts the trace where --trace, --no-trace and --force say. */
 struct timeline *cli_create_trace(const struct arguments *arguments,
                                   const struct recording *recording, struct error *error);

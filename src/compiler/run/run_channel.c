@@ -95,18 +95,7 @@ void run_channel_copy(struct run_channel *to, const struct run_channel *from)
     }
 }
 
-bool run_channel_hang_up(struct run_channel *channel)
-{
-    if (!channel->advice_path)
-        return false;
-    file_close(&channel->advice_pipe);
-    channel->advice_pipe = open(channel->advice_path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    bool held = channel->advice_pipe >= 0;
-    run_channel_close(channel);
-    return held;
-}
-
-void run_channel_close(struct run_channel *channel)
+static void close_fifos(struct run_channel *channel)
 {
     if (!channel->advice_path)
         return;
@@ -122,9 +111,20 @@ void run_channel_close(struct run_channel *channel)
     channel->stream_path = NULL;
 }
 
+bool run_channel_hang_up(struct run_channel *channel)
+{
+    if (!channel->advice_path)
+        return false;
+    file_close(&channel->advice_pipe);
+    channel->advice_pipe = open(channel->advice_path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    bool held = channel->advice_pipe >= 0;
+    close_fifos(channel);
+    return held;
+}
+
 void run_channel_release(struct run_channel *channel)
 {
-    run_channel_close(channel);
+    close_fifos(channel);
     if (channel->reader)
         stream_reader_free(channel->reader);
     if (channel->schema)

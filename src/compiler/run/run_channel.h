@@ -37,9 +37,8 @@ bool run_channel_open(struct run_channel *channel, const char *base, struct erro
 bool run_channel_hold(struct run_channel *channel, struct error *error);
 /* Copies the state of reading, for a forked compiler. The copy is not open. */
 void run_channel_copy(struct run_channel *to, const struct run_channel *from);
-/* Removes the FIFOs, and keeps the last observation. */
-void run_channel_close(struct run_channel *channel);
-/* The same, and returns whether another process still has them. */
+/* Removes the FIFOs, and returns whether another process still has them. The last observation
+ * stays. */
 bool run_channel_hang_up(struct run_channel *channel);
 void run_channel_release(struct run_channel *channel);
 
