@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "corpus_settings.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/base/scratch.h"
 #include "mlgodb/corpus/out_folder.h"
@@ -14,6 +15,7 @@ struct corpus_run {
     struct digest settings;
     struct module_job *jobs;
     size_t job_count;
+    size_t running;
     size_t next; /* the next module of this shard to start */
     struct corpus_progress progress;
     struct results results;
@@ -23,13 +25,18 @@ struct corpus_run {
 
 static void on_job_done(void *data, struct module_job *job);
 
-static void start_next(struct corpus_run *run, struct module_job *job)
+static void start_jobs(struct corpus_run *run)
 {
-    if (run->next >= corpus_count(run->options.corpus))
-        return;
-    module_job_start(job, &run->options, run->next, &run->settings,
-                     run->options.out ? run->options.out : run->objects.path, on_job_done, run);
-    run->next += run->options.shards;
+    size_t fit = gauge_jobs(loop_gauge(run->options.loop), run->job_count);
+    for (struct module_job *job = run->jobs;
+         run->running < fit && run->next < corpus_count(run->options.corpus); job++) {
+        if (job->options)
+            continue;
+        module_job_start(job, &run->options, run->next, &run->settings,
+                         run->options.out ? run->options.out : run->objects.path, on_job_done, run);
+        run->next += run->options.shards;
+        run->running++;
+    }
 }
 
 static void on_job_done(void *data, struct module_job *job)
@@ -44,11 +51,12 @@ static void on_job_done(void *data, struct module_job *job)
     progress->failed += job->result.failure != NULL;
     results_add(&run->results, &job->result);
     module_job_release(job);
+    run->running--;
     progress->finished = run->trouble || progress->done == progress->total;
     if (progress->finished)
         results_rank(&run->results);
     else
-        start_next(run, job);
+        start_jobs(run);
 }
 
 static struct digest names_digest(const struct corpus *corpus)
@@ -98,8 +106,7 @@ struct corpus_run *corpus_run_start(const struct corpus_run_options *options, st
     run->progress.finished = total == 0;
     run->job_count = jobs < total ? jobs : total;
     run->jobs = memory_allocate(run->job_count + 1, sizeof *run->jobs);
-    for (size_t i = 0; i < run->job_count; i++)
-        start_next(run, &run->jobs[i]);
+    start_jobs(run);
     return run;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "corpus_settings.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "tuned_module.h"
 
@@ -153,14 +154,16 @@ static struct entry *most_promising(struct corpus_tune *tune)
  * start before those that they could learn from have ended. */
 static void start_turns(struct corpus_tune *tune)
 {
-    size_t idle = tune->jobs;
+    size_t busy = 0;
     size_t resting = 0;
     for (const struct entry *entry = tune->entries; entry < tune->entries + tune->count; entry++) {
         resting += entry->stage == TURN_RESTING;
-        idle -=
+        busy +=
             entry->stage == TURN_RUNNING || entry->stage == TURN_PAUSING ? entry->module.jobs : 0;
     }
-    tune->finished = tune->trouble || (!resting && idle == tune->jobs);
+    tune->finished = tune->trouble || (!resting && !busy);
+    size_t fit = gauge_jobs(loop_gauge(tune->options.run->loop), tune->jobs);
+    size_t idle = fit > busy ? fit - busy : 0;
     for (; idle && resting && !tune->finished; resting--) {
         struct entry *entry = most_promising(tune);
         size_t jobs = (idle + resting - 1) / resting;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 
 struct slot {
@@ -27,7 +28,8 @@ bool tasks_run(const struct tasks *tasks, const struct program_work *work, struc
     bool fine = true;
     while (fine && done < tasks->count) {
         for (struct slot *slot = slots; fine && slot < slots + count; slot++) {
-            if (slot->state || next == tasks->count)
+            if (slot->state || next == tasks->count ||
+                next - done >= gauge_jobs(loop_gauge(work->loop), count))
                 continue;
             *slot = (struct slot){memory_allocate(1, tasks->state_size), next++};
             fine = tasks->start(tasks->data, slot->state, slot->number, error);

@@ -6,6 +6,7 @@
 
 #include "bisect_overrides.h"
 #include "bisect_trial.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/summary.h"
@@ -144,7 +145,8 @@ static bool judge(void *data, struct candidate *candidates, size_t count, struct
     size_t started = 0;
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++) {
-        for (; fine && started < count && started - i < search->jobs; started++)
+        size_t fit = gauge_jobs(loop_gauge(search->options->loop), search->jobs);
+        for (; fine && started < count && started - i < fit; started++)
             fine = start_subset(search, &trials[started], &candidates[started], false, error);
         fine = fine && wait_for(search, &trials[i], error);
         if (fine)

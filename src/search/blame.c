@@ -8,6 +8,7 @@
 #include "bisect_trial.h"
 #include "blame_plan.h"
 #include "blame_report.h"
+#include "mlgodb/base/gauge.h"
 #include "mlgodb/base/jobs.h"
 #include "mlgodb/build/summary.h"
 #include "mlgodb/compiler/tool/linking.h"
@@ -249,22 +250,24 @@ static void enter_batch(struct blame *blame, size_t number, double cost)
 
 static bool search(struct blame *blame, struct error *error)
 {
+    size_t busy = 0;
     for (struct slot *slot = blame->slots; slot < blame->slots + blame->slot_count; slot++) {
         if (slot->trial.finished) {
             enter_batch(blame, slot->batch, outcome_cost(slot->trial.outcome));
             bisect_trial_release(&slot->trial);
         }
+        busy += slot->trial.options != NULL;
     }
-    bool busy = false;
     bool in_time = blame->expiry.loop && clock_now() < blame->deadline;
-    for (size_t i = 0; in_time && i < blame->slot_count; i++) {
+    size_t fit = gauge_jobs(loop_gauge(blame->options.trials.loop), blame->slot_count);
+    for (size_t i = 0; in_time && busy < fit && i < blame->slot_count; i++) {
         struct slot *slot = &blame->slots[i];
         ptrdiff_t next = slot->trial.options ? -1 : blame_plan_next(&blame->plan);
         if (next >= 0 && !start_batch(blame, slot, (size_t)next, error))
             return false;
-        busy |= slot->trial.options != NULL;
+        busy += next >= 0;
     }
-    if (!busy)
+    if (!busy || !in_time)
         end(blame);
     return true;
 }

@@ -60,6 +60,21 @@ static void only_the_jobs_that_fit_may_start(void **state)
     assert_int_equal(jobs_within("1000", 2), 2);
 }
 
+static void a_corpus_waits_for_room(void **state)
+{
+    struct sandbox *box = *state;
+    write_text("score", "mkdir busy || touch overlap; sleep 0.1; rmdir busy\n"
+                        "echo all $(wc -c <\"$1\")\n");
+    shell(box, 0,
+          "for name in a b c; do cp reader.c $name.c; done\n"
+          "jq -n '[(\"a\", \"b\", \"c\") | {file: \"\\(.).c\", "
+          "command: \"clang-22 -Oz -c \\(.).c\"}]' >compile_commands.json\n"
+          "export " GAUGE_VARIABLE "=1\n"
+          "mlgodb corpus . -j3 --policy always --out out --score \"sh $PWD/score\"\n"
+          "test ! -e overlap");
+    assert_contains(box->out, "3 modules");
+}
+
 /* Changes an early decision from a late one, and gives the peak in MiB. */
 static int travel(struct sandbox *box, int bound, const char *object)
 {
@@ -93,6 +108,7 @@ int main(void)
         sandbox_test(the_bound_follows_the_cgroup_the_jobs_and_the_user),
         sandbox_test(a_bad_bound_is_refused_before_anything_is_compiled),
         sandbox_test(only_the_jobs_that_fit_may_start),
+        sandbox_test(a_corpus_waits_for_room),
         sandbox_test(a_session_stays_within_its_bound_and_builds_the_same),
     };
     return RUN_TESTS(tests);
