@@ -177,6 +177,20 @@ static void options_are_found_however_they_are_spelt(void **state)
     assert_silent(box);
 }
 
+static void options_are_taken_out_of_a_linkers_lists(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "clang-22 -O2 -fPIC -flto=thin -c reader.c\n"
+          "try() { rm -f log map; mlgodb-devmode clang-22 -O2 -shared -flto=thin -fuse-ld=lld "
+          "reader.o \"$@\"; test -s log; test -s map; }\n"
+          "mode=-enable-ml-inliner=development\n"
+          "try -Wl,-mllvm,$mode -Wl,-mllvm,-training-log=log,-Map=map\n"
+          "try -Wl,-Map=map,-mllvm,$mode,-mllvm,-training-log=log\n"
+          "try -Wl,-mllvm -Wl,$mode -Wl,-mllvm,-training-log -Wl,-mllvm,log -Wl,-Map=map");
+    assert_silent(box);
+}
+
 static void a_command_that_asks_nothing_simply_runs(void **state)
 {
     struct sandbox *box = *state;
@@ -284,6 +298,7 @@ int main(void)
         sandbox_test(a_log_without_decisions_has_its_header),
         sandbox_test(a_corpus_module_is_compiled_as_the_runners_do_it),
         sandbox_test(options_are_found_however_they_are_spelt),
+        sandbox_test(options_are_taken_out_of_a_linkers_lists),
         sandbox_test(a_command_that_asks_nothing_simply_runs),
         sandbox_test(the_size_cap_is_kept),
         sandbox_test(failures_are_the_compilers_or_name_their_cause),

@@ -31,8 +31,8 @@ static size_t skip_passers(const struct strings *words, size_t at)
 
 static const char *skip_prefix(const char *word)
 {
-    static const char *const prefixes[] = {
-        "-Wl,", "-mllvm,", "-mllvm=", "--plugin-opt=", "-plugin-opt=", "-C", "llvm-args="};
+    static const char *const prefixes[] = {"-mllvm=", "--plugin-opt=", "-plugin-opt=", "-C",
+                                           "llvm-args="};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts_with(word, prefixes[i]))
             word += strlen(prefixes[i]);
@@ -65,20 +65,39 @@ static bool find(const struct strings *words, size_t first, struct found *found)
     return false;
 }
 
+/* One such list may hold several options, or half of one. */
+static void add_apart(const char *word, struct strings *words)
+{
+    if (!text_starts_with(word, "-Wl,")) {
+        strings_add(words, word);
+        return;
+    }
+    for (word += strlen("-Wl"); *word++; word += strcspn(word, ",")) {
+        if (!*word || *word == ',')
+            continue;
+        strings_add(words, "-Xlinker");
+        strings_add_format(words, "%.*s", (int)strcspn(word, ","), word);
+    }
+}
+
 /* A response file stays one word unless it has to be edited, since it may be too long to pass. */
 static void add_word(const char *word, enum quoting quoting, struct strings *words)
 {
     struct expansion expansion = {.quoting = quoting};
     struct strings expanded = {0};
+    struct strings apart = {0};
     struct found found;
-    bool edited = false;
+    bool edited = text_starts_with(word, "-Wl,") && strstr(word, "-mllvm");
     response_expand(&expansion, word, &expanded);
-    for (size_t i = 0; !edited && i < expanded.count; i++)
-        edited = find(&expanded, i, &found);
+    for (size_t i = 0; i < expanded.count; i++)
+        add_apart(expanded.items[i], &apart);
+    for (size_t i = 0; !edited && i < apart.count; i++)
+        edited = find(&apart, i, &found);
     if (edited)
-        strings_add_all(words, &expanded);
+        strings_add_all(words, &apart);
     else
         strings_add(words, word);
+    strings_release(&apart);
     strings_release(&expanded);
     strings_release(&expansion.files);
     strings_release(&expansion.pipes);
