@@ -143,9 +143,11 @@ static void add_member(struct tarball *tarball, const struct member *member, siz
     const char *bare = buffer_text(name);
     while (text_starts_with(bare, "./"))
         bare += 2;
-    if (member->type == '0' || member->type == '\0')
+    bool is_link = member->type == '1' || member->type == '2';
+    if (is_link || member->type == '0' || member->type == '\0')
         *NAMES_ENTRY(&tarball->names, tarball->files, bare, strlen(bare)) =
-            (struct tarball_file){.bytes = content, .size = size};
+            is_link ? (struct tarball_file){0}
+                    : (struct tarball_file){.bytes = content, .size = size};
     buffer_clear(name);
 }
 

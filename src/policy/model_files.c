@@ -13,6 +13,7 @@
 #define MODEL_NAME "model.tflite"
 #define SAVED_NAME "saved_model.pb"
 #define GREEDY_FOLDER "saved_policy"
+#define LINKED "its %s is a link; unpack it"
 #define CONVERSION                                                                                 \
     "it holds a SavedModel but no " MODEL_NAME ". To make one, run this beside " SAVED_NAME ": "   \
     "python3 -c \"import tensorflow as tf, tf_agents.policies.greedy_policy; "                     \
@@ -107,11 +108,15 @@ static bool open_packed(struct model_files *files, const struct tarball *tarball
 {
     const char *name = choose_model(&tarball->names, error);
     const struct tarball_file *model = name ? tarball_find(tarball, name) : NULL;
+    if (model && !model->bytes)
+        return FAIL(error, LINKED, name);
     if (!model || !parse_model(files, name, model->bytes, model->size, error))
         return false;
     char *path = string_format("%.*s" SPEC_NAME, (int)(path_base(name) - name), name);
     const struct tarball_file *spec = tarball_find(tarball, path);
-    if (spec) {
+    if (spec && !spec->bytes) {
+        error_set(error, LINKED, path);
+    } else if (spec) {
         size_t mark = spec->size > 3 ? text_mark_length(spec->bytes) : 0;
         json_error_t fault;
         files->spec = json_loadb(spec->bytes + mark, spec->size - mark, 0, &fault);
@@ -145,8 +150,7 @@ static bool folder_has(const char *folder, const char *name)
     return found;
 }
 
-/* Unless it is a tarball, any output_spec.json lies beside it. */
-static char *model_file_of(const char *path)
+char *model_file_of(const char *path)
 {
     if (!folder_exists(path))
         return string_copy(path);

@@ -22,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     for (size_t i = 0; i < tarball.names.count; i++) {
         const struct tarball_file *file = tarball_find(&tarball, tarball.names.items[i].text);
-        if (!file || file->bytes < bytes.data ||
-            file->bytes + file->size > bytes.data + bytes.length)
+        if (!file || (file->bytes && (file->bytes < bytes.data ||
+                                      file->bytes + file->size > bytes.data + bytes.length)))
             abort();
     }
     tarball_release(&tarball);

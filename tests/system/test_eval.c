@@ -125,6 +125,8 @@ static void a_model_is_found_in_a_folder_or_a_tarball(void **state)
         {"tar -cf m reader.c", "it holds no .tflite file"},
         {"tar -cf m out/*/model.tflite", "it holds no out/saved_policy/output_spec.json"},
         {"cp -RL out b; tar -chf m out b", "it holds 4 models (out/"},
+        {"cp -RL out l; ln -sf ../elsewhere l/saved_policy/model.tflite; tar -cf m l",
+         "its l/saved_policy/model.tflite is a link"},
         {"head -c 3000 gnu.tar >m", "the archive is cut short"},
         {"head -c 1536 gnu.tar >m", "the archive is cut short"},
         {"sed s/output_spec/output_spic/ ustar.tar >m", "the archive is damaged"},

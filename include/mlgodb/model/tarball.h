@@ -7,11 +7,11 @@
 #include "mlgodb/base/names.h"
 
 struct tarball_file {
-    const char *bytes; /* within the archive's */
+    const char *bytes; /* within the archive's; NULL for a link */
     size_t size;
 };
 
-/* Zero-initialise it. Of files with one name, it has the last. Links are left out. */
+/* Zero-initialise it. Of files with one name, it has the last. */
 struct tarball {
     struct names names;         /* without any leading "./" */
     struct tarball_file *files; /* one for each name */

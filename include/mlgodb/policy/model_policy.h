@@ -17,6 +17,9 @@ struct model_scores {
     bool sampled;     /* the advice is drawn, and these show only its likeliest value */
 };
 
+/* The file that model:PATH reads, which the caller frees. Unless that is a tarball, any
+ * output_spec.json lies beside it. */
+NEVER_NULL char *model_file_of(const char *path);
 /* Accepts NULL. */
 bool policy_is_model(const struct policy *policy);
 
