@@ -68,6 +68,7 @@ bool process_read_status(pid_t pid, struct process_status *status)
         fields[i] = strtoll(rest, &rest, 10);
     *status = (struct process_status){
         .parent = (pid_t)fields[FIELD_PARENT],
+        .stopped = state == 'T',
         .wants_core = state == 'R' || state == 'D',
         .is_fork = fields[FIELD_FLAGS] & FLAG_FORKED_WITHOUT_EXEC,
         .faults = fields[FIELD_MINOR_FAULTS],

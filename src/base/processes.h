@@ -8,6 +8,7 @@
 
 struct process_status {
     pid_t parent;
+    bool stopped;
     bool wants_core; /* it runs, is ready to, or waits for a disk */
     bool is_fork;    /* it has loaded no program of its own */
     int64_t faults;
