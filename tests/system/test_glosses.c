@@ -330,7 +330,7 @@ static void the_threshold_is_not_the_one_in_the_reason(void **state)
     traces_close(record(box, &samples[0], 22));
     shell(box, 0, "mlgodb dump pins.trace --format jsonl --where \"%s\"", CALL(unknown, direct));
     assert_int_equal(integer_at(box, "features.threshold"), 5);
-    assert_contains(text_at(box, "site.reason"), "threshold 14");
+    assert_contains(text_at(box, "site.reason"), "threshold at most 14");
     for (const char *const *name = advisor_get(ADVISOR_INLINE)->leading_features; *name; name++)
         assert_string_not_equal(*name, "threshold");
 }
