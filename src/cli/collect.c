@@ -15,6 +15,13 @@
 #include "mlgodb/wire/json.h"
 #include "startup.h"
 
+static const struct option_spec option_one_advisor = {
+    .name = "advisor",
+    .type = OPTION_TEXT,
+    .value = "NAME",
+    .help = "inline, evict or priority",
+};
+
 static const struct option_spec option_log_flag = {
     .name = "log-flag",
     .type = OPTION_TEXT,
@@ -268,7 +275,7 @@ const struct subcommand subcommand_collect = {
     .summary = "get a training log from a compile",
     .example = "mlgodb collect --advisor evict -o evict.log -- clang-22 -O2 -c image.c",
     .options =
-        (const struct option_spec *const[]){&option_output, &option_advisor, &option_log_flag,
+        (const struct option_spec *const[]){&option_output, &option_one_advisor, &option_log_flag,
                                             &option_launcher, &option_timeout, &option_json, NULL},
     .command = COMMAND_REQUIRED,
     .run = run,
