@@ -4,7 +4,7 @@
 
 #include "mlgodb/analysis/recorded_model.h"
 
-#define REMEDY "--policy model:PATH"
+#define REMEDY "--policy model:PATH, in eval, explain or the debugger"
 
 struct recorded {
     bool tried;
@@ -47,7 +47,8 @@ static bool read_margin(struct margin_source *source, const struct decision *dec
     if (recorded->policies)
         return model_policy_margin(policies_model(recorded->policies, kind), decision, value,
                                    error);
-    return !recorded_model_answered(decision) || FAIL(error, "%s", recorded->failure.message);
+    return !recorded_model_answered(*margins->timeline, decision) ||
+           FAIL(error, "%s", recorded->failure.message);
 }
 
 static void free_margins(struct margin_source *source)

@@ -6,22 +6,26 @@
 #include <sys/stat.h>
 
 #include "mlgodb/base/file.h"
+#include "mlgodb/base/hash.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/policy/model_policy.h"
-
-#define MODEL "model:"
 
 enum {
     CHECKED_EACH_WAY = 100
 };
 
-/* The path in "[ADVISOR=]model:PATH", or NULL for any other spec. */
-static const char *model_path(const char *spec)
+/* What follows "[ADVISOR=]KIND" in the spec, or NULL for one of another kind. */
+static const char *argument_of(const char *spec, const char *kind)
 {
     size_t length = strcspn(spec, "=:");
     if (spec[length] == '=')
         spec += length + 1;
-    return text_starts_with(spec, MODEL) ? spec + strlen(MODEL) : NULL;
+    return text_starts_with(spec, kind) ? spec + strlen(kind) : NULL;
+}
+
+static const char *model_path(const char *spec)
+{
+    return argument_of(spec, "model:");
 }
 
 bool recorded_model_is_named(const struct timeline *timeline)
@@ -33,19 +37,57 @@ bool recorded_model_is_named(const struct timeline *timeline)
     return false;
 }
 
-bool recorded_model_answered(const struct decision *decision)
+/* Whether the recorded policy of that advisor is an expression that reads a model. */
+static bool has_expression_over_model(const struct timeline *timeline,
+                                      const struct advisor *advisor)
 {
-    return decision->by && strcmp(decision->by, "model") == 0;
+    const struct recording *recording = timeline_recording(timeline);
+    for (size_t i = recording ? recording->policies.count : 0; i-- > 0;) {
+        const char *spec = recording->policies.items[i];
+        const char *text = argument_of(spec, "expr:");
+        bool is_anothers =
+            spec[strcspn(spec, "=:")] == '=' && !text_starts_with(spec, advisor->name);
+        if (!is_anothers && !model_path(spec))
+            return text && (strstr(text, "margin") || strstr(text, "suggested"));
+    }
+    return false;
 }
 
-/* Reading a pipe or a terminal would hold up the screen. */
-static bool is_model_file(const char *path)
+bool recorded_model_answered(const struct timeline *timeline, const struct decision *decision)
+{
+    return decision->by && (strcmp(decision->by, "model") == 0 ||
+                            (strcmp(decision->by, "expr") == 0 &&
+                             has_expression_over_model(timeline, decision->schema->advisor)));
+}
+
+/* Reading a pipe or a terminal would use it up, or hold up the screen. */
+static bool digest_model(const char *path, struct digest *digest)
 {
     struct stat status;
-    char *file = folder_exists(path) ? path_join(path, "model.tflite") : string_copy(path);
-    bool regular = stat(file, &status) == 0 && S_ISREG(status.st_mode);
+    char *file = model_file_of(path);
+    bool read =
+        stat(file, &status) == 0 && S_ISREG(status.st_mode) && digest_file(file, digest, NULL);
     free(file);
-    return regular;
+    return read;
+}
+
+void recorded_model_add_digests(struct recording *recording)
+{
+    for (size_t i = 0; i < recording->policies.count; i++) {
+        const char *path = model_path(recording->policies.items[i]);
+        struct digest digest;
+        if (path && digest_model(path, &digest))
+            strings_add(&recording->models, digest.text);
+    }
+}
+
+/* An older trace has no digests, and goes by the advice alone. */
+static bool is_unchanged(const char *path, const struct strings *digests, struct error *error)
+{
+    struct digest digest;
+    return digest_model(path, &digest) &&
+           (!digests->count || strings_contain(digests, digest.text) ||
+            FAIL(error, "the file has changed since"));
 }
 
 static bool repeats_advice(struct policies *policies, struct timeline *timeline,
@@ -58,8 +100,8 @@ static bool repeats_advice(struct policies *policies, struct timeline *timeline,
     for (int64_t i = around->index < CHECKED_EACH_WAY ? 0 : around->index - CHECKED_EACH_WAY;
          same && i <= around->index + CHECKED_EACH_WAY && i < timeline_answered(timeline); i++) {
         same = timeline_get(timeline, i, &decision, error);
-        if (!same || decision.schema->advisor != around->schema->advisor ||
-            !recorded_model_answered(&decision))
+        if (!same || decision.schema->advisor != around->schema->advisor || !decision.by ||
+            strcmp(decision.by, "model") != 0)
             continue;
         same = policies_ask(policies, &question, &advice, error) == POLICY_ANSWERED;
         if (same)
@@ -79,7 +121,9 @@ static struct policies *open_from(const char *folder, const char *spec, struct t
     const char *given = model_path(spec);
     char *path = path_join(folder, given);
     char *whole = string_format("%.*s%s", (int)(given - spec), spec, path);
-    struct policies *policies = is_model_file(path) ? policies_new(NULL) : NULL;
+    struct policies *policies = is_unchanged(path, &timeline_recording(timeline)->models, error)
+                                    ? policies_new(NULL)
+                                    : NULL;
     if (policies && !(policies_set(policies, whole, ADVISOR_BIT(kind), error) &&
                       (policy_is_model(policies_get(policies, kind, false)) ||
                        FAIL(error, "it serves another advisor")) &&

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "linked.h"
+#include "mlgodb/analysis/recorded_model.h"
 #include "mlgodb/base/text.h"
 #include "mlgodb/build/report.h"
 #include "mlgodb/build/summary.h"
@@ -169,6 +170,7 @@ bool cli_recording(const struct arguments *arguments, bool keep_size_cap,
     };
     strings_add_all(&recording->command, &arguments->command);
     arguments_all(arguments, "policy", &recording->policies);
+    recorded_model_add_digests(recording);
     const char *advisors = arguments_text(arguments, "advisor");
     const char *launcher = arguments_text(arguments, "launcher");
     if (advisors && !advisor_parse_list(advisors, &recording->advisors, error))

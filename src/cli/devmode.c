@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "mlgodb/analysis/recorded_model.h"
 #include "mlgodb/analysis/training_log.h"
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/stop_relay.h"
@@ -73,6 +74,7 @@ static bool choose_policies(struct devmode *self, struct recording *recording)
                           &self->error))
             return false;
     }
+    recorded_model_add_digests(recording);
     return true;
 }
 

@@ -34,15 +34,14 @@ static struct policy *model_for(const struct explanation *explanation, enum advi
 {
     const struct policies *policies =
         explanation->given ? explanation->given : explanation->recorded[kind];
-    struct policy *policy = policies ? policies_get(policies, kind, false) : NULL;
-    return policy_is_model(policy) ? policy : NULL;
+    return policies ? policies_model(policies, kind) : NULL;
 }
 
 static bool open_recorded(void *data, const struct decision *decision, struct error *error)
 {
     struct explanation *explanation = data;
     struct policies **policies = &explanation->recorded[decision->schema->advisor->kind];
-    if (*policies || !recorded_model_answered(decision))
+    if (*policies || !recorded_model_answered(explanation->source.selection.timeline, decision))
         return true;
     *policies = recorded_model_open(explanation->source.selection.timeline, decision,
                                     "--policy model:PATH", error);
@@ -187,7 +186,8 @@ static bool explain(const struct arguments *arguments, struct explanation *expla
         return FAIL(error,
                     explanation->given
                         ? "there are no such decisions for the model to explain"
-                        : "no model answered any such decision; name one with --policy model:PATH");
+                        : "no model answered any such decision, or none that the recording names; "
+                          "name one with --policy model:PATH");
     if (explanation->unserved > 0)
         cli_say("warning: decisions that are left out, having no model: %" PRId64,
                 explanation->unserved);

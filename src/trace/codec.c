@@ -26,6 +26,8 @@ void put_recording(struct buffer *out, const struct recording *recording)
     put_strings(out, &recording->link.objects);
     if (recording->has_seed)
         put_signed(out, recording->seed);
+    if (recording->has_seed && recording->models.count)
+        put_strings(out, &recording->models);
 }
 
 void take_recording(struct fields *fields, struct recording *recording)
@@ -56,6 +58,8 @@ void take_recording(struct fields *fields, struct recording *recording)
     take_strings(fields, &recording->link.objects);
     recording->has_seed = fields->left;
     recording->seed = fields->left ? take_signed(fields) : 0;
+    if (fields->left)
+        take_strings(fields, &recording->models);
 }
 
 static void put_measure(struct buffer *out, const struct measure *measure)

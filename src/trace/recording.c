@@ -40,6 +40,7 @@ void recording_copy(struct recording *to, const struct recording *from)
     strings_add_all(&to->launcher, &from->launcher);
     strings_add_all(&to->environment, &from->environment);
     strings_add_all(&to->policies, &from->policies);
+    strings_add_all(&to->models, &from->models);
     link_copy(&to->link, &from->link);
 }
 
@@ -49,6 +50,7 @@ void recording_release(struct recording *recording)
     strings_release(&recording->launcher);
     strings_release(&recording->environment);
     strings_release(&recording->policies);
+    strings_release(&recording->models);
     free(recording->folder);
     free(recording->compiler);
     free(recording->channel);

@@ -43,6 +43,20 @@ static void a_trace_takes_it_from_the_recorded_model(void **state)
     assert_contains(box->err, "the recorded model:m cannot be used");
 }
 
+static void the_model_is_found_behind_an_expression_and_checked(void **state)
+{
+    struct sandbox *box = *state;
+    shell(box, 0,
+          "mkdir m; cp -R \"$TESTS\"/models/sampling/inline m/saved_policy; chmod -R u+w m\n"
+          "mlgodb run --trace t --policy model:m --policy 'expr:margin > 0.5' -- "
+          "clang-22 -O2 -c reader.c");
+    shell(box, 0, "mlgodb explain t --json");
+    assert_true(integer_at(box, "decisions") > 0);
+    shell(box, 0, "rm -r m; cp -R \"$TESTS\"/models/inline m");
+    script(box, 2, "replay t", "print margin");
+    assert_contains(box->err, "the file has changed since");
+}
+
 static void a_forced_choice_leads_without_bound(void **state)
 {
     struct sandbox *box = *state;
@@ -62,6 +76,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(commands_take_the_margin_from_the_policy),
         sandbox_test(a_trace_takes_it_from_the_recorded_model),
+        sandbox_test(the_model_is_found_behind_an_expression_and_checked),
         sandbox_test(a_forced_choice_leads_without_bound),
     };
     return RUN_TESTS(tests);

@@ -46,7 +46,8 @@ struct recording {
     /* For a model that samples. A trace that names a model draws one if it is given none. */
     bool has_seed;
     int64_t seed;
-    double timeout; /* from --timeout, or 0; a trace does not keep it */
+    struct strings models; /* the digests of the files that the policies name as models */
+    double timeout;        /* from --timeout, or 0; a trace does not keep it */
 };
 
 void link_copy(struct link_recipe *to, const struct link_recipe *from);
