@@ -153,9 +153,9 @@ bool isEntangled(const Module &module, OptimizationLevel level)
         if (const cl::Option *option = cl::getRegisteredOptions().lookup(name))
             if (option->getNumOccurrences())
                 return true;
-    Triple target(module.getTargetTriple());
-    if (!target.isAArch64())
-        return !target.isX86();
+    /* Before LLVM 21, the module gives a string. */
+    if (!Triple(module.getTargetTriple()).isAArch64())
+        return !Triple(module.getTargetTriple()).isX86();
     return level == OptimizationLevel::O3 ||
            any_of(module, [](const Function &function) { return function.hasMinSize(); });
 }
