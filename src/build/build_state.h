@@ -60,8 +60,8 @@ struct build {
     struct error breakage;
 
     struct outcome *outcome;
-    bool named_spills; /* the outcome has the namer's, which a trial's lacks */
     int depth;         /* of events being handled; the memory must stay until they return */
+    bool named_spills; /* the outcome has the namer's, which a trial's lacks */
     bool freed;
 };
 
