@@ -51,6 +51,8 @@ def session(command):
         while silences < 20:
             silences = 0 if screen.drain(0.25) else silences + 1
             samples.append(process_memory.sample(screen.process.pid))
+            # Being continued makes it draw the screen again.
+            screen.drain(0.1)
         return max(samples), samples[-1]
 
 
