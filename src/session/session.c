@@ -21,12 +21,20 @@ void session_say(struct session *session, const char *format, ...)
         buffer_append_byte(&session->notices, '\n');
 }
 
+/* Nobody has asked for this what-if, so it waits for room beside the other compiles. */
 static void on_rest(void *data)
 {
     struct session *session = data;
-    if (!session_is_busy(session) && session_current(session, &session->row, NULL) &&
-        session->row.schema->advisor->stage == STAGE_INLINER)
+    size_t side_runs = (session->baseline.run != NULL) + scout_is_running(session->scout);
+    size_t compiles = side_runs + 2;
+    if (gauge_fit(loop_gauge(session->options.loop), compiles) < compiles) {
+        if (side_runs)
+            timer_start(&session->rest_timer, session->options.loop, rest_seconds, on_rest,
+                        session);
+    } else if (!session_is_busy(session) && session_current(session, &session->row, NULL) &&
+               session->row.schema->advisor->stage == STAGE_INLINER) {
         session_start_whatif(session, NULL);
+    }
 }
 
 static void cursor_moved(struct session *session)
