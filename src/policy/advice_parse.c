@@ -64,7 +64,7 @@ static bool read_place(struct advice_file *file, struct advice_rule *rule, const
     bool valid = strcmp(text, "*") == 0;
     if (place_cut(text, &rule->file_line, &rule->column)) {
         rule->file = names_intern(&file->strings, text);
-        valid = true;
+        valid = rule->file_line > 0;
     } else if (!valid) {
         valid = read_count(rule, text);
     }
