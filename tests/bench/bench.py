@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures mlgodb against its speed targets, each beside a reference taken in the same run.
 
-Run it on a quiet machine. It takes about three quarters of an hour and 2 GB in TMPDIR. The status is 1
+Run it on a quiet machine. It takes about 45 minutes and 2 GB in TMPDIR. The status is 1
 if a target was missed.
 """
 import argparse
