@@ -46,6 +46,12 @@ bool elf_file_visit(const struct elf_file *file, void (*visit)(Elf *, void *), v
     return found;
 }
 
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
+{
+    size_t names = 0;
+    return elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+}
+
 bool elf_section_counts(const GElf_Shdr *header)
 {
     return header->sh_flags & SHF_ALLOC &&

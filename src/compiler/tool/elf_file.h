@@ -17,6 +17,8 @@ bool elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
 /* Visits the file, or an archive's members. False if none is ELF. */
 bool elf_file_visit(const struct elf_file *file, void (*visit)(Elf *, void *), void *data);
+/* NULL if it cannot be read. */
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 /* llvm-size's "text": what is loaded, and is code or cannot be written. */
 bool elf_section_counts(const GElf_Shdr *header);
 

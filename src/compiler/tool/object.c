@@ -26,8 +26,6 @@ static const char *output_section(const char *name)
 static void measure_elf(Elf *elf, void *data)
 {
     struct measuring *measuring = data;
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) || !elf_section_counts(&header) || !header.sh_size)
@@ -35,8 +33,7 @@ static void measure_elf(Elf *elf, void *data)
         measuring->size += (int64_t)header.sh_size;
         if (header.sh_flags & SHF_EXECINSTR)
             measuring->outcome->code_size += (int64_t)header.sh_size;
-        outcome_add_section(measuring->outcome,
-                            output_section(elf_strptr(elf, names, header.sh_name)),
+        outcome_add_section(measuring->outcome, output_section(elf_section_name(elf, &header)),
                             (int64_t)header.sh_size);
     }
     elf_measure_functions(elf, measuring->outcome);
@@ -65,15 +62,13 @@ static bool is_for_unwinding(const char *section)
 static void add_parts(Elf *elf, void *data)
 {
     struct object_parts *parts = data;
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) || !elf_section_counts(&header))
             continue;
         if (header.sh_flags & SHF_EXECINSTR)
             parts->code += (int64_t)header.sh_size;
-        else if (is_for_unwinding(elf_strptr(elf, names, header.sh_name)))
+        else if (is_for_unwinding(elf_section_name(elf, &header)))
             parts->unwinding += (int64_t)header.sh_size;
         else if (header.sh_type == SHT_PROGBITS)
             parts->data += (int64_t)header.sh_size;

@@ -21,12 +21,9 @@ static size_t find_section(Elf *elf, const char *function)
 /* llvm-symbolizer would go by that table, which does not follow the move. */
 static void hide_address_ranges(Elf *elf)
 {
-    size_t names = 0;
     GElf_Shdr header;
-    elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const char *name = gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : NULL;
         if (name && strcmp(name, ".debug_aranges") == 0) {
             header.sh_name = 0;
             gelf_update_shdr(section, &header);

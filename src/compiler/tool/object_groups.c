@@ -45,14 +45,12 @@ static int64_t count_grouped_unwinding(Elf *elf, Elf_Scn *relocations, const GEl
 
 int64_t elf_count_grouped_bytes(Elf *elf)
 {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
     int64_t bytes = 0;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header))
             continue;
-        const char *name = elf_strptr(elf, names, header.sh_name);
+        const char *name = elf_section_name(elf, &header);
         if (header.sh_flags & SHF_GROUP && elf_section_counts(&header))
             bytes += (int64_t)header.sh_size;
         else if (name && (!strcmp(name, ".rela.eh_frame") || !strcmp(name, ".rel.eh_frame")))

@@ -66,13 +66,9 @@ static void read_entries(struct entries *entries, const struct elf_symbols *symb
 static void find_entries(struct entries *entries, const struct elf_symbols *symbols)
 {
     Elf *elf = symbols->elf;
-    size_t names = 0;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return;
     for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
         GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const char *name = gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : NULL;
         if (!name || strcmp(name, ".rela.eh_frame") != 0)
             continue;
         Elf_Data *relocations = elf_getdata(section, NULL);
