@@ -17,10 +17,8 @@ enum {
 /* What follows "[ADVISOR=]KIND" in the spec, or NULL for one of another kind. */
 static const char *argument_of(const char *spec, const char *kind)
 {
-    size_t length = strcspn(spec, "=:");
-    if (spec[length] == '=')
-        spec += length + 1;
-    return text_starts_with(spec, kind) ? spec + strlen(kind) : NULL;
+    const char *bare = policy_bare_spec(spec);
+    return text_starts_with(bare, kind) ? bare + strlen(kind) : NULL;
 }
 
 static const char *model_path(const char *spec)
@@ -45,8 +43,7 @@ static bool has_expression_over_model(const struct timeline *timeline,
     for (size_t i = recording ? recording->policies.count : 0; i-- > 0;) {
         const char *spec = recording->policies.items[i];
         const char *text = argument_of(spec, "expr:");
-        bool is_anothers =
-            spec[strcspn(spec, "=:")] == '=' && !text_starts_with(spec, advisor->name);
+        bool is_anothers = policy_bare_spec(spec) != spec && !text_starts_with(spec, advisor->name);
         if (!is_anothers && !model_path(spec))
             return text && (strstr(text, "margin") || strstr(text, "suggested"));
     }

@@ -7,6 +7,7 @@
 
 #include "mlgodb/base/file.h"
 #include "mlgodb/base/text.h"
+#include "mlgodb/policy/policy.h"
 
 /* Only regular files are read: a pipe would be drained. */
 static void add_file(const char *folder, const char *name, struct buffer *out)
@@ -63,8 +64,7 @@ void fingerprint_command(const char *line, struct buffer *out)
 
 void fingerprint_policy(const char *spec, struct buffer *out)
 {
-    size_t start = strcspn(spec, "=:");
-    const char *bare = spec[start] == '=' ? spec + start + 1 : spec;
+    const char *bare = policy_bare_spec(spec);
     if (text_starts_with(bare, "exec:"))
         fingerprint_command(strchr(bare, ':') + 1, out);
     else if (text_starts_with(bare, "model:") || text_starts_with(bare, "trace:") ||

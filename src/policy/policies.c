@@ -77,13 +77,19 @@ void policies_free(struct policies *policies)
     free(policies);
 }
 
+const char *policy_bare_spec(const char *spec)
+{
+    size_t length = strcspn(spec, "=:");
+    return spec[length] == '=' ? spec + length + 1 : spec;
+}
+
 /* Takes "ADVISOR=" off the spec, if it is there. */
 static bool take_advisor(const char **spec, unsigned *advisors, struct error *error)
 {
-    size_t length = strcspn(*spec, "=:");
-    if ((*spec)[length] != '=')
+    const char *bare = policy_bare_spec(*spec);
+    if (bare == *spec)
         return true;
-    char *name = string_copy_part(*spec, length);
+    char *name = string_copy_part(*spec, (size_t)(bare - *spec) - 1);
     const struct advisor *advisor = advisor_find(name);
     if (advisor)
         *advisors = ADVISOR_BIT(advisor->kind);
@@ -91,7 +97,7 @@ static bool take_advisor(const char **spec, unsigned *advisors, struct error *er
         error_set(error, "unknown advisor '%s' in a policy; choose from inline, evict, priority",
                   name);
     free(name);
-    *spec += length + 1;
+    *spec = bare;
     return advisor != NULL;
 }
 

@@ -83,6 +83,8 @@ void policy_free(struct policy *policy);
 /* A policy for each advisor. It starts as `default` for all. */
 struct policies *policies_new(const struct policy_options *options);
 void policies_free(struct policies *policies);
+/* What follows any "ADVISOR=". */
+const char *policy_bare_spec(const char *spec);
 /* Takes "[ADVISOR=]SPEC". Without an advisor it serves those of `advisors` that it suits (`always`
  * only the inliner, a model the advisor that it was trained for), and fails if it suits none. On
  * failure the set is as it was. */
