@@ -180,12 +180,13 @@ static void add_alternative(struct pane *pane)
     /* The last column is against the plain build, which hides what this one answer does. */
     double own = outcome_cost(result->alternatives[0].outcome);
     double change = outcome_cost(best->outcome) - own;
+    bool is_hidden = own != outcome_cost(pane->ui->view.status.baseline);
     struct figure remark = {{0}};
     if (result->count > 2 && !pane->ui->view.decision->schema->advisor->has_sites)
         remark = figure_printf(", best other");
-    else if (change == 0 && own != outcome_cost(pane->ui->view.status.baseline))
+    else if (change == 0 && is_hidden)
         remark = figure_printf(", no change");
-    else if (!isnan(change) && own != outcome_cost(pane->ui->view.status.baseline))
+    else if (!isnan(change) && is_hidden)
         remark = figure_printf(", %s %s", figure_real(fabs(change), 5).text,
                                change < 0 ? "less" : "more");
     add_size(pane, STYLE_PLAIN, figure_printf("if %s%s", best->label, remark.text).text,
