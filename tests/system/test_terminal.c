@@ -179,13 +179,14 @@ static void a_paused_session_never_wakes(void **state)
 
 static void a_recorded_command_runs_only_after_consent(void **state)
 {
-    in_tmux(*state, "mlgodb run --trace t -- clang-22 -Oz -c header.c\n"
-                    "debug 'mlgodb replay t'; await 'w compiles the plain build'\n"
-                    "press y; await 'y run it'\n"
-                    "shows 'clang-22 -Oz -c header.c'; press n; await 'y yes'; lacks 'branch 1'\n"
-                    "press w; await 'y run it'; press y; await 'if yes.* [0-9]+ B'\n"
-                    "press Escape; await 'plain build +[0-9]+ B'; lacks 'w compiles'\n"
-                    "press y; await 'branch 1'; press q; await status=0");
+    in_tmux(*state,
+            "mlgodb run --trace t -- clang-22 -Oz -c header.c\n"
+            "debug 'mlgodb replay t'; await 'w compiles the plain build'\n"
+            "press y; await 'y run it'\n"
+            "shows 'clang-22 -Oz -c header.c'; press n; await 'y yes'; lacks 'branch 1'\n"
+            "press w; await 'y run it'; press y; await 'if yes(, [0-9]+ (more|less))? +[0-9]+ B'\n"
+            "press Escape; await 'plain build +[0-9]+ B'; lacks 'w compiles'\n"
+            "press y; await 'branch 1'; press q; await status=0");
 }
 
 static void a_command_taller_than_the_screen_can_be_read_before_consent(void **state)
